@@ -1,0 +1,1 @@
+"""The demo archive. Everything in it is invented."""

@@ -1,0 +1,1 @@
+"""Redacted conversations to records: the extractors, the admission gate and consolidation."""

@@ -1,0 +1,1 @@
+"""The record model, settings, the DuckDB store and search."""

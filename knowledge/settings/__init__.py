@@ -1,0 +1,50 @@
+"""onrecord.toml. The file is optional, and so is every key in it."""
+
+import codecs
+import tomllib
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ..errors import OnrecordError, describe
+from .llm import LlmSettings
+from .projects import ProjectSettings
+from .redaction import RedactionSettings
+from .search import SearchSettings
+from .section import Location, Section
+
+
+class Settings(Section):
+    sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
+    mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
+    projects: dict[str, ProjectSettings] = {}
+    redaction: RedactionSettings = RedactionSettings()
+    llm: LlmSettings = LlmSettings()
+    search: SearchSettings = SearchSettings()
+
+    def project(self, name: str) -> ProjectSettings:
+        return self.projects.get(name, ProjectSettings())
+
+
+def load_settings(file: Path) -> Settings:
+    try:
+        data = file.read_bytes()
+        # PowerShell's `>` writes UTF-16, and Notepad may add a byte order mark.
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return Settings.model_validate(tomllib.loads(text), context={"folder": file.parent})
+    except (FileNotFoundError, NotADirectoryError):
+        return Settings()
+    except OSError as error:
+        raise OnrecordError(f"Cannot read {file}: {describe(error)}.") from None
+    except UnicodeDecodeError:
+        raise OnrecordError(f"{file} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = " Put Windows paths in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
+        raise OnrecordError(f"{file} is not valid TOML: {error}.{hint}") from None
+    except ValidationError as error:
+        faults = (
+            ".".join(map(str, fault["loc"]))
+            + (" is not a setting" if fault["type"] == "extra_forbidden" else f": {fault['msg']}")
+            for fault in error.errors()
+        )
+        raise OnrecordError(f"{file}: {'; '.join(faults)}.") from None

@@ -1,0 +1,7 @@
+"""`[llm]` in onrecord.toml."""
+
+from .section import Section
+
+
+class LlmSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""`[redaction]` in onrecord.toml."""
+
+from .section import Section
+
+
+class RedactionSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""`[search]` in onrecord.toml."""
+
+from .section import Section
+
+
+class SearchSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Plain steps that combine the stages, and the Dagster definitions over them."""
