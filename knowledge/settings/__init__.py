@@ -4,7 +4,7 @@ import codecs
 import tomllib
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from ..errors import OnrecordError, describe
 from .llm import LlmSettings
@@ -17,7 +17,7 @@ from .section import Location, Section
 class Settings(Section):
     sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
     mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
-    projects: dict[str, ProjectSettings] = {}
+    projects: dict[str, ProjectSettings] = Field(default_factory=dict)
     redaction: RedactionSettings = RedactionSettings()
     llm: LlmSettings = LlmSettings()
     search: SearchSettings = SearchSettings()

@@ -1,0 +1,79 @@
+"""The `onrecord` command. Each module in `commands` adds its own commands to it."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..knowledge.errors import OnrecordError, UsageError, describe
+from . import commands
+from .options import HomeOption, leading_home
+
+_FIRST = ("run", "demo", "init", "status", "search", "review")
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        name="onrecord",
+        help="Cited decisions, open questions and lost files from your AI chats and git history.",
+        epilog="New here? Try `onrecord demo`, then `onrecord run PATH` on an export, a log folder or a repository.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_global_options)
+    names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+    for name in sorted(names, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST)):
+        importlib.import_module(f"{commands.__name__}.{name}").register(app)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"onrecord {__version__}")
+        raise typer.Exit
+
+
+def _global_options(
+    home: HomeOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    leading_home.set(home)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command and returns its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        build()(arguments, prog_name="onrecord")
+    except SystemExit as exit:
+        return int(exit.code or 0)
+    except Exception as error:
+        if os.environ.get("ONRECORD_DEBUG"):
+            raise
+        print(f"onrecord: {_explain(error)}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OnrecordError):
+        return str(error)
+    if isinstance(error, OSError):
+        return describe(error) + (f": {error.filename}" if error.filename else "")
+    return (
+        f"an unexpected {describe(error)} stopped the command; what was stored is whole. "
+        "Set ONRECORD_DEBUG=1 to see the details, which may quote unredacted text."
+    )

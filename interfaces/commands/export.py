@@ -1,0 +1,26 @@
+"""`onrecord export`: what is stored, as JSON Lines."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from ..options import HomeOption, ProjectOption, open_home
+
+
+def export(
+    what: Annotated[Literal["turns", "records", "artefacts"], typer.Argument(metavar="turns|records|artefacts")],
+    project: ProjectOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Print what is stored as JSON Lines, with every status."""
+    from ...knowledge import artefact_store, exports
+    from ...pipelines.steps.snapshots import read_snapshot
+    from ..console import print_json_lines
+
+    rows = {"turns": exports.turns, "records": exports.records, "artefacts": artefact_store.export}[what]
+    with read_snapshot(open_home(home)) as snapshot:
+        print_json_lines(rows(snapshot, project))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)

@@ -1,0 +1,55 @@
+"""`onrecord run`: the main job."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from ..options import HomeOption, open_home
+
+
+def run(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            show_default=False,
+            readable=False,
+            help="Exports, zips, folders of logs, or git repositories. Default: those in onrecord.toml.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write pages to DIR/<project>/, not to each project's own folder."),
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="File everything that is read under this project.")
+    ] = None,
+    extractor: Annotated[
+        Literal["offline", "gemini", "openai"],
+        typer.Option(help="Only offline keeps all text on this machine. Price the others with `onrecord plan`."),
+    ] = "offline",
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="The most that this run may spend on a model.")
+    ] = None,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Use Gemini's half-price Batch API: submit now, collect on a later run.")
+    ] = False,
+    replies: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take in the answers to `onrecord plan --requests`.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Read chats and repositories, and write cited pages for each project."""
+    from ...pipelines.steps.context import Options
+    from ..running import run_and_report
+
+    if project is not None and not project.strip():
+        raise typer.BadParameter("give the project a name", param_hint="--project")
+    options = Options(tuple(paths or ()), out, project and project.strip(), extractor, budget, batch, replies)
+    if run_and_report(open_home(home), options).failed:
+        raise typer.Exit(1)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ..knowledge.home import Home
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--home",
+        metavar="DIR",
+        show_default=False,
+        help="The folder that holds onrecord's state. Default: ONRECORD_HOME, else your user data folder.",
+    ),
+]
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", metavar="NAME", show_default=False, help="Only this project.")
+]
+
+# `--home` may also stand before the command.
+leading_home: ContextVar[Path | None] = ContextVar("leading_home", default=None)
+
+
+def open_home(path: Path | None) -> "Home":
+    from ..knowledge.home import Home
+
+    return Home.find(path or leading_home.get())

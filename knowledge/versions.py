@@ -1,0 +1,54 @@
+"""Joining two versions of one conversation, so that no turn is lost whichever of them is read first."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from typing import TypeVar
+
+from .conversation import DOCUMENT, Conversation
+
+T = TypeVar("T")
+
+
+def merge(stored: Conversation, read: Conversation) -> Conversation:
+    """The later version has the last word. Turns that only the earlier one has stay in their place."""
+    old, new = (stored, read) if is_later(read, stored) else (read, stored)
+    present = {turn.anchor for turn in new.turns}
+    old_turns = [
+        replace(turn, abandoned=True) if new.whole and turn.anchor not in present else turn for turn in old.turns
+    ]
+    turns = _weave(old_turns, new.turns, lambda turn: turn.anchor)
+    shown = {artefact.name: artefact for artefact in old.artefacts if artefact.content is not None}
+    artefacts = [shown.get(a.name, a) if a.content is None and not a.deleted else a for a in new.artefacts]
+    blanks = {field.name: getattr(old, field.name) for field in fields(new) if getattr(new, field.name) in (None, "")}
+    return replace(
+        replace(new, **blanks),
+        started_at=min(filter(None, (old.started_at, new.started_at)), default=None),
+        turns=turns,
+        activities=_weave(old.activities, new.activities, lambda activity: activity.anchor),
+        artefacts=_weave(old.artefacts, artefacts, lambda artefact: artefact.name),
+    )
+
+
+def is_later(read: Conversation, stored: Conversation) -> bool:
+    if read.source == DOCUMENT:  # a file in a working tree is what holds now, whatever its dates say
+        return True
+    if read.updated_at and stored.updated_at and read.updated_at != stored.updated_at:
+        return read.updated_at > stored.updated_at
+    live = {turn.anchor for turn in stored.turns if not turn.abandoned}
+    return not {turn.anchor for turn in read.turns} < live
+
+
+def _weave(old: Sequence[T], new: Sequence[T], key: Callable[[T], str]) -> tuple[T, ...]:
+    """`new`, with each item that only `old` has placed after the item that it followed there."""
+    present = {key(item) for item in new}
+    following: dict[str | None, list[T]] = {}
+    last = None
+    for item in old:
+        if key(item) in present:
+            last = key(item)
+        else:
+            following.setdefault(last, []).append(item)
+    woven = following.pop(None, [])
+    for item in new:
+        woven += [item, *following.pop(key(item), [])]
+    return tuple(woven)

@@ -1,0 +1,27 @@
+"""Materialises the assets in this process, as `onrecord run` does."""
+
+import dagster as dg
+
+from .assets import ASSETS
+from .steps.context import Run
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def materialize(run: Run, *, read: bool = True) -> None:
+    """With `read=False` no input is looked at: all else is brought up to date with the store and the corrections.
+
+    The Dagster instance is an ephemeral one, so a run with nothing to do leaves no byte changed.
+    """
+    result = dg.materialize_to_memory(
+        ASSETS,
+        selection=ASSETS if read else ASSETS[1:],
+        resources={"run": run},
+        run_config=_QUIET,
+        raise_on_error=False,
+    )
+    if run.error:
+        raise run.error
+    if not result.success:
+        # Steps catch their own errors, which leaves Dagster's handling of Ctrl-C.
+        raise KeyboardInterrupt

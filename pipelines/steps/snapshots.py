@@ -1,0 +1,17 @@
+"""Opening the snapshot for a reader. Light to import: the MCP server and `search` come through here."""
+
+from ...knowledge.home import Home
+from ...knowledge.snapshot import Snapshot, open_snapshot, publish
+
+
+def read_snapshot(home: Home) -> Snapshot:
+    """The current snapshot. One that an older release published is first made anew, in today's format."""
+    snapshot = open_snapshot(home)
+    if not snapshot.outdated:
+        return snapshot
+    snapshot.close()
+    from ...knowledge.store import open_store
+
+    with open_store(home) as store:
+        publish(store, home)
+    return open_snapshot(home)
