@@ -1,0 +1,33 @@
+"""Two claims that may bear on each other, and a model's word on how they do."""
+
+from typing import Literal, get_args
+
+from ...knowledge.records import Candidate, Value
+
+Relation = Literal["same", "supersedes", "refines", "conflicts", "closes", "unrelated"]
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+
+# What each relation says, in words fit for a prompt.
+MEANINGS: dict[Relation, str] = {
+    "same": "Both name the same choice, rule, fact or question, whatever their statuses.",
+    "supersedes": "The later one replaces or withdraws the earlier one, on the same subject, and its quote shows it.",
+    "refines": "The later one adds detail to the earlier one, and both hold.",
+    "conflicts": "They cannot both hold, but no quote shows that the earlier one was given up.",
+    "closes": "The later one answers the earlier question, delivers the promise or lifts the blocker.",
+    "unrelated": "None of these, or the quotes do not show which.",
+}
+
+
+class Pair(Value):
+    key: str  # hangs on the anchors of both claims, never on their wording or project
+    project: str
+    earlier: Candidate
+    later: Candidate
+
+
+class Verdict(Value):
+    """It overrides the offline judgement of the pair, but not who may overrule whom."""
+
+    key: str
+    relation: Relation
+    judge: str = ""  # the model that gave it
