@@ -1,0 +1,72 @@
+"""The commands worth keeping. A `script` record cites the turn; what was run is kept here."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from .database import Database, Row
+
+Effect = Literal["reads", "writes", "unknown"]
+# `ran`: it was run, and the log does not say how it ended. `rejected`: the user refused the call.
+Outcome = Literal["ok", "error", "rejected", "ran", "proposed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    command: str
+    language: str
+    effect: Effect
+    outcome: Outcome
+    host: str | None = None  # the other machine that it names
+    purpose: str | None = None
+    cwd: str | None = None
+    output: str | None = None  # a few lines
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """One command, or a sequence, as one conversation holds it."""
+
+    conversation_id: str
+    anchor: str  # with `passage`: what its record cites
+    passage: int
+    at: str | None
+    fold: str
+    topic: str
+    purpose: str
+    worth: float
+    steps: tuple[Step, ...]
+    problem: str | None = None
+    chosen: bool = False
+
+    @property
+    def place(self) -> tuple[str, str, int]:
+        return self.conversation_id, self.anchor, self.passage
+
+    @property
+    def effect(self) -> Effect:
+        effects = {step.effect for step in self.steps}
+        return "writes" if "writes" in effects else "reads" if effects == {"reads"} else "unknown"
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.steps[-1].outcome
+
+    @property
+    def hosts(self) -> list[str]:
+        return list(dict.fromkeys(step.host for step in self.steps if step.host))
+
+
+def script_row(script: Script) -> Row:
+    row = asdict(script)
+    return {**row, "steps": json.dumps(row["steps"], ensure_ascii=False)}
+
+
+def load_scripts(database: Database, project: str) -> list[Script]:
+    """Every occurrence, oldest first."""
+    rows = database.rows(
+        """SELECT s.* FROM scripts s JOIN assignments USING (conversation_id) WHERE project = ?
+           ORDER BY "at" NULLS LAST, conversation_id, anchor, passage, fold""",
+        [project],
+    )
+    return [Script(**{**row, "steps": tuple(Step(**step) for step in json.loads(row["steps"]))}) for row in rows]
