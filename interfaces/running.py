@@ -1,13 +1,28 @@
 """A run as the command line does it: with progress, and a closing summary."""
 
+import time
+
 from ..knowledge.home import Home
 from ..pipelines.materialize import materialize
+from ..pipelines.steps import overview
 from ..pipelines.steps.context import Options, Report, open_run
-from .console import Terminal
+from .console import Terminal, printable
+from .summary import closing_summary, next_steps, shown
 
 
 def run_and_report(home: Home, options: Options) -> Report:
+    started = time.monotonic()
     with open_run(home, options, Terminal()) as run:
         materialize(run)
-        print(dict(run.report.counts), dict(run.report.skipped), *run.report.notes, sep="\n")
-        return run.report
+        projects = overview.projects(run.store)
+    summary = closing_summary(run.report, projects, time.monotonic() - started)
+    for line in (*summary, *next_steps(run.report, projects, command_for(home))):
+        print(printable(line))
+    return run.report
+
+
+def command_for(home: Home) -> str:
+    if home == Home.find():
+        return "onrecord"
+    path = shown(home.path)
+    return f'onrecord --home "{path}"' if " " in path else f"onrecord --home {path}"

@@ -13,6 +13,7 @@ def materialize(run: Run, *, read: bool = True) -> None:
 
     The Dagster instance is an ephemeral one, so a run with nothing to do leaves no byte changed.
     """
+    run.refreshing = not read
     result = dg.materialize_to_memory(
         ASSETS,
         selection=ASSETS if read else ASSETS[1:],

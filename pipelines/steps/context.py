@@ -61,6 +61,7 @@ class Run:
     options: Options = field(default_factory=Options)
     listener: Listener = field(default_factory=Silent)
     report: Report = field(default_factory=Report)
+    refreshing: bool = False  # no input is read, and pages go where they went last
     error: Exception | None = None  # what stopped it; kept here because Dagster is told only a safe description
 
     @cached_property

@@ -1,0 +1,51 @@
+"""`onrecord status`: what the home holds, and what was left out."""
+
+from typing import Annotated
+
+import typer
+
+from ..options import HomeOption, open_home
+
+
+def status(
+    skipped: Annotated[bool, typer.Option("--skipped", help="List all that was left out, with the reason.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines: one a project, or one a skip.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Show what is stored, what was skipped and what was spent."""
+    from dataclasses import asdict
+
+    from ...knowledge.ledger import spending_lines
+    from ...knowledge.snapshot import NothingPublishedError
+    from ...pipelines.steps import overview
+    from ...pipelines.steps.snapshots import read_snapshot
+    from ..console import print_json_lines, printable
+    from ..summary import project_table, skipped_lines
+
+    found = open_home(home)
+    try:
+        snapshot = read_snapshot(found)
+    except NothingPublishedError as error:
+        typer.echo(error, err=as_json)
+        return
+    with snapshot:
+        if as_json:
+            print_json_lines(overview.skips(snapshot) if skipped else map(asdict, overview.projects(snapshot)))
+            return
+        if skipped:
+            rows = overview.skips(snapshot)
+            lines = [f"{row['count']:>7,}  {row['reason']}: {row['subject']}" for row in rows] or [
+                "Nothing was skipped."
+            ]
+        else:
+            formats = ", ".join(f"{number:,} {name}" for name, number in overview.sources(snapshot).items())
+            lines = [f"Home: {found.path}", f"Stored: {formats or 'nothing'}", ""]
+            lines += [*project_table(overview.projects(snapshot)), ""]
+            if totals := overview.skip_totals(snapshot):
+                lines += ["Skipped (--skipped lists each):", *skipped_lines(totals)]
+            lines += spending_lines(found)
+    print(printable("\n".join(lines)))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(status)

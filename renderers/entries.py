@@ -1,0 +1,132 @@
+"""What a page says about one record, in words that tell who settled it and where it stands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..knowledge.conversation import COMMIT, DOCUMENT
+from ..knowledge.records import Citation, Kind, LinkType, Purpose, Record
+from .citations import day
+from .markdown import Markdown, code, inline, shorten, skeleton
+from .page import Page
+
+PAGE_OF: dict[Kind, str] = {
+    "decision": "DECISIONS.md",
+    "requirement": "REQUIREMENTS.md",
+    "preference": "REQUIREMENTS.md",
+    "open_question": "OPEN-QUESTIONS.md",
+    "promise": "OPEN-QUESTIONS.md",
+    "blocker": "OPEN-QUESTIONS.md",
+    "legacy_fact": "LEGACY.md",
+    "data_source": "SOURCES.md",
+    "learning": "LEARNINGS.md",
+    "outcome": "LEARNINGS.md",
+    "script": "SCRIPTS.md",
+}
+_VERBS: dict[Kind, str] = {
+    "decision": "Decided",
+    "requirement": "Required",
+    "preference": "Preferred",
+    "open_question": "Raised",
+    "promise": "Promised",
+    "blocker": "Reported",
+}
+_LINKS: dict[LinkType, str] = {
+    "supersedes": "replaces",
+    "refines": "refines",
+    "revives": "**goes back to**",
+    "conflicts_with": "**may conflict with**",
+    "settled_by": "settled by",
+}
+# A quote that changed where a record stands is always shown, with the reason why it is there.
+_TURNING_POINTS: dict[Purpose, str] = {
+    "supersedes": "Replaced by this:",
+    "closes": "Closed by this:",
+    "corrects": "Corrected by this:",
+}
+_HEADING_WIDTH = 170
+_QUOTES = 3
+_LINKS_OF_A_TYPE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    record: Record
+    anchor: Markdown
+    heading: str
+    statement: str | None  # only when neither the heading nor a quote holds all of it
+    byline: Markdown
+    quotes: tuple[tuple[str | None, Citation], ...]
+    more_quotes: int
+
+
+def entry(record: Record, others: Mapping[str, Record], page: Page) -> Entry:
+    heading = shorten(record.statement, _HEADING_WIDTH)
+    own = [citation for citation in record.evidence if citation.purpose not in (*_TURNING_POINTS, "implements")]
+    turning = [citation for citation in record.evidence if citation.purpose in _TURNING_POINTS]
+    # Within one conversation an offer reads best before its reply.
+    shown = sorted(
+        own[:_QUOTES], key=lambda c: (c.conversation_id != own[0].conversation_id, c.at or "", c.turn, c.start)
+    )
+    told = (
+        heading == record.statement
+        or skeleton(record.statement).lower().rstrip(".")
+        in skeleton(" ".join(citation.quote for citation in shown)).lower()
+    )
+    return Entry(
+        record=record,
+        anchor=Markdown(f'<a id="{record.id}"></a>'),
+        heading=heading,
+        statement=None if told else record.statement,
+        byline=Markdown(" · ".join(_byline(record, others, page))),
+        quotes=(*((None, c) for c in shown), *((_TURNING_POINTS[c.purpose], c) for c in turning)),
+        more_quotes=len(own) - len(shown),
+    )
+
+
+def link(record: Record, page: Page, here: str | None = None, width: int = 70) -> Markdown:
+    target = PAGE_OF[record.kind]
+    return Markdown(
+        f"[{inline(shorten(record.statement, width))}]({'' if target == here else page.file(target)}#{record.id})"
+    )
+
+
+def assumed(record: Record) -> bool:
+    """A choice that the assistant made alone, and that nobody has confirmed."""
+    return record.kind == "decision" and record.by == "assistant" and not record.reviewed
+
+
+def _byline(record: Record, others: Mapping[str, Record], page: Page) -> list[str]:
+    here = PAGE_OF[record.kind]
+    parts = [_who(record), day(record.history[0].at if record.history and not record.current else record.as_of)]
+    if record.reviewed:
+        parts.append("**confirmed by a person**")
+    if record.status in ("superseded", "closed"):
+        ended = f"**{record.status}** {day(record.history[-1].at if record.history else record.as_of)}"
+        successor = others.get(record.superseded_by or "")
+        parts.append(f"{ended} by {link(successor, page, here)}" if successor else ended)
+    for type, words in _LINKS.items():
+        targets = [link(others[id], page, here) for id in record.linked(type) if id in others]
+        if targets:
+            parts.append(f"{words} {', '.join(targets[:_LINKS_OF_A_TYPE])}")
+    if commits := record.linked("implemented_by"):
+        parts.append("done in " + ", ".join(code(sha[:8]) for sha in commits[:_LINKS_OF_A_TYPE]))
+    if record.seen_in > 1:
+        parts.append(f"seen in {record.seen_in} sources")
+    if record.scope == "global":
+        parts.append("for all projects")
+    return [*parts, code(record.id)]
+
+
+def _who(record: Record) -> str:
+    verb = record.status.capitalize() if record.status in ("proposed", "rejected") else _VERBS.get(record.kind, "Noted")
+    source = record.evidence[0].source
+    if source in (COMMIT, DOCUMENT):
+        return f"{verb} in a {'commit' if source == COMMIT else 'document'}"
+    if record.status == "rejected":
+        refusal = next((citation for citation in record.evidence if citation.purpose == "rejects"), None)
+        return f"Rejected by the {refusal.role if refusal else record.by}"
+    if verb == "Decided" and record.by == "assistant":
+        return "Chosen by the assistant alone"
+    if verb == "Decided" and all(citation.role == "assistant" for citation in record.evidence[:2]):
+        verb = "Approved"
+    return f"{verb} by the {record.by}"

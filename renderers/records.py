@@ -1,0 +1,126 @@
+"""The long pages: what holds first, history last."""
+
+import calendar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..knowledge.records import Kind, Record
+from .entries import PAGE_OF, Entry, assumed, entry, link
+from .markdown import Markdown
+from .page import Page
+
+# Past this many entries a section is divided by month, and the page gets a list of contents.
+_LONG = 30
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    title: str
+    holds: Callable[[Record], bool]
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    note: Markdown
+    anchor: Markdown
+    entries: list[Entry]
+
+
+def _current(kind: Kind) -> Callable[[Record], bool]:
+    return lambda record: record.kind == kind and record.current
+
+
+_SUPERSEDED = _Part("Superseded", lambda r: r.status == "superseded", "These no longer hold.")
+# Each page: its title, whether it is written even when empty, and its parts. A record goes to the first that holds it.
+_PAGES: dict[str, tuple[str, bool, tuple[_Part, ...]]] = {
+    "DECISIONS.md": (
+        "decisions",
+        True,
+        (
+            _Part("In force", lambda r: r.current and not assumed(r)),
+            _Part(
+                "Assumed by the assistant",
+                lambda r: r.current,
+                "The assistant made these choices alone. They stand until you veto them with `onrecord review`.",
+            ),
+            _Part("Proposed, not decided", lambda r: r.status == "proposed", "Nobody took these up."),
+            _Part("Rejected", lambda r: r.status == "rejected", "These were turned down."),
+            _SUPERSEDED,
+        ),
+    ),
+    "REQUIREMENTS.md": (
+        "requirements",
+        False,
+        (_Part("Requirements", _current("requirement")), _Part("Preferences", _current("preference")), _SUPERSEDED),
+    ),
+    "OPEN-QUESTIONS.md": (
+        "open questions",
+        True,
+        (
+            _Part("Blockers", _current("blocker")),
+            _Part("Open questions", _current("open_question")),
+            _Part("Promises", _current("promise")),
+            _Part("Closed", lambda r: r.status == "closed"),
+        ),
+    ),
+    "LEGACY.md": ("hosts, paths and jobs", False, (_Part("Known", _current("legacy_fact")), _SUPERSEDED)),
+    "SOURCES.md": ("data sources", False, (_Part("In use", _current("data_source")), _SUPERSEDED)),
+    "LEARNINGS.md": (
+        "learnings",
+        False,
+        (_Part("Learnings", _current("learning")), _Part("Outcomes", _current("outcome")), _SUPERSEDED),
+    ),
+}
+
+
+def record_pages(records: Sequence[Record], page: Page) -> dict[str, str]:
+    others = {record.id: record for record in records}
+    pages = {}
+    for name, (title, always, parts) in _PAGES.items():
+        own = newest_first([record for record in records if PAGE_OF[record.kind] == name])
+        if own or always:
+            pages[name] = page.render(
+                "records.md.jinja",
+                title=title,
+                extractors=extractors_of(own or records),
+                confirmed=sum(record.reviewed for record in own),
+                total=len(own),
+                contents=len(own) > _LONG,
+                conflicts=[(link(a, page, name, 110), link(b, page, name, 110)) for a, b in conflicts(own, others)],
+                sections=list(_sections(parts, [entry(record, others, page) for record in own])),
+            )
+    return pages
+
+
+def newest_first(records: Sequence[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: (record.as_of or "", record.id), reverse=True)
+
+
+def extractors_of(records: Sequence[Record]) -> list[str]:
+    return sorted({record.extractor for record in records if record.kind != "script"}) or ["offline"]
+
+
+def conflicts(records: Sequence[Record], others: dict[str, Record]) -> list[tuple[Record, Record]]:
+    pairs: dict[frozenset[str], tuple[Record, Record]] = {}
+    for record in records:
+        for id in record.linked("conflicts_with"):
+            if id in others and record.current and others[id].current:
+                pairs.setdefault(frozenset((record.id, id)), (record, others[id]))
+    return list(pairs.values())
+
+
+def _sections(parts: Sequence[_Part], entries: Sequence[Entry]) -> Iterator[Section]:
+    for number, part in enumerate(parts):
+        own = [e for e in entries if next(p for p in parts if p.holds(e.record)) is part]
+        months = groupby(own, key=lambda e: (e.record.as_of or "")[:7] if len(own) > _LONG else None)
+        for position, (month, members) in enumerate(months):
+            title = part.title if month is None else f"{part.title}: {_month_name(month)}"
+            anchor = Markdown(f"part-{number}-{month}" if month else f"part-{number}")
+            yield Section(title, Markdown("" if position else part.note), anchor, list(members))
+
+
+def _month_name(month: str) -> str:
+    return f"{calendar.month_name[int(month[5:])]} {month[:4]}" if month else "undated"
