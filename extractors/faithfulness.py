@@ -1,0 +1,180 @@
+"""Checks what a model typed against the passages that it cited: numbers, names and negation.
+
+The test is one of words, not of meaning. It is built to catch a changed fact and to let a paraphrase through.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ..knowledge.records import Candidate
+from .consolidation.words import all_terms, plain, stem, stems, terms
+
+_LEAST_SHARED = 0.2
+
+_COUNTING = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
+"""
+_SPELLED = dict(zip(_COUNTING.split(), map(str, [*range(20), *range(20, 101, 10)]), strict=True))
+_FIGURE = r"\d+(?:[.:]\d+)*"
+_NUMBER = re.compile(rf"(?<![\w.:])({_FIGURE}|(?:{'|'.join(_SPELLED)})\b)[ -]?([a-z%]*)")
+_LIST_MARKER = re.compile(r"^\W*\d{1,2}[.)]\W* ")
+_MULTIPLES = {"k": 10**3, "thousand": 10**3, "lakh": 10**5, "m": 10**6, "million": 10**6}
+_MEASURES = "ms millisecond|s second|minute|h hour|d day|week|month|year|byte|kb kib|mb mib|gb gib|tb tib"
+_UNITS = {stem(spelling): group for group in _MEASURES.split("|") for spelling in group.split()}
+
+_IDENTIFIER = r"\[[A-Z_]+_[0-9a-f]{6}\]|`[^`\n]+`|--[a-z][\w-]+|\b\w{2,}(?:[_.]\w+)+|\b[a-z]+[A-Z]\w*"
+_PROPER = (
+    r"\b[A-Za-z]+[A-Z\d]\w*|(?<=[\w,] )[A-Z][a-z]+\b"
+    r"|^[A-Z][a-z]+(?= (?:is|will|replaces|holds|stays|remains|handles|owns)\b)"
+)
+_NAME = re.compile(f"(?P<identifier>{_IDENTIFIER})|(?P<proper>{_PROPER})", re.MULTILINE)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[^\W_]+")
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+# Words for a sort of thing, which a statement may add to make sense alone.
+_GENERIC = stems("ai api assistant ci cli cpu css db html http id pr readme sdk ui url user ux")
+
+_CLAUSE_END = re.compile(r"[,;:.!?]\s|[()—–]| - | (?:but|because|since|so|unless|when|if|until|while|which|that) ")
+_DENIAL = re.compile(r"\b(?:not(?! (?:only|just|sure)\b)|never|no|without|instead of|rather than)\b")
+_CONTRAST = re.compile(r" (?:instead of|rather than|without|and not|and never) ")
+# Whatever else can say that something is absent, past or ruled out.
+_ABSENCE = re.compile(
+    r"\b(?:not|never|no|none|nor|neither|nothing|nobody|nope|nah|without|instead|rather|only|unless|except|over|against"
+    r"|from|off|out|away|alone|as.is|un[a-z]{4,}|non\S*|\w+less|\w+-free|lack\w*|miss\w*|absen\w+|empty|fail\w*|remov\w+"
+    r"|drop\w*|skip\w*|avoid\w*|reject\w*|refus\w+|stop\w*|disabl\w+|disallow\w*|delet\w+|omit\w*|exclud\w+|replac\w+"
+    r"|renam\w+|prevent\w*|forbid\w*|ban|banned|block\w*|ignor\w+|leave|left|defer\w*|postpon\w+|revert\w*|abandon\w*"
+    r"|declin\w+|hid(?:e|es|den)|suppress\w*|rid|ditch\w*|scra(?:p|tch)\w*|retir\w+|deprecat\w+|optional|overkill)\b"
+)
+_REFUSAL = re.compile(r"\W*(?:no|nope|nah|never|neither|do not)\b")
+
+
+def unfaithful(candidate: Candidate, setting: str = "") -> str | None:
+    """Why the statement or the rationale cannot stand, as a phrase that quotes neither.
+
+    `setting` is the rest of the conversation. A statement may borrow its subject's name from there, but never in
+    place of a name that its quotes have.
+    """
+    quotes = [citation.quote for citation in candidate.evidence]
+    # A question, or the option that was turned down, is rightly worded without the quotes' "no".
+    asserts = candidate.kind != "open_question" and candidate.status not in ("rejected", "superseded")
+    fault = unsupported(candidate.statement, quotes, setting, asserts=asserts)
+    return fault or (unsupported(candidate.rationale, quotes, setting) if candidate.rationale else None)
+
+
+def unsupported(text: str, quotes: Sequence[str], setting: str = "", *, asserts: bool = True) -> str | None:
+    if _changes_a_number(text, quotes):
+        return "a number that is not in its quotes"
+    if _changes_a_name(text, quotes, setting):
+        return "a name that is not in its quotes"
+    own = _vocabulary(text)
+    if len(own & _vocabulary(" ".join(quotes))) < _LEAST_SHARED * len(own):
+        return "words that its quotes do not bear out"
+    if asserts and _changes_a_negation(plain(text), [plain(quote) for quote in quotes]):
+        return "a negation other than that of its quotes"
+    return None
+
+
+def _changes_a_number(text: str, quotes: Sequence[str]) -> bool:
+    quoted = " ; ".join(plain(_LIST_MARKER.sub("", quote)) for quote in quotes)
+    given = list(_numbers(quoted))
+    figures = {value for value, _, _ in given} | {_value(part) for part in re.findall(rf"(?<![\d.]){_FIGURE}", quoted)}
+    for value, unit, spelled in _numbers(plain(text)):
+        units = {_UNITS.get(other) for same, other, _ in given if same == value}
+        if unit in _UNITS and units and not units & {None, _UNITS[unit]}:
+            return True
+        # "Two flags" may just count what the quotes list, unless they count the same things otherwise.
+        counts = spelled and int(value) <= 3 and not any(unit and unit == other for _, other, _ in given)
+        if value not in figures and not counts:
+            return True
+    return False
+
+
+def _numbers(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Each number's value, the word after it, and whether it was spelled out."""
+    for number, word in _NUMBER.findall(text):
+        value = _SPELLED.get(number) or _value(number)
+        if word in _MULTIPLES and value.replace(".", "", 1).isdecimal():
+            value = str(round(float(value) * _MULTIPLES[word]))
+        yield value, stem(word), number in _SPELLED
+
+
+def _value(figure: str) -> str:
+    return re.sub(r"^0+(?=\d)|[.:]0+$", "", figure)
+
+
+def _changes_a_name(text: str, quotes: Sequence[str], setting: str) -> bool:
+    quoted, said = _spellings(" ".join(quotes)), _spellings(text)
+    dropped = {found.lastgroup for found in _NAME.finditer(quotes[0]) if not _is_among(found[0], said)}
+    return any(
+        not _is_among(found[0], quoted)
+        and (
+            found[0].strip("`").casefold() not in setting.casefold()
+            or found.lastgroup in dropped
+            or _takes_a_place(found, quotes)
+        )
+        for found in _NAME.finditer(text)
+    )
+
+
+def _spellings(text: str) -> set[str]:
+    """Words as they are and by their humps, so that `retry_limit` and RetryLimit both match "retry limit"."""
+    words = _WORD.findall(text.casefold())
+    humps = _WORD.findall(_HUMP.sub(" ", text).casefold())
+    return {stem(word) for word in (*words, *humps, *map("".join, pairwise(words)))}
+
+
+def _is_among(name: str, spellings: set[str]) -> bool:
+    return any(
+        all(stem(word) in _GENERIC or stem(word) in spellings for word in _WORD.findall(form.casefold()))
+        for form in (name, _HUMP.sub(" ", name))
+    )
+
+
+def _takes_a_place(name: re.Match[str], quotes: Sequence[str]) -> bool:
+    """Whether a quote has another word between the name's neighbours. People often type names in lower case."""
+    before = _WORD.findall(name.string[: name.start()].casefold())[-1:]
+    after = _WORD.findall(name.string[name.end() :].casefold())[:1]
+    slot = r"\W+".join([*map(re.escape, before), r"(\w+)", *map(re.escape, after)])
+    others = re.findall(rf"\b{slot}\b", " ; ".join(quotes).casefold()) if before or after else []
+    return bool(terms(" ".join(others)) - _spellings(name.string))
+
+
+def _vocabulary(text: str) -> set[str]:
+    pairs = {"".join(pair) for run in _UNSPACED.findall(text) for pair in pairwise(run)}
+    return pairs | all_terms(plain(_UNSPACED.sub(" ", _HUMP.sub(" ", text))))
+
+
+def _changes_a_negation(text: str, quotes: Sequence[str]) -> bool:
+    """One side denies something that the other states with no hint of absence, and never the other way."""
+    ours = _CLAUSE_END.split(text)
+    theirs = [clause for quote in quotes for clause in _CLAUSE_END.split(quote)]
+    for denied in _denials(theirs):
+        stated = [clause for clause in ours if denied <= all_terms(clause)]
+        agreed = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in theirs)
+        if stated and not agreed and all(_affirms(clause, denied) for clause in stated):
+            return True
+    if any(_REFUSAL.match(quote) for quote in quotes):
+        return False
+    for denied in _denials(ours):
+        sentences = [quote for quote in quotes if denied <= all_terms(quote)]
+        also_stated = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in ours)
+        if sentences and not also_stated and not any(_ABSENCE.search(quote) for quote in quotes[:1] + sentences):
+            return True
+    return False
+
+
+def _denials(clauses: Sequence[str]) -> Iterator[frozenset[str]]:
+    """What each "not" is about: the next two words that carry meaning."""
+    for clause in clauses:
+        for found in _DENIAL.finditer(clause):
+            following = [term for word in _WORD.findall(clause[found.end() :]) for term in all_terms(word)]
+            if following:
+                yield frozenset(following[:2])
+
+
+def _affirms(clause: str, subject: frozenset[str]) -> bool:
+    """A clause such as "use X instead of Y" affirms X, though it goes on to deny something else."""
+    head = _CONTRAST.split(clause)[0]
+    return not _ABSENCE.search(head if subject <= all_terms(head) else clause)

@@ -1,0 +1,188 @@
+"""Candidates from cached answers, checked against the text as it stands now. Nothing here sends anything."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from ...knowledge.conversation import Conversation, Skip
+from ...knowledge.passages import Passage, split
+from ...knowledge.records import STATUSES, Candidate, Citation, Purpose
+from ..citing import cite
+from ..faithfulness import unfaithful, unsupported
+from ..interface import Extraction
+from .answers import Item
+from .cache import EXTRACTOR, Finding, Reading
+from .spans import Coverage, Place
+
+_CONFIDENCE = {"high": 0.9, "medium": 0.7, "low": 0.4}
+_LONGEST_STATEMENT = 500
+_MOST_CITATIONS = 8
+_UNREAD = {
+    "blocked": "part of a conversation that the model's filter blocked",
+    "unreadable": "part of a conversation for which the model gave no usable answer",
+}
+
+
+@dataclass(frozen=True)
+class ModelExtractor:
+    key: bytes
+    readings: Callable[[Sequence[str]], Mapping[str, Sequence[Reading]]]
+
+    name = EXTRACTOR
+    version = "1"
+
+    def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
+        readings = self.readings([conversation.id for conversation in conversations])
+        for conversation in conversations:
+            yield _Replay(self.key, conversation).of(readings.get(conversation.id, ()))
+
+
+class _Replay:
+    def __init__(self, key: bytes, conversation: Conversation) -> None:
+        self.key, self.conversation = key, conversation
+        self.positions = {turn.anchor: number for number, turn in enumerate(conversation.turns)}
+        self.passages: Callable[[int], list[Passage]] = cache(lambda turn: split(conversation.turns[turn].text))
+        self.skips: list[Skip] = []
+
+    @cached_property
+    def setting(self) -> str:
+        turns = self.conversation.turns
+        return "\n".join([self.conversation.title, *(f"{turn.author or ''} {turn.text}" for turn in turns)])
+
+    def of(self, readings: Sequence[Reading]) -> Extraction:
+        """Newest first, so that each passage yields the items of one reading only."""
+        read = Coverage(self.key, self.conversation)
+        candidates: list[Candidate] = []
+        for reading in reversed(readings):
+            if reading.outcome == "answered":
+                own = Coverage(self.key, self.conversation, reading.spans)
+                found = (self._candidate(finding, reading.extractor, own, read) for finding in reading.findings)
+                candidates = [*filter(None, found), *candidates]
+                read.add(reading.spans)
+            elif reading.outcome in _UNREAD and not reading.retired:
+                self._skip(
+                    _UNREAD[reading.outcome] if reading.spans else "pair of records that the model did not judge"
+                )
+        covered = frozenset(anchor for anchor in self.positions if read.whole(anchor))
+        return Extraction(self.conversation.id, _latest_word(candidates), covered, skips=tuple(self.skips))
+
+    def _candidate(self, finding: Finding, extractor: str, own: Coverage, newer: Coverage) -> Candidate | None:
+        item = finding.item
+        if item is None:
+            return self._refuse(finding.fault)
+        new = [place for place in finding.places if own.has(place.anchor, place.passage)]
+        if new and newer.has(new[0].anchor, new[0].passage):
+            return None
+        located = [self._locate(place) for place in finding.places[:_MOST_CITATIONS]]
+        if not located[0]:
+            return self._refuse("a quote that has changed since")
+        if not new:
+            return self._refuse("no quote from the part that was to be read")
+        cited = list({(turn, passage.index): (turn, passage) for turn, passage in filter(None, located)}.values())
+        spoken = {self.conversation.turns[turn].role for turn, passage in cited if passage.kind != "quoted"}
+        pasted = {self.conversation.turns[turn].role for turn, _ in cited} - spoken
+        if not spoken or (item.by == "user" and "user" in pasted):
+            return self._refuse("only pasted words to show for it")
+        if len(item.statement) > _LONGEST_STATEMENT:
+            return self._refuse("a statement that is too long")
+        candidate = self._built(item, extractor, cited)
+        if fault := unfaithful(candidate, self.setting):
+            return self._refuse(fault)
+        return self._with_details(candidate, item)
+
+    def _locate(self, place: Place) -> tuple[int, Passage] | None:
+        turn = self.positions.get(place.anchor)
+        passage = None if turn is None else place.find(self.key, self.passages(turn))
+        return (turn, passage) if turn is not None and passage else None
+
+    def _built(self, item: Item, extractor: str, cited: Sequence[tuple[int, Passage]]) -> Candidate:
+        kind = "outcome" if item.kind == "resolution" else item.kind
+        # Only a decision can be proposed or rejected; anything else with such a status is left for the gate to refuse.
+        status = STATUSES[kind][0] if item.status in ("accepted", "open") else item.status
+        if kind == "decision" and item.status == "open":
+            status = "proposed"
+        evidence = [cite(self.conversation, turn, passage) for turn, passage in cited]
+        return Candidate(
+            kind=kind,
+            status=status,
+            by=item.by,
+            statement=" ".join(item.statement.split()),
+            extractor=extractor,
+            confidence=_CONFIDENCE[item.confidence],
+            evidence=tuple(c.model_copy(update={"purpose": _purpose(item, c, evidence)}) for c in evidence),
+            scope=item.scope if item.by == "user" else "project",
+            signal=item.kind == "resolution",
+        )
+
+    def _with_details(self, candidate: Candidate, item: Item) -> Candidate:
+        """A detail that the quotes do not bear out is dropped, and the rest of the candidate stands."""
+        quotes = [citation.quote for citation in candidate.evidence]
+
+        def borne_out(what: str, texts: Sequence[str], sources: Sequence[str]) -> tuple[str, ...]:
+            kept = []
+            for text in filter(None, (" ".join(text.split()) for text in texts)):
+                if fault := unsupported(text, sources, self.setting, asserts=what == "rationale"):
+                    self._skip(f"{what} with {fault}")
+                else:
+                    kept.append(text)
+            return tuple(kept)
+
+        details = {
+            "rationale": next(iter(borne_out("rationale", [item.rationale], quotes)), None),
+            "replaces": borne_out("replaced choice", item.replaces, quotes),
+        }
+        if candidate.kind == "open_question":
+            # The options are often listed beside the question that was cited.
+            turns = [self.conversation.turns[turn].text for turn in sorted({c.turn for c in candidate.evidence})]
+            details["options"] = borne_out("option", item.options, turns)
+            details["recommendation"] = next(iter(borne_out("recommendation", [item.recommendation], turns)), None)
+        return candidate.model_copy(update=details)
+
+    def _refuse(self, reason: str) -> None:
+        self._skip(f"candidate with {reason}")
+
+    def _skip(self, reason: str) -> None:
+        self.skips.append(Skip(reason, self.conversation.id))
+
+
+def _purpose(item: Item, citation: Citation, evidence: Sequence[Citation]) -> Purpose:
+    """Told from who spoke when, so that the model need not say."""
+    first = evidence[0]
+    if item.kind != "decision" and item.status != "superseded":
+        return "states" if citation is first else "explains"
+    later = [other for other in evidence if (other.turn, other.start) > (first.turn, first.start)]
+    if item.status == "superseded" and later and citation is later[-1]:
+        return "supersedes"
+    if item.status in ("proposed", "open"):
+        return "proposes" if citation is first else "explains"
+    offers = [other.turn for other in evidence if other.role == "assistant"]
+    replies = [other for other in evidence if other.role == "user" and offers and other.turn > min(offers)]
+    if item.by == "user" and replies:
+        if citation.role == "assistant" and citation.turn < replies[0].turn:
+            return "proposes"
+        if citation is replies[0] and citation is not first:
+            return "rejects" if item.status == "rejected" else "accepts"
+    return "states" if citation is first else "explains"
+
+
+def _latest_word(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    """A proposal or a question that ended one window is dropped when the next window shows what became of it."""
+    ordered = sorted(candidates, key=lambda c: (c.evidence[0].turn, c.evidence[0].start))
+
+    def last(candidate: Candidate) -> int:
+        return max(citation.turn for citation in candidate.evidence)
+
+    def overtaken(old: Candidate) -> bool:
+        return (old.status == "proposed" or old.kind == "open_question") and any(
+            new.kind in ("decision", "requirement")
+            and new.status != "proposed"
+            and last(new) > last(old)
+            and old.evidence[0].place in {citation.place for citation in new.evidence}
+            for new in ordered
+        )
+
+    kept: dict[object, Candidate] = {}
+    for candidate in ordered:
+        if not overtaken(candidate):
+            kept[candidate.kind, candidate.evidence[0].place, candidate.statement.casefold()] = candidate
+    return tuple(kept.values())

@@ -1,0 +1,88 @@
+"""How a cached answer points at text without holding any: by anchor and passage, with keyed marks to notice change."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...knowledge.conversation import Conversation, Turn
+from ...knowledge.hashing import keyed
+from ...knowledge.passages import Passage
+
+_TAG = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-f]{6,}\]")
+# Redaction can part a few words from their neighbours; a turn that gained more than this has grown.
+_SLACK = 20
+
+
+class Place(NamedTuple):
+    """A passage that was shown."""
+
+    anchor: str
+    passage: int
+    mark: str
+
+    @classmethod
+    def of(cls, key: bytes, turn: Turn, passage: Passage) -> "Place":
+        return cls(turn.anchor, passage.index, _mark(key, passage.text))
+
+    def find(self, key: bytes, passages: Sequence[Passage]) -> Passage | None:
+        """The passage with the same text, wherever it has moved; if redaction changed it, the one in its position."""
+        nearest = sorted(passages, key=lambda passage: abs(passage.index - self.passage))
+        same = next((passage for passage in nearest if _mark(key, passage.text) == self.mark), None)
+        return same or next((passage for passage in nearest[:7] if _TAG.search(passage.text)), None)
+
+
+class Span(NamedTuple):
+    """Passages of one turn that were read, and what the turn was like then."""
+
+    anchor: str
+    first: int
+    last: int | None  # None: to the end of the turn
+    mark: str
+    tags: str
+    words: int
+
+    @classmethod
+    def of(cls, key: bytes, turn: Turn, first: int, last: int | None) -> "Span":
+        return cls(turn.anchor, first, last, _mark(key, turn.text), _tags(key, turn), len(turn.text.split()))
+
+    def holds(self, key: bytes, turn: Turn) -> bool:
+        """Whether the turn still says what was read. New redaction changes its tags, and that is no new text."""
+        if _mark(key, turn.text) == self.mark:
+            return True
+        return _tags(key, turn) != self.tags and len(turn.text.split()) <= self.words + _SLACK
+
+
+class Coverage:
+    """The passages of a conversation, as it stands now, that some spans cover."""
+
+    def __init__(self, key: bytes, conversation: Conversation, spans: Iterable[Span] = ()) -> None:
+        self.key = key
+        self.turns = {turn.anchor: turn for turn in conversation.turns}
+        self.spans: dict[str, list[Span]] = {}
+        self.add(spans)
+
+    def add(self, spans: Iterable[Span]) -> None:
+        for span in spans:
+            if span.anchor in self.turns and span.holds(self.key, self.turns[span.anchor]):
+                self.spans.setdefault(span.anchor, []).append(span)
+
+    def has(self, anchor: str, passage: int) -> bool:
+        return any(s.first <= passage and (s.last is None or passage <= s.last) for s in self.spans.get(anchor, ()))
+
+    def whole(self, anchor: str) -> bool:
+        reached = 0
+        for span in sorted(self.spans.get(anchor, ()), key=lambda span: span.first):
+            if span.first > reached:
+                return False
+            if span.last is None:
+                return True
+            reached = max(reached, span.last + 1)
+        return False
+
+
+def _mark(key: bytes, text: str) -> str:
+    return keyed(key, "read", text, length=8)
+
+
+def _tags(key: bytes, turn: Turn) -> str:
+    return _mark(key, "".join(_TAG.findall(turn.text)))

@@ -1,0 +1,60 @@
+"""`run --extractor gemini|openai`: sends what is pending, first the reading and then the pairs."""
+
+from ...extractors.llm.dispatch import Dispatcher
+from ...extractors.llm.exchange import Client
+from ...extractors.llm.tariffs import tariff_for
+from ...knowledge.ledger import dollars
+from ...renderers.page import count
+from . import llm_batch, llm_pending
+from .context import Run
+from .llm_budget import budget_for, stop_note
+from .llm_inbox import ANSWERED, BLOCKED, StoreInbox
+from .llm_replay import replay
+
+
+def use_model(run: Run) -> None:
+    if run.options.extractor == "gemini":
+        llm_batch.collect(run)
+        replay(run)
+    if not next(llm_pending.pending(run), None):
+        run.report.notes.append("Nothing was left to send to the model.")
+    elif run.options.batch:
+        llm_batch.submit(run)
+    else:
+        _send(run)
+
+
+def _send(run: Run) -> None:
+    settings = run.home.settings.llm
+    tariff = tariff_for(settings, run.options.extractor)
+    budget = budget_for(run, tariff)
+    inbox = StoreInbox(run, tariff.extractor, tariff.model)
+    dispatcher = Dispatcher(_client(run), inbox, budget, settings, run.warn, lambda r: llm_pending.checked(run, r))
+    for label, source in (("Reading", llm_pending.pending_reading), ("Judging pairs", llm_pending.pending_judging)):
+        if not dispatcher.stopped and (total := sum(1 for _ in source(run))):
+            with run.listener.task(f"{label} with {tariff.model}", total) as advance:
+                dispatcher.send((request for _, request in source(run)), advance)
+            replay(run)
+    tally, counts = dispatcher.tally, run.report.counts
+    blocked = f" and blocked {counts[BLOCKED]:,}" if counts[BLOCKED] else ""
+    run.report.notes.append(
+        f"{tariff.model} answered {count(counts[ANSWERED], 'request')}{blocked}, for {dollars(budget.spent)}."
+    )
+    for cause, times in tally.failures.items():
+        run.warn(f"{count(times, 'request')} failed ({cause}); the next run tries again.")
+    if tally.shortfall is not None:
+        run.report.notes.append(stop_note(run, budget, tally.shortfall))
+    if dispatcher.stopped or tally.failures:
+        run.report.notes.append("What is unread keeps its offline records; `onrecord plan` shows what is left.")
+    run.report.failed |= bool(tally.failures) and not counts[ANSWERED]
+    if tally.error:
+        raise tally.error
+
+
+def _client(run: Run) -> Client:
+    # Each SDK takes most of a second to import.
+    if run.options.extractor == "gemini":
+        return llm_batch.gemini(run)
+    from ...extractors.llm.openai_compatible import OpenAiCompatible
+
+    return OpenAiCompatible(run.home.settings.llm)
