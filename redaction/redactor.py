@@ -1,19 +1,23 @@
-"""Replaces private values with tags."""
+"""The one way from raw text to text that may be kept."""
 
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from ..knowledge.conversation import Conversation
 from ..knowledge.errors import OnrecordError
-from ..knowledge.hashing import content_digest, digest, keyed
+from ..knowledge.hashing import keyed
 from ..knowledge.home import Home
+from ..knowledge.settings.redaction import RedactionSettings
+from .forgotten import Forgotten
+from .view import storable
 
-RULES_VERSION = 0
-_RULES = {
-    "EMAIL": re.compile(r"\b[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b"),
-    "PAN": re.compile(r"\b[A-Z]{5}\d{4}[A-Z]\b"),
-    "PASSWORD": re.compile(r"(?<=PASSWORD=)[^\s\[$]\S*"),
-}
+if TYPE_CHECKING:
+    from .masking import Masker
+
+RULES_VERSION = 1
 
 
 class RedactionError(OnrecordError):
@@ -22,44 +26,67 @@ class RedactionError(OnrecordError):
 
 @dataclass(frozen=True)
 class Redactor:
-    key: bytes
+    key: bytes = field(repr=False)
+    settings: RedactionSettings = field(default_factory=RedactionSettings, repr=False)
+    forgotten: Forgotten = field(default_factory=Forgotten, repr=False)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return digest(RULES_VERSION)
+        """Changes whenever the same text could come out differently."""
+        return keyed(self.key, RULES_VERSION, self.settings.model_dump_json(), self.forgotten.values, length=16)
 
     def text(self, text: str) -> str:
-        text = re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-        for kind, rule in _RULES.items():
-            text = rule.sub(lambda hit, kind=kind: f"[{kind}_{keyed(self.key, hit[0], length=6)}]", text)
-        return text
+        return self.texts([text])[0]
+
+    def texts(self, texts: Iterable[str]) -> list[str]:
+        """Redacts texts that belong together: a secret that one of them labels is removed from all."""
+        repaired, masker = [storable(text) for text in texts], self._masker
+        with _failing_closed():
+            masked, _ = masker.mask(repaired)
+        return [masked[text] for text in repaired]
 
     def label(self, text: str) -> str:
-        return self.text(text)
+        """For a path in a progress line or a list of skips, where a failure must not stop the run."""
+        try:
+            return self.text(text)
+        except RedactionError:
+            return "(name withheld)"
 
     def leaks(self, text: str) -> bool:
-        return self.text(text) != text
+        """Whether the text holds something that redaction would remove, or cannot be checked."""
+        try:
+            return self.text(text) != storable(text)
+        except RedactionError:
+            return True
 
-    def conversation(self, c: Conversation) -> Conversation:
-        return replace(
-            c,
-            title=self.text(c.title),
-            turns=tuple(replace(t, text=self.text(t.text)) for t in c.turns),
-            activities=tuple(
-                replace(a, target=self.text(a.target), output=a.output and self.text(a.output)[:1200])
-                for a in c.activities
-            ),
-            artefacts=tuple(
-                replace(
-                    a,
-                    content=a.content and self.text(a.content),
-                    digest=a.digest or (None if a.content is None else content_digest(self.key, a.content)),
-                    earlier=a.earlier if a.digest else tuple(content_digest(self.key, text) for text in a.earlier),
-                )
-                for a in c.artefacts
-            ),
-        )
+    def conversation(self, conversation: Conversation) -> Conversation:
+        """Redacts every string in it, hashes its files and cuts its tool output. A second pass changes nothing."""
+        from .conversations import redact
+
+        masker = self._masker
+        with _failing_closed():
+            return redact(conversation, masker)
+
+    @cached_property
+    def _masker(self) -> "Masker":
+        from .masking import Masker
+
+        return Masker(self.key, self.settings, self.forgotten)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Redactor, (self.key, self.settings, self.forgotten)
 
 
 def redactor_for(home: Home) -> Redactor:
-    return Redactor(home.key)
+    return Redactor(home.key, home.settings.redaction, Forgotten.load(home))
+
+
+@contextmanager
+def _failing_closed() -> Iterator[None]:
+    """Another library's error may quote its input, so only its class is passed on."""
+    try:
+        yield
+    except TimeoutError:
+        raise RedactionError("Redaction ran out of time, so the text was left out.") from None
+    except Exception as error:
+        raise RedactionError(f"Redaction failed ({type(error).__name__}), so the text was left out.") from None

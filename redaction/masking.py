@@ -1,0 +1,220 @@
+"""Masks a group of texts that belong together, so that what one of them gives away is removed from all."""
+
+import re
+import time
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import translate
+from itertools import accumulate
+from typing import Any
+from urllib.parse import quote, unquote
+
+import re2
+
+from ..knowledge.hashing import keyed
+from ..knowledge.settings.redaction import RedactionSettings
+from . import names, rules
+from .forgotten import Forgotten
+from .rules.tables import answered
+from .rules.words import STOCK, ordinary
+from .spans import Span, compile_gate, merged, outside_tags, stands_alone
+from .view import view_of
+
+_BATCH = 1 << 20  # characters scanned in one call
+_ROUNDS = 12
+_SECONDS, _SECONDS_PER_MB = 60, 60  # of CPU time: far more than any text needs
+_LONGEST_ANSWER = 400
+_MOST_USES_OF_A_WORD = 12
+_NUMBERS = {"PHONE", "AADHAAR", "CARD", "ACCOUNT"}
+_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN", "IP", "PRIVATE", "FORGOTTEN", "NAME"}
+
+Found = defaultdict[str, list[Span]]
+
+
+class Masker:
+    def __init__(self, key: bytes, settings: RedactionSettings, forgotten: Forgotten) -> None:
+        self.key = key
+        self.forgotten = forgotten
+        self.model = settings.names_model if settings.names else None
+        self.allowed = re.compile("|".join(map(_wildcard, settings.allow)) or "(?!)", re.IGNORECASE)
+        self.patterns = [(name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()]
+        denied = (r"\s+".join(map(re2.escape, entry.split())) for entry in sorted(settings.deny, key=len, reverse=True))
+        self.denied: Any = re2.compile(f"(?i){'|'.join(denied)}") if settings.deny else None
+        if self.model:
+            names.load(self.model)
+
+    def mask(
+        self,
+        texts: Iterable[str],
+        *,
+        ids: Iterable[str] = (),
+        exchanges: Iterable[tuple[str, str]] = (),
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        """What each text and each id becomes. `exchanges` pairs a turn with the turn that answers it.
+
+        A tag changes what stands next to its neighbours, so changed texts are scanned again until nothing is found.
+        That is what makes redacting twice equal to redacting once.
+        """
+        results = {text: text for text in texts}, {id: id for id in ids}
+        deadline = time.thread_time() + _SECONDS + _SECONDS_PER_MB * sum(map(len, results[0])) / 1e6
+        pending = [list(result) for result in results]
+        known: dict[str, str] = {}
+        for attempt in range(_ROUNDS):
+            found = [
+                _scan(pending[0], lambda text, view: self._spans(text, view, deadline)),
+                _scan(pending[1], lambda text, view: self._id_spans(text, view, deadline)),
+            ]
+            for question, answer in exchanges if attempt == 0 else ():
+                if len(answer) <= _LONGEST_ANSWER:
+                    spans = answered(view_of(question[-_LONGEST_ANSWER:]), view_of(answer))
+                    found[0][answer] += (span for span in spans if not self._allows(answer, span))
+            secrets = {value: kind for value, kind in _secrets(found[0]) if value not in known}
+            known |= secrets
+            for place, result in enumerate(results):
+                if secrets:
+                    _add_bare(secrets, set(result.values()), found[place])
+                changed = {text: self._tagged(text, spans) for text, spans in found[place].items() if spans}
+                pending[place] = list({new for old, new in changed.items() if new != old})
+                if changed:
+                    result.update({original: changed[text] for original, text in result.items() if text in changed})
+            if not any(pending):
+                return results
+        raise TimeoutError
+
+    def _spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
+        yield from (span for span in rules.find(view, deadline) if not self._allows(text, span))
+        if self.model:
+            yield from (span for span in names.find(self.model, text) if not self._allows(text, span))
+        yield from self._own_spans(text)
+
+    def _id_spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
+        """Ids are random by nature, so only what is certain goes: not a string that merely looks like a key."""
+        for span in rules.find(view, deadline):
+            guessed = not span.spreads and (span.kind == "SECRET" or text[span.start : span.end].isdigit())
+            if not guessed and not self._allows(text, span):
+                yield span
+        yield from self._own_spans(text)
+
+    def _own_spans(self, text: str) -> Iterator[Span]:
+        """What the user named: forgotten values, the deny list and patterns."""
+        for start, end in self.forgotten.places(self.key, text):
+            yield Span(start, end, "FORGOTTEN")
+        for match in self.denied.finditer(text) if self.denied else ():
+            if _is_word(text, *match.span()):
+                yield Span(*match.span(), "PRIVATE")
+        offset = 0
+        for part in text.split("\0") if self.patterns else ():  # one by one, so that ^ and $ mean what they say
+            for kind, pattern in self.patterns:
+                for match in pattern.finditer(part):
+                    start, end = match.span(min(1, pattern.groups))
+                    if end > start and not self.allowed.fullmatch(part[start:end]):
+                        yield Span(offset + start, offset + end, kind)
+            offset += len(part) + 1
+
+    def _allows(self, text: str, span: Span) -> bool:
+        return bool(self.allowed.fullmatch(text, span.start, span.end))
+
+    def _tagged(self, text: str, spans: list[Span]) -> str:
+        pieces, position = [], 0
+        for whole in merged(spans):
+            for span in outside_tags(text, whole):
+                pieces += text[position : span.start], self.tag(span.kind, text[span.start : span.end])
+                position = span.end
+        return "".join(pieces) + text[position:]
+
+    def tag(self, kind: str, value: str) -> str:
+        """The same tag for one value however it is spaced or cased, where that does not change its meaning."""
+        if kind in _NUMBERS:
+            value = re.sub(r"\D", "", view_of(value))[-10 if kind == "PHONE" else 0 :]
+        elif kind in _CASELESS:
+            value = "".join(value.lower().split())
+        return f"[{kind}_{keyed(self.key, 'tag', value, length=6)}]"
+
+
+def _wildcard(entry: str) -> str:
+    return translate(re.sub(r"[?\[]", r"[\g<0>]", entry))
+
+
+def _is_word(text: str, start: int, end: int) -> bool:
+    """Whether it is no mere part of a word. A change of case, as in `acmeClient`, also ends a word."""
+    left, right = text[start - 1 : start], text[end : end + 1]
+    escaped = text[max(0, start - 2) : start - 1] == "\\"
+    joined_left = left.isalpha() and text[start].islower() and not escaped
+    return not joined_left and not (right.islower() and text[end - 1].isalpha())
+
+
+def _scan(texts: Iterable[str], spans_in: Callable[[str, str], Iterable[Span]]) -> Found:
+    """Scans many texts in few calls, joined by NULs, which no storable text holds."""
+    found: Found = defaultdict(list)
+    for batch in _batches(texts):
+        joined = "\0".join(batch)
+        starts = [0, *accumulate(len(text) + 1 for text in batch)]
+        for span in spans_in(joined, "\0".join(map(view_of, batch))):
+            place = bisect_right(starts, span.start) - 1
+            text, start = batch[place], starts[place]
+            found[text].append(span._replace(start=span.start - start, end=min(span.end - start, len(text))))
+    return found
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _secrets(found: Found) -> Iterator[tuple[str, str]]:
+    """The values to look for where they stand bare, in each spelling, with their kinds."""
+    for text, spans in found.items():
+        for span in spans:
+            if span.spreads and span.end - span.start <= 1000:
+                value = text[span.start : span.end]
+                forms = {value, value.rstrip("!?"), unquote(value), quote(value, safe="")}
+                if span.kind in _NUMBERS:
+                    forms.add(re.sub(r"\D", "", value))
+                yield from ((form, span.kind) for form in sorted(forms) if _distinctive(form))
+
+
+def _distinctive(value: str) -> bool:
+    """Whether removing it everywhere leaves ordinary words and numbers alone."""
+    if value.isdigit():
+        return len(value) >= 4 and not re.fullmatch(r"(?:19|20)\d\d|\d0+|1234|12345|8080|5432|3306", value)
+    if re.fullmatch(r"[A-Za-z_-]+", value):
+        return len(value) >= 5 and not all(ordinary(word) or word in STOCK for word in re.split("[_-]", value.lower()))
+    return len(value) >= 5 and "\0" not in value and "\x03" not in view_of(value)
+
+
+def _add_bare(secrets: dict[str, str], texts: Iterable[str], found: Found) -> None:
+    spelled = sorted({_latin(value) for value in secrets}, key=lambda value: (value[:3], -len(value), value))
+    gate = compile_gate("|".join("".join(f"\\x{byte:02x}" for byte in value) for value in spelled))
+    places = []
+    for text in texts:
+        for match in gate.finditer(_latin(text)):
+            start, end = match.span()
+            value = text[start:end]
+            if value in secrets and (not _needs_room(value) or _has_room(text, start, end)):
+                places.append((text, value, Span(start, end, secrets[value])))
+    uses = Counter(value for _, value, _ in places)
+    for text, value, span in places:
+        # A plain word that fills the conversation is its subject, such as a project's name reused as a password.
+        if span.kind == "NAME" or not (value.isalpha() and value.islower() and uses[value] > _MOST_USES_OF_A_WORD):
+            found[text].append(span)
+
+
+def _latin(text: str) -> bytes:
+    return text.encode("latin-1", "replace")
+
+
+def _needs_room(value: str) -> bool:
+    return value.isdigit() or (len(value) < 10 and value.isalpha()) or len(value) < 7
+
+
+def _has_room(text: str, start: int, end: int) -> bool:
+    first = max(0, start - 3)
+    return stands_alone(view_of(text[first : end + 1]), start - first, end - first)

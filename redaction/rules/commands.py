@@ -1,0 +1,103 @@
+"""Passwords that are known by their position: in addresses, command lines, SQL and calls."""
+
+import re
+from collections.abc import Iterator
+
+from ..spans import Rule, Span, before
+from .values import REACH, Value, full_end, key_like, literal, password_like, placeholder, read_value
+from .words import ordinary
+
+_ARGS = r"(?:[^\n\0|;]|\\\r?\n){0,200}?"
+_STRING = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|[\w$.]{1,40}),\s*"""
+_QUOTED = r"""(?=N?\\*["'])"""
+# What starts each form, and what leads from there to the password.
+_FORMS = {
+    r"mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?|7za?|unrar": rf"{_ARGS} -p(?=\S)",
+    r"sshpass": r" +-p *",
+    r"(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore|export|import)?": rf"{_ARGS} -p +",
+    r"sqlcmd|bcp|osql|isql|zip|unzip|mosquitto_[ps]ub|ipmitool": rf"{_ARGS} -P *",
+    r"redis-cli": rf"{_ARGS} (?:-a|AUTH|auth) +",
+    r"ldap(?:search|add|modify|whoami)": rf"{_ARGS} -w +",
+    r"ssh-keygen": rf"{_ARGS} -[NP] +",
+    r"curl|wget|http|lftp": rf"""{_ARGS} (?:-u|-a|--user|--auth|--proxy-user)[ =]?["']?[^\s:,"']{{0,80}}[:,]""",
+    r"smbclient|rpcclient": rf"""{_ARGS} -U ?["']?[^\s%]{{1,60}}%""",
+    r"htpasswd": r" -\w*b\w* (?:-\w+ )*(?:\S*[./]\S* )?\S+ ",
+    r"openssl": rf"{_ARGS} (?:pass:|-k )",
+    r"net use": rf"{_ARGS} /user:\S+ (?!/)",
+    r"net user": r" \S+ (?!/)",
+    r"rabbitmqctl": r" (?:add_user|change_password) \S+ ",
+    r"sqlplus|expdp|impdp|jdbc:oracle:thin": r"[ :](?:-\w+ )?\w+/(?=[^\s@])",
+    r"requirepass|masterauth|ConvertTo-SecureString": r" +(?:-String +)?(?!-)",
+    r"machine": r" \S+\s+login \S+\s+password ",
+    r"(?i:identified)": r"(?i: (?:with \w+ )?(?:by|as) (?:password )?)",
+    r"(?:WITH|with|LOGIN|ENCRYPTED|encrypted|SUPERUSER) (?:PASSWORD|password)": rf" {_QUOTED}",
+    r"PASSWORD": rf"(?: FOR \S+ = (?:PASSWORD\()?|\(| ){_QUOTED}",
+    r"mysqli?_p?connect|new mysqli": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
+    r"new PDO|getConnection": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
+    r"login|signIn|authenticate|\w{0,16}(?:BasicAuth|DigestAuth|Credentials?)": rf"\(\s*{_STRING}{_QUOTED}",
+    r"auth": rf" ?= ?[(\[]{_STRING}{_QUOTED}",
+    r"password_hash|hashpw|hashSync|bcrypt\.hash": r"""\((?=b?["'])""",
+    r"echo": r""" (?:-n )?(?:(?=\S+ *\| *(?:sudo -S|docker login|passwd))|["']?\w+:(?=\S+ *\| *(?:sudo )?chpasswd))""",
+}
+_LEADS = [re.compile(rf"(?:{start})(?:\.exe)?{lead}") for start, lead in _FORMS.items()]
+
+
+def _positional(view: str, start: int, end: int) -> Iterator[Span]:
+    for lead in _LEADS:
+        if (found := lead.match(view, start, start + 400)) and (value := read_value(view, found.end())):
+            if view.startswith(("sqlplus", "expdp", "impdp", "jdbc"), start) and "@" in value.text:
+                text = value.text.rpartition("@")[0]
+                value = Value(value.start, value.start + len(text), text, value.quoted)
+            if literal(value.text) and (value.quoted or not ordinary(value.text)):
+                yield Span(value.start, full_end(view, value), "PASSWORD", spreads=True)
+            return
+
+
+# The password may hold any character, `@` and `/` too, so it runs to the last `@` that a host follows.
+_USERINFO = re.compile(
+    r"""([^\s:/@"'\0]{0,100}):(?!\d{1,5}(?:[/?#,)]|\\?["']))([^\s"`\0]{1,300})@(?=[\w\[\x03${<(/])"""
+)
+_PATH_AFTER_HOST = re.compile(r"@[\w.\x03-]+(?::\d+)?[/?',]")
+
+
+def _in_address(view: str, start: int, end: int) -> Iterator[Span]:
+    position = view.index("//", start) + 2
+    host = _PATH_AFTER_HOST.search(view, position, position + 400)
+    found = _USERINFO.match(view, position, host.end() if host else position + 400)
+    if found and not placeholder(found[2]) and found[2] not in {"pass", "pwd", "PASSWORD", "PASS", "x-oauth-basic"}:
+        yield Span(*found.span(2), "PASSWORD", spreads=True)
+
+
+_BEFORE_HOST = re.compile(r"""(?:\A|[\s"'`=(\0])[\w.-]{1,40}:([^\s"'`\0/]{3,80})\Z""")
+
+
+def _in_short_address(view: str, start: int, end: int) -> Iterator[Span]:
+    """As in `user:password@host`, with no scheme."""
+    at = view.rindex("@", start, end)
+    found = before(_BEFORE_HOST, view, at, 130)
+    if not found or placeholder(found[1]) or "mailto:" in found[0]:
+        return
+    if view.startswith(("@tcp(", "@unix("), at) or (password_like(found[1]) and not view.startswith("@sha", at)):
+        yield Span(*found.span(1), "PASSWORD", spreads=True)
+
+
+def _token_in_address(view: str, start: int, end: int) -> Iterator[Span]:
+    token = view[start + 3 : end - 1].partition(":")[0]
+    if key_like(token[:REACH]):
+        yield Span(start + 3, start + 3 + len(token), "SECRET", spreads=True)
+
+
+def _in_pgpass(view: str, start: int, end: int) -> Iterator[Span]:
+    value = read_value(view, end)
+    if value and literal(value.text):
+        yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
+_STARTS = "|".join(_FORMS)
+RULES = (
+    Rule(rf"\b(?:{_STARTS})(?:\.exe|[ (=]|:\w)", _positional),
+    Rule(r"://[^\s:/@\x00]*:[^\s@\x00]*@", _in_address),
+    Rule(r":[^\s:/\x00]{3,}@[a-z0-9]", _in_short_address),
+    Rule(r"://[\w-]{16,}(?::x-oauth-basic|:)?@", _token_in_address),
+    Rule(r"[a-z0-9*]:(?:5432|5433|6432|\*):[\w*-]+:[A-Za-z_][\w-]*:", _in_pgpass),
+)

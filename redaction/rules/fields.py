@@ -1,0 +1,150 @@
+"""Secrets that are assigned to a name: in settings, code, queries, headers, markup and flags."""
+
+import re
+from collections.abc import Iterator
+
+from ..spans import Rule, Span, before
+from .labels import LABEL_WORDS, Sense, sense_of
+from .values import Value, code, full_end, key_like, literal, password_like, placeholder, read_value, reference
+from .words import TECHNICAL, ordinary, parts
+
+_CLOSE = r"""(?:\\*["'`]|&quot;|%22|\*\*|__|\]){0,3}"""
+_LINK = (
+    # `name: DB_PASSWORD` with its `value:` below, and `<add key="Password" value="…">`
+    r"""[,\s]+\\*"?(?:[Vv]alue|default|content)\\*"?[ ]*[:=]|[ ]?\{\s+default +=|[ \t]*(?::=|=>|={1,3}|:-?|%3[AaDd])|>"""
+    r"""|[ ]*\|[ ]|,[ ]*\\*["']|\(\\*["']"""
+)
+_FIELD = re.compile(
+    rf"""(?P<tail>[\w-]*)(?P<close>{_CLOSE})(?P<link>{_LINK})"""
+    # what may stand before the value: the end of bold, a type, a scheme, YAML's block mark
+    r"""(?:\*\*(?=\s))?(?P<gap>[ \t]*)(?:[\w&\[\]]{3,20} = )?(?:<!\[CDATA\[|[|>]-?\r?\n[ \t]+|\[(?=["']))?"""
+)
+_HEAD = re.compile(r"(?:(?<=%[0-9A-F]{2})|(?<![\w%-]))[\w-]*\Z")
+_QUALIFIER = re.compile(r"(?i)\b(?:api|access|secret|private|license|public|primary|foreign|cache|sort|pin|pass)[ .]\Z")
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|api-key|key|bot|ssws|oauth) +(?=\S)")
+_REST_OF_LINE = re.compile(r"(?: [A-Za-z0-9]+){1,23}(?=[ \t\r]*(?:[\n\0;]|\Z))")
+_ENDS_LINE = re.compile(r"""[ \t\r]*(?:[\n\0\x0b#;,|&)}<"'`]|\.?\Z|\.\s|\w+[:=])""")
+_FALLBACK = re.compile(r"""[\w.]{1,60}(?:\[[^\]\n]{1,60}\]|\([^()\n]{1,60}\))? (?:\|\||\?\?|or|\?:) (?=["'])""")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}")
+
+
+def _assigned(view: str, start: int, end: int) -> Iterator[Span]:
+    field = _FIELD.match(view, start + len(view[start:end].split()[0]) if " de " in view[start:end] else start)
+    head = before(_HEAD, view, start, 60)
+    if not field:
+        return
+    first = head.start() if head else start
+    qualifier = before(_QUALIFIER, view, first, 10)
+    name = view[qualifier.start() if qualifier else first : field.end("tail")]
+    sense = sense_of(name)
+    if sense is None:
+        return
+    link, position = field["link"].strip(), field.end()
+    if link[-1] in "\"'":  # an argument: `define("DB_PASSWORD", "…")`, `setPassword("…")`
+        if link[0] == "," and not field["close"]:
+            return
+        position = field.end("link") - len(link.lstrip("(, "))
+        if not (name.isupper() or name.startswith(("set", "with"))):
+            sense = _doubted(sense)
+    elif link in {"|", ">"} and not (link == ">" and view[first - 1 : first] in {"<", ":"}):
+        sense = _doubted(sense)
+    if fallback := _FALLBACK.match(view, position):
+        position = fallback.end()
+    value = _after_scheme(view, position)
+    if value is None:
+        return
+    setting = link == ">" or (link == "=" and not field["gap"] and (name.isupper() or view[first - 1 : first] == ";"))
+    if link == "|" and not view[value.end : value.end + 40].lstrip("`* ").startswith("|"):
+        return
+    if sense is Sense.PASSWORD and not value.quoted and (phrase := _phrase(view, value)):
+        yield phrase
+    elif kind := kind_of(sense, value, view, name, setting=setting):
+        yield Span(value.start, full_end(view, value), kind, spreads=True)
+
+
+def _doubted(sense: Sense) -> Sense:
+    return {Sense.PASSWORD: Sense.MAYBE_PASSWORD, Sense.SECRET: Sense.MAYBE_SECRET}.get(sense, sense)
+
+
+def _after_scheme(view: str, position: int) -> Value | None:
+    value = read_value(view, position)
+    if value and (scheme := _SCHEME.match(view, value.start)):
+        return read_value(view, scheme.end())
+    return value
+
+
+def _phrase(view: str, value: Value) -> Span | None:
+    """A passphrase of several words without quotes, which fills the rest of its line."""
+    rest = _REST_OF_LINE.match(view, value.end)
+    if not rest or not value.text.isalpha():
+        return None
+    words = view[value.start : rest.end()].split()
+    if len(words) < 3 or sum(map(ordinary, words)) * 4 > len(words):
+        return None
+    return Span(value.start, rest.end(), "PASSWORD", spreads=True)
+
+
+def kind_of(sense: Sense, value: Value, view: str, name: str = "", *, setting: bool = False) -> str | None:
+    """The kind of secret that a labelled value is, if any. In a `setting` even a bare word is a value, not code."""
+    text = value.text
+    if sense is Sense.PIN:
+        return "PIN" if text.isdigit() and 3 <= len(text) <= 8 else None
+    if not literal(text):
+        return None
+    if sense is Sense.PASSWORD:
+        return "PASSWORD" if value.quoted or _bare_password(value, view, setting) else None
+    if sense is Sense.MAYBE_PASSWORD:
+        is_test = name.lower() == "pass" and re.match("(?i)test", text)
+        return "PASSWORD" if password_like(text) and not is_test else None
+    if sense is Sense.SECRET:
+        chosen = password_like(text) and len(text) >= 6 and (value.quoted or setting or not code(text))
+        outright = (value.quoted or setting) and len(text) >= 8 and not all(map(ordinary, parts(text)))
+        return "SECRET" if chosen or (outright and " " not in text and "(" not in text) or key_like(text, 10) else None
+    if name.lower() in {"key", "keys", "sid"} and _UUID.fullmatch(text):
+        return None
+    return "SECRET" if key_like(text) else None
+
+
+def _bare_password(value: Value, view: str, setting: bool) -> bool:
+    text = value.text
+    if setting:
+        return not (code(text) and re.search(r"[.(\[]", text))
+    if text.isdigit():
+        return len(text) >= 4
+    if password_like(text):
+        return True
+    if code(text) or TECHNICAL.fullmatch(text) or not re.search("[A-Za-z]{3}|\\d{4}", text):
+        return False
+    words = parts(text)
+    return len(text) > 3 and sum(map(ordinary, words)) * 2 < len(words) and bool(_ENDS_LINE.match(view, value.end))
+
+
+_FLAG = re.compile(r"(--?[A-Za-z][\w-]*)[ \t]+(?!-)")
+
+
+def _flagged(view: str, start: int, end: int) -> Iterator[Span]:
+    flag = _FLAG.match(view, view.index("-", start))
+    if flag and (sense := sense_of(flag[1])) and (value := read_value(view, flag.end())):
+        is_word = not value.quoted and ordinary(value.text)  # "the --password flag"
+        if not is_word and (kind := kind_of(sense, value, view, setting=True)):
+            yield Span(value.start, full_end(view, value), kind, spreads=True)
+
+
+_COOKIE = re.compile(r"""([\w.-]+)=([^\s;"'\\\0\x03]+)(?:; ?)?""")
+_COOKIE_ATTRIBUTES = {"path", "domain", "expires", "max-age", "samesite"}
+
+
+def _cookies(view: str, start: int, end: int) -> Iterator[Span]:
+    position = max(view.rfind(mark, start, end) for mark in " :\"'") + 1
+    while cookie := _COOKIE.match(view, position):
+        name, text = cookie.groups()
+        if name.lower() not in _COOKIE_ATTRIBUTES and len(text) >= 8 and not (placeholder(text) or reference(text)):
+            yield Span(*cookie.span(2), "SECRET", spreads=True)
+        position = cookie.end()
+
+
+RULES = (
+    Rule(rf"(?i:{LABEL_WORDS})[\w-]{{0,24}}{_CLOSE}(?:{_LINK})", _assigned),
+    Rule(rf"\s--?[\w-]{{0,24}}(?i:{LABEL_WORDS})[ \t]+[^\s-]", _flagged),
+    Rule(r"""(?:(?i:cookie)\\?["']?(?::| =)|--cookie|curl -b) *\\?["']?[\w.-]{1,60}=""", _cookies),
+)

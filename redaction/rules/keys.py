@@ -1,0 +1,116 @@
+"""Keys and tokens that are known by their own shape, wherever they stand."""
+
+import re
+from collections.abc import Iterator
+
+from ..spans import Rule, Span, before, stands_alone
+from .values import key_like, placeholder, random_looking
+from .words import parts
+
+_PREFIXES = (
+    r"gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|cbt|soat|oas|sa|c)[-_]|xox[a-z][-.]|xapp-|sk-|[sr]k_(?:live|test)_|whsec_|"
+    r"GOCSPX-|ya29\.|1//0|npm_|pypi-|hf_|gsk_|xai-|pplx-|r8_|tvly-|nvapi-|pcsk_|lsv2_|ls__|sbp_|sb_secret_|do[opr]_v1_|"
+    r"shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|SG\.|xkeysib-|rzp_(?:live|test)_|lin_api_|ntn_|secret_|figd_|dckr_pat_|"
+    r"hv[sbr]\.|dp\.(?:pt|st|sa)\.|pscale_(?:tkn|pw)_|PMAK-|NRAK-|sntry[su]_|tskey-|ATATT|ATBB|AGE-SECRET-KEY-|"
+    r"rubygems_|pul-|sq[upa]_|sgp_|phx_|fo1_|nfp_|rnd_|napi_|bkua_|CCIPAT_|pat-(?:na|eu)1-|sk_|AIza"
+)
+_PREFIXED = re.compile(rf"(?:{_PREFIXES})(.*)")
+_SHAPES = (
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
+    r"eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*)*[\w-]",  # a JSON Web Token
+    r"(?:SK|AC|dapi|key-)[0-9a-f]{32}",
+    r"[0-9a-f]{32}-us\d{1,2}",
+    r"\$(?:2[abxy]\$\d\d|argon2(?:id|i|d)|apr1|[156y])\$[\w./+=,$]{20,}",  # a password's hash
+    r"pbkdf2_sha\d+\$[\w./+=$]{20,}",
+)
+
+
+def _prefixed(view: str, start: int, end: int) -> Iterator[Span]:
+    found = _PREFIXED.match(view, start, min(end, start + 200))
+    if not found or not stands_alone(view, start, end) or placeholder(found[0]):
+        return
+    body = found[1]
+    if key_like(body) or any(len(part) >= 16 for part in parts(body)):
+        yield Span(start, end, "KEY")
+
+
+def _shaped(view: str, start: int, end: int) -> Iterator[Span]:
+    if stands_alone(view, start, end):
+        yield Span(start, end, "KEY")
+
+
+_TAIL = re.compile(r"[\w/:-]+")
+_HOOKS = (
+    r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot|"
+    r"hooks\.zapier\.com/hooks/catch/|webhook\.office\.com/webhookb2/"
+)
+
+
+def _webhook(view: str, start: int, end: int) -> Iterator[Span]:
+    if (tail := _TAIL.match(view, end)) and len(tail[0]) >= 12 and re.search(r"\d", tail[0]):
+        yield Span(*tail.span(), "KEY")
+
+
+def _bot_token(view: str, start: int, end: int) -> Iterator[Span]:
+    if random_looking(view[start:end][:200].partition(":")[2]) and re.search("[G-Z]", view[start:end]):
+        yield Span(start, end, "KEY")
+
+
+# A key's lines may be indented, quoted, numbered or joined by escapes, and a paste may stop before its end.
+_KEY_LINE = re.compile(
+    r"""(?:[\s"',+>#*\\]|\d{1,5}[\t>|:]){0,40}((?:Proc-Type|DEK-Info|Version|Comment):[^\n\x0b\0]*|[A-Za-z0-9+/=]+)"""
+)
+_KEY_END = re.compile(r"""(?:[\s"',+>#*\\]|\d{1,5}[\t>|:]){0,40}-{4,5} ?END [A-Z0-9 ]{1,40}-{4,5}""")
+
+
+def _private_key(view: str, start: int, end: int) -> Iterator[Span]:
+    position, last, short = end, end, 0
+    while short < 3:
+        if closing := _KEY_END.match(view, position):
+            last = closing.end() if position > end else end
+            break
+        line = _KEY_LINE.match(view, position)
+        if not line:
+            break
+        position = line.end()
+        last, short = (position, 0) if len(line[1]) >= 16 else (last, short + 1)
+    if last > end:
+        yield Span(start, last, "PRIVATE_KEY")
+
+
+# Ids and digests that look as random as a key.
+ID_PREFIX = re.compile(
+    r"(?:srvtoolu|toolu|tooluse|call|msg|msgbatch|req|resp|rs|fc|ctc|run|step|thread|asst|file|chatcmpl|cmpl|org|proj|prj|"
+    r"team|user|cus|sub|price|prod|pi|ch|in|evt|acct|dpl|ses|session|trace|span|sha\d+|pk|[A-Z]{1,4}_kw)[-_DO]"
+)
+_DIGEST_BEFORE = re.compile(
+    r"""(?ix) (?: h1: | base64, | sha\d*[:-] | ssh-\w+[ ] | nistp\d+[ ] |
+    (?:id|ids|hash|digest|checksum|integrity|etag|nonce|cursor|fingerprint|public[ _]?key|sha\d*)[\\"'`*]*(?:[ ]is)?[ :=]+[\\"'`*]* )\Z"""
+)
+_IN_ADDRESS = re.compile(r"(?://|www\.|\w\.\Z)[^\s\"'`\0?#]*\Z")
+
+
+def _random(view: str, start: int, end: int) -> Iterator[Span]:
+    """A long random string with nothing to say what it is. A lost id costs less than a leaked key."""
+    text = view[start:end]
+    if not 28 <= len(text) <= 260 or ID_PREFIX.match(text) or not random_looking(text):
+        return
+    if before(_DIGEST_BEFORE, view, start, 24) or before(_IN_ADDRESS, view, start, 120):
+        return
+    pieces = re.split("[/_-]", text)
+    if sum(len(piece) for piece in pieces if re.fullmatch(r"[A-Z]?[a-z]{3,}|[0-9a-f]{4,}", piece)) * 4 > len(text):
+        return
+    if not re.match(r"\.[a-z]{2,4}\b", view[end : end + 6]) and len(re.findall("[A-Z]", text)) * 6 > len(text):
+        yield Span(start, end, "SECRET")
+
+
+_CHARS = r"[\w+/-]*"
+_FLIP = r"[a-z0-9][A-Z]+[a-z]{0,2}[A-Z0-9]"
+RULES = (
+    Rule(rf"(?:{_PREFIXES})[\w-]{{8}}[\w.=-]{{7,}}[\w=-]", _prefixed),
+    Rule("|".join(_SHAPES), _shaped),
+    Rule(_HOOKS, _webhook),
+    Rule(r"\d{8,10}:[\w-]{34,}", _bot_token),
+    Rule(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+", _private_key),
+)
+LAST_RESORT = Rule(rf"{_CHARS}{_FLIP}{_CHARS}{_FLIP}{_CHARS}=?=?", _random)

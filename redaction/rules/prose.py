@@ -1,0 +1,195 @@
+"""Secrets that are told in a sentence: "the password for the staging box is …"."""
+
+import re
+from collections.abc import Iterator
+
+from ..spans import Rule, Span, before, stands_alone
+from .labels import PASSWORD_WORDS
+from .values import Value, full_end, gibberish, key_like, literal, password_like, read_value
+from .words import TECHNICAL, ordinary, parts
+
+_LINKS = {"is", "was", "are", "be", "to", "it's", "its", "as", "use", "try", "becomes", "remains", "reads", "with"}
+_LINKS |= {"using", "hai", "ist", "est", "es", ":", "=", "-", "--", "->", "=>", ">", "/", "or", "from", "(", "|", "s"}
+_FILLERS = {"now", "still", "just", "simply", "currently", "actually", "literally", "probably", "here", "this", "set"}
+_COPULAS = {"is", "was", "it's", "hai", "ist", "est", "es", ":", "="}
+# After these, a long string names something else.
+_OTHER_THINGS = {"commit", "hash", "sha", "id", "checksum", "digest", "fingerprint", "session", "branch", "revision"}
+_OTHER_THINGS |= {"uuid", "version", "request", "in", "at", "by", "since", "see", "file", "column", "name", "named"}
+_PLAIN_KEY = re.compile(r"(?i)\b(?:public|primary|foreign|cache|sort|partition|idempotency|object|gpg|host|row)[ -]\Z")
+
+_GAP = re.compile(r"[ \t]*(?:(?:\*\*|__|[`\"'\]),.;?!*])+(?=[\s\0:]|\Z)[ \t]*)?")
+_NEW_LINE = re.compile(r"(?:[\s>]|```[a-z]*(?=\s)){1,24}")
+_MARK = re.compile(r"[:=(|](?:\*\*(?=\s))?|[-=]*>|-{1,2}(?=\s)|-(?=\w)|/(?=\s)")
+_ENDS_CLAUSE = re.compile(r"""[*_]*(?:[.,;!)]?[ \t\r]*(?:[\n\0]|\Z)|[.,;)] | (?:for|and|but|if|on|hai|-) | \()""")
+_CHANGE = re.compile(r"(?i)\b(?:set|reset|chang|updat|rotat)\w* [^.\n]*\Z")
+_REVERSED = re.compile(r"""(\S{5,80}) (?:as|is|was|for) (?:(?:the|my|our|your|a|its|his|her) )?(?:[\w-]+ ){0,2}\Z""")
+
+
+def _following(view: str, position: int) -> Iterator[tuple[Value, str, int]]:
+    """The next few values in the sentence, each with the word or mark before it and its distance in words."""
+    previous, distance, sentences = "", 0, 0
+    for _ in range(18):
+        gap = _GAP.match(view, position)
+        assert gap
+        position = gap.end()
+        if re.search("[.?!]", gap[0]):
+            if (sentences := sentences + 1) > 1:
+                return
+            previous = "?" if "?" in gap[0] else "."
+        elif "," in gap[0] and not previous:
+            previous = ","
+        if view[position : position + 1] in {"\n", "\r", "\x0b"} or view.startswith("```", position):
+            blank = _NEW_LINE.match(view, position)
+            if not blank or previous not in {"", ":", "is", "?"}:
+                return
+            position, previous = blank.end(), "\n"
+        if mark := _MARK.match(view, position):
+            position, previous = mark.end(), mark[0].rstrip("*")
+            continue
+        value = read_value(view, position)
+        if value is None:
+            return
+        if not value.quoted and (colon := re.match(r"[A-Za-z]+(?=:)", value.text)):
+            value = Value(value.start, value.start + colon.end(), colon[0], quoted=False)
+        yield value, previous, distance
+        word = value.text.lower()
+        if word not in _FILLERS or previous not in _LINKS:
+            previous, distance = word, distance + 1
+        position = value.end + (value.start - position if value.start > position else 0)
+
+
+def _password(view: str, start: int, end: int) -> Iterator[Span]:
+    if view[end : end + 1].isalnum() or view[end : end + 1] in {"_", "(", "/", "="}:
+        return
+    cue = view[start:end].lower()
+    if cue == "pwd" and view[end : end + 1] not in {" ", ":"}:  # the shell's command
+        return
+    certain = cue not in {"pass", "pw", "passwords"}
+    if not certain and not stands_alone(view, start, end):
+        return
+    changed = bool(before(_CHANGE, view, start))
+    subject = True  # nothing but "for the staging box" has come between the label and the verb
+    for value, previous, distance in _following(view, end):
+        text = value.text
+        if distance == 0:
+            subject = text.lower() in _LINKS | {"for", "of", "on", "has", "will", "should"} or previous in _COPULAS
+        told = certain and subject and (previous in _COPULAS or (previous == "to" and changed))
+        linked = previous in _LINKS or previous in {"", "?", "\n"}
+        if (
+            (password_like(text) and " " not in text and (_strong(text) or (linked and (certain or distance < 2))))
+            or (told and distance < 7 and _plain_password(view, value, distance))
+            or (certain and not previous and literal(text) and _adjacent_password(view, value))
+        ):
+            if not _names_something(value, previous, told):
+                yield Span(value.start, full_end(view, value), "PASSWORD", spreads=True)
+        changed = changed or text.lower() in {"set", "changed", "reset", "updated"}
+        if previous in _COPULAS and distance:
+            subject = False
+    if certain and (value := _preceding(view, start)) and password_like(value.text):
+        yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
+def _names_something(value: Value, previous: str, told: bool) -> bool:
+    """Whether it is a commit, an address, an assignment or a host, which sentences about passwords also hold."""
+    text = value.text
+    if told:
+        return False
+    if re.search(r"^[Tt]est[_A-Z]|@[\w-]+\.\w|^\[?[\w.-]+=|^@?[a-z-]+[@/]|[\"<>{}]", text):
+        return True
+    return bool(previous) and bool(re.fullmatch(r"[0-9a-f-]{7,}|[a-z]+(?:[-_.:][a-z0-9]+)+|[a-z]{2,4}0\d", text))
+
+
+def _strong(text: str) -> bool:
+    """Whether it has what password rules ask for, and so is one wherever in the sentence it stands."""
+    classes = ("[a-z]", "[A-Z]", r"\d", r"[!@#$%^&*]|[a-z]_\d{3}")
+    return len(text) >= 8 and all(re.search(chars, text) for chars in classes) and not re.search(r"[(\[]", text)
+
+
+def _plain_password(view: str, value: Value, distance: int) -> bool:
+    text = value.text
+    if not literal(text) or TECHNICAL.fullmatch(text):
+        return False
+    if text.isdigit():
+        return len(text) >= 4 and (len(text) > 5 or bool(_ENDS_CLAUSE.match(view, value.end)))
+    if value.quoted and view[value.start - 1] != "`":
+        return distance > 0
+    words = parts(text)
+    if distance == 0 or len(text) < 4 or not re.fullmatch(r"[A-Za-z_!-]+", text):
+        return False
+    if len(words) > 2:
+        return not any(map(ordinary, words[1:]))
+    return gibberish(text) or (not any(map(ordinary, words)) and (value.quoted or _ends_clause(view, value)))
+
+
+def _ends_clause(view: str, value: Value) -> bool:
+    return bool(_ENDS_CLAUSE.match(view, value.end))
+
+
+def _adjacent_password(view: str, value: Value) -> bool:
+    """As in `with password "swordfish"` and `password 482913`."""
+    if value.text.isdigit():
+        return len(value.text) >= 5
+    if value.quoted:
+        return not all(map(ordinary, parts(value.text))) and view[value.start - 2] == " "
+    return gibberish(value.text) and len(value.text) >= 8
+
+
+def _preceding(view: str, start: int) -> Value | None:
+    """As in "use … as the password"."""
+    told = before(_REVERSED, view, start, 120)
+    return told and read_value(view, told.start(1))
+
+
+def _key(view: str, start: int, end: int) -> Iterator[Span]:
+    if view[end : end + 1].isalnum() or before(_PLAIN_KEY, view, start, 14):
+        return
+    chosen = view[start:end].lower() == "secret" or view[max(0, start - 4) : start].lower() == "api "
+    for value, previous, distance in _following(view, end):
+        if previous in _OTHER_THINGS and distance < 2 and previous not in {"in", "at"}:
+            return
+        if previous not in _LINKS and previous not in {"", "\n", "?"}:
+            continue
+        close = distance < 2 and previous in _COPULAS
+        if re.fullmatch(r"[\w+/=.~:!@#$%^&*-]+", value.text) and (
+            (key_like(value.text, 12 if close else 16) and (distance < 7 and previous not in {"from", "(", "|", "-"}))
+            or (chosen and close and password_like(value.text) and len(value.text) >= 8)
+        ):
+            yield Span(value.start, full_end(view, value), "SECRET", spreads=True)
+    if (value := _preceding(view, start)) and key_like(value.text, 20):
+        yield Span(value.start, value.end, "SECRET", spreads=True)
+
+
+_PAIR = re.compile(r"([\w.@\\-]{1,60})[:/](.+)")
+
+
+def _login(view: str, start: int, end: int) -> Iterator[Span]:
+    """As in "log in with admin / …" and "creds are admin:…"."""
+    for value, previous, distance in _following(view, end):
+        if distance > 7:
+            return
+        if pair := _PAIR.fullmatch(value.text):
+            value, previous = Value(value.start + pair.start(2), value.end, pair[2], value.quoted), "/"
+        if not password_like(value.text) or " " in value.text or _names_something(value, previous, told=False):
+            continue
+        if _strong(value.text) or (previous in {"/", "and"} and re.fullmatch(r"[\w!@#$%^&*.-]{6,}", value.text)):
+            yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
+_PIN = re.compile(
+    r"""(?i)(?: (?:number|for|of|on|the|my|card|is|was|to|now))*[\s:=*`"'-]{1,6}(\d{3,8})(?![\w-]|\.\d)"""
+)
+
+
+def _pin(view: str, start: int, end: int) -> Iterator[Span]:
+    pin = _PIN.match(view, end, end + 60)
+    verb = view[start:end] == "pin" and not (pin and re.search("is|was|:|=", pin[0]))  # "pin to 2024"
+    if pin and not verb and (len(pin[1]) > 3 or view[start] in "cC"):
+        yield Span(*pin.span(1), "PIN", spreads=True)
+
+
+RULES = (
+    Rule(rf"(?i:{PASSWORD_WORDS})s?|\b(?:[Pp]ass|[Pp][Ww])\b", _password),
+    Rule(r"(?i)(?:\b|api)(?:key|token|secret|bearer|pat|credential)\b", _key),
+    Rule(r"(?i)\b(?:log(?:ged)?[ -]?(?:in|on)|sign(?:ed)?[ -]?in|creds|credentials|username|user/pass\w*)\b", _login),
+    Rule(r"(?i)\b(?:[mt]?pin|otp|cvv|cvc|(?:verification|security|recovery|backup|2fa|one-time) code)\b", _pin),
+)

@@ -1,0 +1,106 @@
+"""An ASCII stand-in for a text, of the same length, so that rules need to know only one spelling of each character."""
+
+import codecs
+import re
+import unicodedata
+
+# What a view shows in place of things that ASCII lacks. Rules spell these out in their character classes.
+LETTER = "\x01"  # a letter of another script
+SYMBOL = "\x02"
+TAGGED = "\x03"  # a character of a tag, which no rule may look into
+BREAK = "\x0b"  # a line break or tab written as an escape, as in JSON inside a string
+
+TAG = re.compile(r"\[[A-Z][A-Z0-9_]{0,39}_[0-9a-f]{6}\]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LOOKALIKES = dict.fromkeys("“”„«»「」", '"') | dict.fromkeys("‘’", "'") | dict.fromkeys("│┃", "|")
+_LOOKALIKES |= {"−": "-", "→": ">", "⇒": ">", "。": ".", "।": ".", "\u200b": " ", "\u2060": " "}
+# Labels in other scripts, each with an English one that is no longer.
+_LABELS = {
+    "पासवर्ड": "passwd",
+    "пароль": "passwd",
+    "Пароль": "passwd",
+    "パスワード": "pwd",
+    "비밀번호": "pwd",
+    "密码是": "pw:",
+    "密码": "pw",
+    "密碼": "pw",
+    "आधार": "uid",
+    "मोबाइल": "mobile",
+    "फोन": "tel",
+    "खाता": "acct",
+}
+_LABEL = re.compile("|".join(_LABELS))
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = _fold(chr(code))
+        return folded
+
+
+def _fold(char: str) -> str:
+    if char in _LOOKALIKES:
+        return _LOOKALIKES[char]
+    category = unicodedata.category(char)
+    if category == "Nd":
+        return str(unicodedata.digit(char))
+    if category == "Pd":
+        return "-"
+    if category[0] == "Z":
+        return " "
+    base = unicodedata.normalize("NFKD", char)[0]
+    if base.isascii() and category != "No":
+        return base
+    return LETTER if category[0] in "LM" else SYMBOL
+
+
+_FOLDING = _Folding({code: chr(code) for code in range(128)})
+
+
+def _fold_run(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    run = error.object[error.start : error.end]
+    if len(run) > 1:
+        run = _LABEL.sub(lambda label: _LABELS[label[0]].ljust(len(label[0])), run)
+    return run.translate(_FOLDING), error.end
+
+
+# As a codec's error handler, the folding costs nothing for the ASCII between the other characters.
+codecs.register_error("onrecord.fold", _fold_run)
+
+
+def view_of(text: str) -> str:
+    view = text if text.isascii() else text.encode("ascii", "onrecord.fold").decode("ascii")
+    if "\\" in view:
+        for escape in ("\\n", "\\r", "\\t"):
+            view = view.replace(escape, BREAK * 2)
+    if "\x1b" in view:
+        view = _COLOUR.sub(lambda code: " " * len(code[0]), view)
+    return TAG.sub(lambda tag: TAGGED * len(tag[0]), view)
+
+
+def storable(text: str) -> str:
+    """The text without what UTF-8 or a database cannot hold: NULs and halves of surrogate pairs."""
+    if "\0" not in text:
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            pass
+        else:
+            return text
+    # UTF-16 that was read as bytes has a NUL after each letter. Dropping them lets the rules see the words.
+    whole = text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return _UNSTORABLE.sub("\ufffd", whole)
+
+
+def decoded(data: bytes) -> str:
+    """Text from a pipe: UTF-8, or else what PowerShell and older Windows programs write."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        lenient = data.decode("utf-8-sig", "replace")
+        is_mostly_utf8 = any(char > "\x7f" and char != "\ufffd" for char in lenient)
+        return lenient if is_mostly_utf8 else data.decode("cp1252", "replace")
