@@ -1,6 +1,7 @@
 """The commands worth keeping. A `script` record cites the turn; what was run is kept here."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -30,8 +31,10 @@ class Script:
     conversation_id: str
     anchor: str  # with `passage`: what its record cites
     passage: int
+    span: tuple[int, int]  # of the quote
     at: str | None
     fold: str
+    program: str
     topic: str
     purpose: str
     worth: float
@@ -45,8 +48,7 @@ class Script:
 
     @property
     def effect(self) -> Effect:
-        effects = {step.effect for step in self.steps}
-        return "writes" if "writes" in effects else "reads" if effects == {"reads"} else "unknown"
+        return combined(step.effect for step in self.steps)
 
     @property
     def outcome(self) -> Outcome:
@@ -57,9 +59,15 @@ class Script:
         return list(dict.fromkeys(step.host for step in self.steps if step.host))
 
 
+def combined(effects: Iterable[Effect]) -> Effect:
+    """Only reads if there are parts, and each is known to."""
+    found = set(effects)
+    return "writes" if "writes" in found else "reads" if found == {"reads"} else "unknown"
+
+
 def script_row(script: Script) -> Row:
     row = asdict(script)
-    return {**row, "steps": json.dumps(row["steps"], ensure_ascii=False)}
+    return {**row, "span": list(script.span), "steps": json.dumps(row["steps"], ensure_ascii=False)}
 
 
 def load_scripts(database: Database, project: str) -> list[Script]:
@@ -69,4 +77,6 @@ def load_scripts(database: Database, project: str) -> list[Script]:
            ORDER BY "at" NULLS LAST, conversation_id, anchor, passage, fold""",
         [project],
     )
-    return [Script(**{**row, "steps": tuple(Step(**step) for step in json.loads(row["steps"]))}) for row in rows]
+    for row in rows:
+        row.update(span=tuple(row["span"]), steps=tuple(Step(**step) for step in json.loads(row["steps"])))
+    return [Script(**row) for row in rows]

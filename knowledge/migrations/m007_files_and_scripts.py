@@ -17,6 +17,7 @@ def apply(connection: DuckDBPyConnection) -> None:
             saved_path VARCHAR,
             saved_commit VARCHAR,      -- null for a copy in the working tree
             saved_file VARCHAR,        -- a key of repository_files
+            saved_root VARCHAR,        -- keyed hash of the repository's path
             likeness DOUBLE
         );
         CREATE TABLE artefact_checks (
@@ -30,7 +31,8 @@ def apply(connection: DuckDBPyConnection) -> None:
             digest VARCHAR NOT NULL    -- keyed hash of the content; empty if it is not text
         );
         CREATE TABLE scripts (
-            conversation_id VARCHAR NOT NULL, anchor VARCHAR NOT NULL, passage INTEGER NOT NULL, "at" VARCHAR,
+            conversation_id VARCHAR NOT NULL, anchor VARCHAR NOT NULL, passage INTEGER NOT NULL,
+            span INTEGER[] NOT NULL, "at" VARCHAR, program VARCHAR NOT NULL,
             fold VARCHAR NOT NULL,     -- the same for repeats of one command
             topic VARCHAR NOT NULL, purpose VARCHAR NOT NULL, worth DOUBLE NOT NULL,
             steps VARCHAR NOT NULL,    -- JSON: each command with its host, outcome and effect

@@ -1,0 +1,82 @@
+"""One command as a chat holds it, and all that can be told from its text."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...knowledge.hashing import digest
+from ...knowledge.passages import Passage
+from ...knowledge.script_store import Outcome, Step
+from .effects import effect_of, plain_line
+from .shell import Call, calls
+from .sql import sql_effect
+from .topics import Topic, host_of, topic_of
+
+LONGEST = 6000  # beyond it, a command is a program or a file's content
+# What differs between two runs of one command: times, counts, ids and temporary files.
+_INCIDENTAL = re.compile(r"(?<![\w.-])(?:v?\d[\d.:T-]*[a-zZ]?|[0-9a-f-]{7,64})(?![\w-])|/tmp/\S+| -[sSvq]+(?= |$)")
+_TRIVIAL = re.compile(
+    r"(?:ls|dir|cd|pwd|cat|head|tail|echo|printf|e?grep|rg|find|tree|wc|sed -n|nl|which|sleep|true|clear|sort|jq|awk|set"
+    r"|git (?:status|diff|log|show|add|commit))(?: |$)"
+)
+_OUTPUT_LINES = 6
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    language: str
+    outcome: Outcome
+    turn: int
+    passage: Passage  # what to cite
+    at: str | None = None
+    purpose: str | None = None
+    output: str | None = None
+    cwd: str | None = None
+    edits: int = 0  # how many times a file was changed by other means before it
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [] if self.language == "sql" or len(self.text) > LONGEST else calls(self.text)
+
+    @cached_property
+    def notable(self) -> list[tuple[Call, Topic]]:
+        return [(call, topic) for call in self.calls if (topic := topic_of(call))]
+
+    @cached_property
+    def topic(self) -> Topic | None:
+        if self.language == "sql":
+            return Topic("database", 3) if len(self.text) <= LONGEST else None
+        return max((topic for _, topic in self.notable), key=lambda topic: topic.worth, default=None)
+
+    @cached_property
+    def core(self) -> list[Call]:
+        """What it is run for, without the `cd` before it and the `| head` after."""
+        notable = [call for call, _ in self.notable]
+        return notable or [call for call in self.calls if call.words and not _TRIVIAL.match(plain_line(call))]
+
+    @property
+    def trivial(self) -> bool:
+        return self.language != "sql" and not self.core
+
+    @cached_property
+    def fold(self) -> str:
+        parts = [f"{host_of(call)} {call.line} {call.stdin}" for call in self.core] or [self.text.lower()]
+        hosts = sorted({host_of(call) or "" for call in self.core})
+        return digest(hosts, *dict.fromkeys(_INCIDENTAL.sub("", " ".join(p.split()).rstrip(";")) for p in parts))
+
+    @property
+    def gist(self) -> str:
+        """For a title, when the chat gives no purpose."""
+        best = max(self.notable, key=lambda pair: pair[1].worth)[0] if self.notable else next(iter(self.core), None)
+        return " ".join((best.line if best else self.text).split())
+
+    @cached_property
+    def step(self) -> Step:
+        effect = sql_effect(self.text) if self.language == "sql" else effect_of(self.calls)
+        hosts = ", ".join(dict.fromkeys(filter(None, map(host_of, self.calls))))
+        lines = [line.rstrip()[:160] for line in (self.output or "").splitlines() if line.strip()]
+        output = "\n".join(lines if len(lines) <= _OUTPUT_LINES else [*lines[:3], "…", *lines[-3:]])
+        return Step(
+            self.text, self.language, effect, self.outcome, hosts or None, self.purpose, self.cwd, output or None
+        )

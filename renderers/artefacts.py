@@ -1,0 +1,86 @@
+"""LOST-ARTEFACTS.md: what became of the files that were made in chat."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..knowledge.artefact_store import ChatFile, distinct, load_files
+from ..knowledge.database import Database
+from .citations import source_line
+from .markdown import Markdown, shorten
+from .page import Page
+
+NAME = "LOST-ARTEFACTS.md"
+IN_FULL = 20  # lost files shown with their first lines; all others get a line each
+LISTED = 50  # of a kind that is no loss
+_ORIGINS = {
+    "artifact": "Claude artifact",
+    "canvas": "ChatGPT canvas",
+    "code_block": "Code block",
+    "tool": "Written by the assistant",
+    "patch": "Written by the assistant",
+}
+
+
+def artefact_pages(database: Database, project: str, page: Page) -> dict[str, str]:
+    everything = load_files(database, project)
+    files = distinct(file for file in everything if file.state and not file.aside)
+    if not files:
+        return {}
+    shown = {file.path.rpartition("/")[2] for file in files if file.digest}
+    differing = [file for file in files if file.state == "differs"]
+    text = page.render(
+        "artefacts.md.jinja",
+        repository=database.value("SELECT repository FROM artefact_checks WHERE project = ?", [project]),
+        command=_command(project),
+        lost=[file for file in files if file.lost],
+        on_disk=[file for file in files if file.state == "unchecked" and not file.lost],
+        differing=sorted(differing, key=lambda file: (file.basis != "earlier", file.place != "chat", file.likeness)),
+        uncommitted=[file for file in files if file.state == "committed" and file.saved_in == "working_tree"],
+        mentioned=[f for f in files if f.state == "mentioned_only" and f.path.rpartition("/")[2] not in shown],
+        committed=sum(file.state == "committed" and file.saved_in == "history" for file in files),
+        aside=sorted(Counter(file.aside for file in everything if file.aside).items()),
+        in_full=IN_FULL,
+        listed=LISTED,
+        facts=_facts,
+        preview=_preview,
+        source=_source,
+    )
+    return {NAME: text}
+
+
+def _command(project: str) -> str:
+    """It will be pasted into a shell, so a name that is not plain is left out."""
+    if not re.fullmatch(r"\w[\w .-]*", project):
+        return "onrecord recover --to recovered"
+    return "onrecord recover --to recovered --project " + (f'"{project}"' if " " in project else project)
+
+
+def _facts(file: ChatFile) -> Sequence[str]:
+    facts = [_ORIGINS.get(file.origin, "File"), f"{file.lines:,} line{'s' * (file.lines != 1)}"]
+    if file.versions > 1:
+        facts.append(f"last of {file.versions} versions")
+    if not file.exact:
+        facts.append("lacks an edit that could not be applied")
+    if file.place == "elsewhere":
+        facts.append("outside the project's folder, where it may still be")
+    return facts
+
+
+def _preview(file: ChatFile) -> str:
+    """A few lines by which its owner will know it, passing over those that open every file of its kind."""
+    lines = [line.rstrip() for line in (file.opening or "").splitlines() if re.search(r"\w", line)]
+    telling = [line for line in lines if not _BOILERPLATE.match(line)] or lines
+    indent = min((len(line) - len(line.lstrip()) for line in telling[:4]), default=0)
+    return "\n".join(line[indent : indent + 71] + "…" * (len(line) > indent + 71) for line in telling[:4])
+
+
+_BOILERPLATE = re.compile(
+    r"\s*(?:#!|import |from \S+ import |use \S+::|using |package |#include|from __future__|['\"]use |\"[\w./-]+\"$"
+    r"|<(?:!DOCTYPE|html|head|meta|link|\?xml|\?php)|(?:const|var) \w+ = require\()",
+    re.IGNORECASE,
+)
+
+
+def _source(file: ChatFile, width: int = 100) -> Markdown:
+    return source_line(file.role, shorten(file.title, width), file.at, file.conversation_id, file.turn)
