@@ -1,0 +1,24 @@
+"""Finds chat exports, agent logs and repositories, and reads them into conversations whose text is still raw."""
+
+from collections.abc import Container, Iterator
+
+from ..knowledge.conversation import Conversation, Skip
+from .discovery import discover
+from .inputs import Input, content_hash, stamp
+
+__all__ = ["READER_VERSION", "Input", "content_hash", "discover", "read", "stamp"]
+
+# Raise it when a reader learns something, so that inputs which have not changed are read again.
+READER_VERSION = 1
+
+
+def read(source: Input, known: Container[str] = ()) -> Iterator[Conversation | Skip]:
+    """Streams what an input holds. Bad input gives skips, never an error. `known` commits are passed over."""
+    # Imported only now: a run with nothing new needs no reader.
+    if source.kind == "repository":
+        from . import git
+
+        return git.read(source.path, known)
+    from .reading import read_input
+
+    return read_input(source)

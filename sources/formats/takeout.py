@@ -1,0 +1,134 @@
+"""Gemini Apps activity from Google Takeout, as JSON or HTML: a flat list of prompts, newest first."""
+
+import html
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ...knowledge.conversation import Skip
+from ...knowledge.hashing import stand_in
+from ...knowledge.times import iso
+from ..inputs import Origin
+from . import local_times
+from .draft import Draft, Found
+from .markup import markdown
+from .values import Json, objects, sequence, string
+
+_PAUSE = timedelta(minutes=30)  # entries with no link to a chat are one conversation until a pause this long
+_PRODUCT = re.compile(r"Gemini|\bBard\b")
+_CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(?:c/)?(\w+)")
+_CELL = re.compile(r'<div[^<>]*class="content-cell[^<>]*>')
+_BREAK = re.compile(r"<br\s*/?>")
+_OTHER_ACTIVITY = "Google activity that is not a Gemini prompt"
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    title: str  # the prompt, after a word such as "Prompted" in the account's language
+    reply: str
+    at: str | None
+    chat: str
+
+
+def matches(item: Json) -> bool:
+    return {"header", "title", "time"} <= item.keys()
+
+
+def matches_page(head: str) -> bool:
+    return head.lstrip().startswith("<") and bool(re.search(r'class="outer-cell|\.mdl-grid', head))
+
+
+def read(items: Iterable[Json], origin: Origin) -> Found:
+    entries, others = [], 0
+    for item in items:
+        if any(_PRODUCT.search(string(name)) for name in (item.get("header"), *sequence(item.get("products")))):
+            reply = "\n\n".join(markdown(string(part.get("html"))) for part in objects(item.get("safeHtmlItem")))
+            links = json.dumps([item.get(key) for key in ("titleUrl", "details", "subtitles")])
+            entries.append(_Entry(string(item.get("title")), reply, iso(item.get("time")), _chat(links)))
+        else:
+            others += 1
+    return _conversations(entries, others)
+
+
+def read_page(page: str) -> Found:
+    cells = re.split(r'<div[^<>]*class="outer-cell[^<>]*>', page)[1:]
+    entries = [entry for cell in cells if (entry := _entry(cell))]
+    return _conversations(entries, len(cells) - len(entries))
+
+
+def _entry(cell: str) -> _Entry | None:
+    header, *contents = _CELL.split(cell)
+    if not contents or not _PRODUCT.search(header):
+        return None
+    lines = _BREAK.split(contents[0])
+    plain = [html.unescape(re.sub(r"<[^<>]*>", "", line)) for line in lines]
+    dates = [n for n, line in enumerate(plain) if n and local_times.is_date_line(line.strip())]
+    # A prompt may hold a date too, but the entry's own is the last before the reply's first tag.
+    reply_starts = next((n for n, line in enumerate(lines) if re.match(r"\s*<(?:p|h\d|[ou]l|pre|table)\b", line)), None)
+    date = max((n for n in dates if reply_starts is None or n < reply_starts), default=len(lines))
+    prompt = "\n".join(text for line, text in zip(lines[:date], plain, strict=False) if not _is_file_note(line))
+    at = local_times.parse(plain[date]) if date < len(lines) else None
+    return _Entry(prompt, markdown("<br>".join(lines[date + 1 :])), at, _chat("".join(contents[1:]) + lines[0]))
+
+
+def _is_file_note(line: str) -> bool:
+    return bool(re.match(r"\s*(?:Attached \d+ files?\.|\d+ generated images?\.|-(?:\s|&nbsp;)*<a )", line))
+
+
+def _chat(text: str) -> str:
+    return link[1] if (link := _CHAT_LINK.search(text)) else ""
+
+
+def _conversations(entries: list[_Entry], others: int) -> Found:
+    prefix = _prefix(entries)
+    prompts = [e for e in reversed(entries) if e.title.replace("\xa0", " ").startswith(prefix) and (prefix or e.reply)]
+    if others := others + len(entries) - len(prompts):
+        yield Skip(_OTHER_ACTIVITY, count=others)
+    for group in _groups(sorted(prompts, key=lambda entry: entry.at or "")):
+        draft = Draft("gemini_takeout")
+        for entry in group:
+            prompt = entry.title[len(prefix) :].strip()
+            anchor = stand_in(" ".join(entry.at or ""), prompt)
+            draft.say("user", prompt, anchor, entry.at)
+            draft.say("assistant", entry.reply, f"{anchor}-reply", entry.at)
+        chat = group[0].chat
+        yield from draft.finish(
+            chat or f"takeout-inferred-{next(iter(draft.turns), '')}",
+            whole=False,
+            global_anchors=all(entry.at for entry in group),
+            url=chat and f"https://gemini.google.com/app/{chat}",
+        )
+
+
+def _prefix(entries: list[_Entry]) -> str:
+    """The words before each prompt. In another language than English, they are what answered prompts open with."""
+    if any(entry.title.startswith(("Prompted ", "Prompted\xa0")) for entry in entries):
+        return "Prompted "
+    titles = [entry.title for entry in entries if entry.reply]
+    marked = Counter(found[0] for title in titles if (found := re.match(r"[^\n:\xa0]{1,40}(?:\xa0?: ?|\xa0)", title)))
+    words = Counter(title.partition(" ")[0] + " " for title in titles if len(titles) >= 5)
+    common = (opening for counts in (marked, words) for opening, n in counts.most_common(1) if n >= 0.8 * len(titles))
+    return next(common, "").replace("\xa0", " ")
+
+
+def _groups(entries: list[_Entry]) -> Iterator[list[_Entry]]:
+    linked: dict[str, list[_Entry]] = {}
+    run: list[_Entry] = []
+    for entry in entries:
+        if entry.chat:
+            linked.setdefault(entry.chat, []).append(entry)
+            continue
+        if run and not _follows(run[-1], entry):
+            yield run
+            run = []
+        run.append(entry)
+    yield from filter(None, [run, *linked.values()])
+
+
+def _follows(before: _Entry, after: _Entry) -> bool:
+    if not before.at or not after.at:
+        return False
+    return datetime.fromisoformat(after.at) - datetime.fromisoformat(before.at) <= _PAUSE

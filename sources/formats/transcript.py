@@ -1,0 +1,155 @@
+"""Chats saved as text or Markdown: page pastes, browser extensions, userscripts and Cursor's export.
+
+Speakers are known only by their labels. Text that has none is not read, since a guess could put the assistant's
+proposal in the user's mouth.
+"""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from ...knowledge.conversation import Role
+from ...knowledge.times import iso
+from ..inputs import Origin
+from ..rebuilding import fences
+from . import local_times
+from .chatgpt import without_markers
+from .draft import Draft, Found
+
+_USER = r"You|User|Human|Me|Prompt"
+_ASSISTANT = r"ChatGPT|Claude|Gemini|Assistant|AI|Response|(?:GitHub )?Copilot|Cursor|Grok|DeepSeek|GPT(?:-[\w.]+)?"
+_LABEL = re.compile(
+    rf"^(?P<hashes>#{{1,6}} +)?(?P<bold>\*\*)?(?:[^\w\s\x00-\x7f]{{1,5}} ?)?(?:(?P<user>{_USER})|{_ASSISTANT})"
+    r"(?P<said> said| asked)?(?: \((?P<note>[^()\n]{1,50})\))?(?:\*\*)?(?P<colon>:)?(?:\*\*)?"
+    r"(?:[ \t\xa0]*$|(?(colon)(?P<inline>[ \t\xa0]+)|(?!)))",
+    re.MULTILINE | re.IGNORECASE,
+)
+_NUMBERED_PROMPT = re.compile(r"^### chat-\d+[ \t]*$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:[\w-]+:[^\n]*\n|[ \t-][^\n]*\w[^\n]*\n)+---[ \t]*\n")
+_CURSOR = re.compile(r"^_Exported on (.*) from Cursor", re.MULTILINE)
+_CHAT_LINK = re.compile(
+    r"https://(?:chatgpt\.com/c|chat\.openai\.com/c|claude\.ai/chat|gemini\.google\.com/app)/[\w-]{12,}"
+)
+_CREATED = re.compile(r"^\W*(?:Created|date|Date|Exported)\W*:\W*(.+)$", re.MULTILINE)
+_DEBRIS = re.compile(
+    r"^(?:(?:Thought|Reasoned) (?:for|about) [^\n]{1,40}|Sources|Show thinking|Searched \d+ sites?|Skip to content"
+    r"|Chat history|(?:[\w+#-]{1,20}\n+)?(?:Copy code|Copy\n+Edit|CopyEdit)|\d+ ?/ ?\d+|No file chosen[^\n]*"
+    r"|(?:ChatGPT|Gemini) can make mistakes[^\n]*|Is this conversation helpful so far\?)[ \t]*$\n?",
+    re.MULTILINE,
+)
+_FOOTER = re.compile(r"^(?:Powered by \[\w+ Exporter\]|#+ \[top\]\(#)[^\n]*$", re.MULTILINE)
+_THINKING = re.compile(
+    r"\A(?:(`{3,})\w*\nThought process:.*?\n\1|(?:> ?(?:\*\*)?(?:Thought|Thinking)[^\n]*\n)(?:>[^\n]*\n)*)", re.DOTALL
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Label:
+    start: int
+    end: int
+    role: Role
+    style: tuple[object, ...]  # how it is decorated; a transcript keeps to one way
+    note: str = ""
+
+
+def matches(head: str) -> bool:
+    return bool(_speakers(_FRONT_MATTER.sub("", head, 1) if _FRONT_MATTER.match(head) else head))
+
+
+def is_unlabelled(head: str) -> bool:
+    return bool(re.search(r"(?:^|Retry)Claude (?:is AI and )?can make mistakes", head, re.MULTILINE))
+
+
+def outside_code(text: str, found: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:
+    edges = [edge for block in fences.blocks(text) for edge in (block.start, block.end)]
+    return (match for match in found if bisect(edges, match.start()) % 2 == 0)
+
+
+def trimmed(body: str) -> str:
+    """Without the rules that separate turns."""
+    lines = body.strip().split("\n")
+    while lines and lines[-1].strip() in ("", "---", "***", "* * *"):
+        lines.pop()
+    return "\n".join(lines).strip()
+
+
+def read(text: str, origin: Origin) -> Found:
+    front = found[0] if (found := _FRONT_MATTER.match(text)) else ""
+    text = text[len(front) :]
+    labels = _speakers(text)
+    header = front + text[: labels[0].start if labels else 0]
+    cursor = _CURSOR.search(header)
+    draft = Draft("cursor" if cursor else "transcript", has_tools=bool(cursor))
+    if labels and labels[0].role == "assistant" and _is_paste(labels[0]):  # the selection began inside the first prompt
+        draft.say("user", _DEBRIS.sub("", text[: labels[0].start]).strip())
+        header = ""
+    for label, end in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=False):
+        body, at = _body(text[label.end : end], label)
+        draft.say(label.role, body, at=at)
+    title = re.search(r"^title: *[\"']?(.*?)[\"']?$", front, re.MULTILINE) or re.search(
+        r"^# (.+)", header, re.MULTILINE
+    )
+    dated = cursor or _CREATED.search(header)
+    link = _CHAT_LINK.search(header)
+    yield from draft.finish(
+        draft.stand_in_id(),
+        title[1] if title else "",
+        started=dated and (iso(dated[1]) or local_times.parse(dated[1]) or iso(dated[1][:10])),
+        whole=False,
+        url=link[0] if link else "",
+    )
+
+
+def _body(raw: str, label: _Label) -> tuple[str, str | None]:
+    body, at = trimmed(_FOOTER.sub("", raw)), iso(label.note) or local_times.parse(label.note)
+    first, _, rest = body.partition("\n")
+    if local_times.is_date_line(first) and re.fullmatch(r"[\W\d]*(?:[AP]M\W*)?|<time .*", first, re.IGNORECASE):
+        body, at = rest.strip(), local_times.parse(first)
+    if label.role == "assistant":
+        body = without_markers(_THINKING.sub("", body))
+    elif all(line.startswith(">") for line in body.split("\n") if line.strip()):
+        body = re.sub(r"(?m)^> ?", "", body)
+    return (_DEBRIS.sub("", body) if _is_paste(label) else body).strip(), at
+
+
+def _is_paste(label: _Label) -> bool:
+    return label.style in (("said",), ("", False, False, False))
+
+
+def _speakers(text: str) -> list[_Label]:
+    """The labels of the first style in which both sides speak, if the text reads as a chat from the top."""
+    labels = [_label(match) for match in outside_code(text, _LABEL.finditer(text))]
+    numbered = [
+        _Label(*match.span(), "user", ("said",)) for match in outside_code(text, _NUMBERED_PROMPT.finditer(text))
+    ]
+    if _CURSOR.search(text[:1000]):
+        labels = [label for label in labels if text[max(0, label.start - 12) : label.start].rstrip().endswith("---")]
+    labels = sorted([*labels, *numbered], key=lambda label: label.start)
+    for style in dict.fromkeys(label.style for label in labels):
+        own = [label for label in labels if label.style == style]
+        if _reads_as_chat(text, own):
+            return own
+    return []
+
+
+def _label(match: re.Match[str]) -> _Label:
+    decoration = ((match["hashes"] or "").strip(), bool(match["bold"]), bool(match["colon"]), False)
+    # After a colon the words may follow on the same line or the next, but never in a heading.
+    style = ("said",) if match["said"] else (*decoration[:3], bool(match["inline"] and match["hashes"]))
+    return _Label(*match.span(), "user" if match["user"] else "assistant", style, match["note"] or "")
+
+
+def _reads_as_chat(text: str, labels: list[_Label]) -> bool:
+    """A manual may quote an exchange, and a form may have a field called User. A chat opens with its labels."""
+    roles = [role for role, _ in groupby(label.role for label in labels)]
+    opening = [line for line in text[: labels[0].start].split("\n") if line.strip()]
+    if labels[0].style == ("said",):
+        return len(roles) > 1 or (roles == ["assistant"] and bool(opening))
+    prose = [line for line in opening if not re.match(r"\s*(?:[#_<>*\[-]|[\w ]{1,20}:)", line)]
+    changes = sum(a.role != b.role for a, b in pairwise(labels))
+    if _is_paste(labels[0]) and roles[0] == "assistant":
+        return changes >= 2 and text.startswith("ChatGPT", labels[0].start)
+    sections = sum(line.startswith("##") for line in opening)
+    return len(roles) > 1 and changes >= len(labels) / 4 and len(prose) <= (3 if changes > 2 else 1) and sections <= 1

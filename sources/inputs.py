@@ -1,0 +1,72 @@
+"""A unit of reading, and how to tell whether it has changed."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+SLACK_CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
+SLACK_USERS = "users.json"
+SLACK_DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    path: Path  # absolute
+    kind: Literal["file", "folder", "repository"]  # a file may be an archive; a folder is a Slack export
+    folder: str | None = None  # its first-level folder under the PATH that the user gave
+    named: bool = False  # the user gave this very path
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a stream of bytes comes from."""
+
+    subject: str  # the file's path, with `!member` inside an archive
+    name: str
+    path: Path | None = None  # None inside an archive
+    named: bool = False
+
+
+def slack_files(folder: Path) -> list[Path]:
+    """The files of a Slack export: its lists, then each channel's days. Empty for any other folder."""
+    lists = [folder / name for name in SLACK_CHANNEL_LISTS if (folder / name).is_file()]
+    days = [path for path in folder.glob("*/*.json") if SLACK_DAY.fullmatch(path.name)] if lists else []
+    return [path for path in (*lists, folder / SLACK_USERS, *sorted(days)) if path.is_file()] if days else []
+
+
+def stamp(source: Input) -> str:
+    """Sizes and times of change. While it stays the same, there is no need to hash the content."""
+    if source.kind == "repository":
+        return _repository_stamp(source.path)
+    return ";".join(f"{status.st_size}:{status.st_mtime_ns}" for status in map(Path.stat, _files(source)))
+
+
+def content_hash(source: Input) -> str:
+    if source.kind == "repository":
+        return _repository_stamp(source.path)
+    total = hashlib.sha256()
+    for path in _files(source):
+        with path.open("rb") as file:
+            total.update(hashlib.file_digest(file, "sha256").digest())
+        total.update(path.relative_to(source.path).as_posix().encode("utf-8", "replace"))
+    return total.hexdigest()
+
+
+def _files(source: Input) -> list[Path]:
+    return slack_files(source.path) if source.kind == "folder" else [source.path]
+
+
+def _repository_stamp(path: Path) -> str:
+    from . import git
+
+    return git.stamp(path)
+
+
+def small_file(path: Path) -> str:
+    """The text of a file that a tool keeps beside its logs, or nothing if it is not there to read."""
+    try:
+        return path.read_text("utf-8-sig", "replace") if path.is_file() and path.stat().st_size < 10_000_000 else ""
+    except OSError:
+        return ""
