@@ -1,6 +1,6 @@
 """Two claims that may bear on each other, and a model's word on how they do."""
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ...knowledge.records import Candidate, Value
 
@@ -31,3 +31,24 @@ class Verdict(Value):
     key: str
     relation: Relation
     judge: str = ""  # the model that gave it
+
+
+class Judgement(NamedTuple):
+    relation: Relation
+    score: float = 1.0  # ranks the judgements of one claim, and the pairs that a model is asked about
+    sure: bool = True  # an unsure one stands only if nothing competes with it, and a model is asked about it
+
+
+def doubt(score: float) -> Judgement:
+    """No link, but worth a model's look."""
+    return Judgement("unrelated", score, sure=False)
+
+
+def pair_key(earlier: str, later: str) -> str:
+    """From the ids of two mentions."""
+    return f"{earlier}_{later}"
+
+
+def ids_in(key: str) -> tuple[str, str]:
+    earlier, _, later = key.partition("_")
+    return earlier, later

@@ -1,0 +1,214 @@
+"""Whether a later choice or fact takes the place of an earlier one.
+
+Two things must be shown: that both are about one subject, and that the later one gives the earlier value up. Naming
+it does that. So does wording a change, or taking a rival of it. With only half of this, the pair is a conflict.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from .gist import gist_of
+from .mentions import LOOK_BACK, Mention
+from .pairs import Judgement, doubt
+from .rivals import OPTIONS, families, labels
+from .words import NOTHING, Terms, likeness, numbers, plain, share, stems
+
+Scope = Literal["same", "wider", "narrower", "unsaid", "apart"]
+
+_RETRACTS = re.compile(
+    r"\b(?:(?:scratch|scrap|forget|strike|cancel|ignore|disregard|undo) (?:that|what i (?:just )?said)"
+    r"(?=[,.;:!]| -| —|$)|never ?mind|i take (?:that|it) back|on second thoughts?|changed? (?:my|our) minds?"
+    r"|change of (?:plans?|heart))"
+)
+_RECONSIDERS = re.compile(r"(?:^|[.,!] )(?:\w+,? )?(?:actually|wait|correction|update|new plan)\b|\binstead\b(?! of)")
+_UNITS = (stems("ms second minute hour day week month year"), stems("kb mb gb tb kib mib gib"))
+_BROAD = stems("application site code backend frontend api server client test ui service repository data user work")
+
+SUPERSEDES = Judgement("supersedes")
+LIKELY = Judgement("supersedes", 0.7, sure=False)
+CONFLICTS = Judgement("conflicts", 0.8, sure=False)
+
+
+def contests(earlier: Mention, later: Mention) -> Judgement | None:
+    a, b = earlier.gist, later.gist
+    if not (a.held and b.held) or (a.negative and b.negative):
+        return None
+    pair = _Contest(earlier, later)
+    if earlier.same_turn(later) and not (later.from_dialogue and pair.retracts and later.surely_after(earlier)):
+        return None
+    if a.negative != b.negative:
+        return pair.flipped()
+    if not pair.old:
+        return None
+    if pair.scope == "apart":
+        return doubt(0.6) if pair.names(b.dropped) else None
+    return pair.without_subject() if pair.scope == "unsaid" else pair.on_one_subject()
+
+
+def turns_down(option: Mention, later: Mention) -> bool:
+    """Whether a contest is won by ruling the earlier value out in words, and not merely by taking another."""
+    return option.gist.negative != later.gist.negative or _Contest(option, later).names(later.gist.against)
+
+
+@dataclass
+class _Contest:
+    earlier: Mention
+    later: Mention
+
+    def __post_init__(self) -> None:
+        a, b = self.a, self.b = self.earlier.gist, self.later.gist
+        self.old, self.new = a.value - b.held, b.value - a.held
+        self.rivals = families(self.old) & families(self.new)
+
+    @cached_property
+    def scope(self) -> Scope:
+        """How the later subject compares with the earlier."""
+        a, b = self.a, self.b
+        # "Cursor pagination" has no subject by its grammar, but has one beside "switch pagination to offsets".
+        first, second = a.subject or a.value & b.subject, b.subject or b.value & a.subject
+        if not (first and second):
+            return "unsaid"
+        label = labels(first ^ second, families(a.value) | families(b.value))
+        first, second = first - label - b.action, second - label - a.action
+        if first == second:
+            return "same"
+        if not (first and second):
+            return "unsaid"
+        if first < second:
+            told = second <= a.words or (second <= self.earlier.setting and not self.earlier.same_chat(self.later))
+            return "same" if told else "narrower"
+        return "wider" if second < first else "apart"
+
+    def names(self, given_up: Terms) -> bool:
+        """Whether these terms name the earlier value."""
+        value = self.a.value if self.b.negative else self.old
+        hit = value & given_up
+        if not hit or share(given_up, self.a.words) < 0.5 or numbers(given_up) - self.a.words:
+            return False
+        close = self.scope in ("same", "wider") or self.earlier.same_chat(self.later)
+        if close and share(value, hit) >= 0.5 and (given_up <= self.a.words or self.scope == "same"):
+            return True
+        return given_up <= self.a.words and (hit == value or (bool(hit & OPTIONS) and len(value) <= 4))
+
+    @cached_property
+    def named(self) -> bool:
+        return self.names(self.b.dropped) or self.names(gist_of(self.later.nearby).dropped - self.b.held)
+
+    @cached_property
+    def retracts(self) -> bool:
+        return bool(_RETRACTS.search(plain(self.later.nearby)))
+
+    @cached_property
+    def changes(self) -> bool:
+        return self.b.changes or self.retracts or bool(_RECONSIDERS.search(plain(self.later.nearby)))
+
+    @property
+    def recalled(self) -> bool:
+        """The earlier value is spoken of around the later choice, as in "X keeps crashing. Use Y"."""
+        distinct = self.old & self.a.names or (self.old if len(self.a.value) > 1 else NOTHING)
+        return bool(distinct) and distinct <= self.later.setting
+
+    @property
+    def remeasured(self) -> bool:
+        """The values differ in their number alone, or in number and unit."""
+        if not (self.a.quantity & self.old and self.b.quantity & self.new):
+            return False
+        old, new = self.old - self.a.quantity, self.new - self.b.quantity
+        return not (old and new) or any(old | new <= units for units in _UNITS)
+
+    def on_one_subject(self) -> Judgement | None:
+        a, b = self.a, self.b
+        if self.named or self.names(b.passed_over):
+            whole = self.scope != "narrower" or (self.named and self.earlier.same_chat(self.later))
+            return SUPERSEDES if whole else CONFLICTS if self.named else doubt(0.5)
+        if not self.new or b.adds or max(len(a.value), len(b.value)) > 5:
+            return None
+        if self.remeasured or (self.rivals and not (a.action and b.action and a.action != b.action)):
+            if self.scope == "same" and (self.changes or not a.adds):
+                return SUPERSEDES if self.changes or b.henceforth else LIKELY
+            if self.scope == "wider":
+                return LIKELY if self.changes else CONFLICTS
+            return CONFLICTS if self.changes else doubt(0.5)
+        if not self._comparable():
+            return doubt(0.4) if self.changes else None
+        specific = not (a.subject & b.subject) <= _BROAD
+        alike = bool(self.old & a.names and self.new & b.names) or bool(a.value & b.value)
+        if self.scope == "narrower" or not self.later.from_dialogue:
+            return doubt(0.4)
+        if self.changes or (b.henceforth and (alike or a.link == "for")) or (self.recalled and alike):
+            return LIKELY if specific or self.recalled else CONFLICTS
+        takes = a.link == b.link == "for"
+        return CONFLICTS if self.scope == "same" and specific and takes else doubt(0.5)
+
+    def _comparable(self) -> bool:
+        """Whether the values could answer one question about the subject, unlike its format and its place."""
+        a, b = self.a, self.b
+        known = bool(families(self.old)), bool(families(self.new))
+        if all(known) or bool(a.quantity) != bool(b.quantity) or (a.action and b.action and a.action != b.action):
+            return False
+        if self.old & a.names and self.new & b.names:
+            return True
+        if "be" in (a.link, b.link) or self.earlier.candidate.kind != self.later.candidate.kind:
+            return bool(a.value & b.value) or (a.link == b.link and self.b.changes)
+        return a.link == b.link or (b.link in ("to", "for") and (a.link == "for" or not any(known)))
+
+    def without_subject(self) -> Judgement | None:
+        a, b, earlier, later = self.a, self.b, self.earlier, self.later
+        together = earlier.same_chat(later) and later.from_dialogue
+        if self.named:
+            return SUPERSEDES if together else LIKELY
+        if b.adds:
+            return None
+        # Whichever of the two has a subject, the talk around the other shows that it was meant there too.
+        subject, setting = (a.subject, later.setting) if a.subject else (b.subject, earlier.setting)
+        meant = subject - labels(subject, self.rivals) <= setting
+        if self.names(b.passed_over):
+            if b.subject and not meant:
+                return doubt(0.5)
+            return LIKELY if meant or together else CONFLICTS if self.rivals else doubt(0.5)
+        if not self.new:
+            return None
+        just_before = together and later.last.turn - earlier.last.turn <= LOOK_BACK
+        in_its_place = self.retracts or (self.changes and (self.rivals or self.remeasured or self._both_named()))
+        if just_before and in_its_place and not b.subject and not self._unlike():
+            return LIKELY
+        if max(len(a.value), len(b.value)) > 4:
+            return None
+        if self.rivals and (self.old & OPTIONS or self.new & OPTIONS or a.value & b.value):
+            if self.changes:
+                return LIKELY if meant or together or self.recalled else CONFLICTS
+            return CONFLICTS if not (a.subject or b.subject) and self._differ_in_rivals_alone() else doubt(0.4)
+        if self.remeasured and self.old | self.new == numbers(self.old | self.new) and a.held - self.old:
+            return LIKELY if a.held - self.old == b.held - self.new and self.changes else doubt(0.5)
+        return LIKELY if self.changes and self.recalled and self._both_named() and not b.subject else None
+
+    def _unlike(self) -> bool:
+        """Both values are known, and known to do different jobs."""
+        return bool(families(self.old) and families(self.new)) and not self.rivals
+
+    def _both_named(self) -> bool:
+        return bool(self.old & self.a.names and self.new & self.b.names) and not self._unlike()
+
+    def _differ_in_rivals_alone(self) -> bool:
+        return len(self.old) == len(self.new) == 1
+
+    def flipped(self) -> Judgement | None:
+        """One of the two rules out what the other takes."""
+        a, b = self.a, self.b
+        shared = a.held & b.held
+        if len(shared) < 2 and not shared & (a.names | b.names) and not self.earlier.same_chat(self.later):
+            return None
+        if a.held == b.held:
+            return SUPERSEDES
+        if numbers(a.held ^ b.held) or self.scope == "apart":
+            return None
+        if b.negative and b.held <= a.words:
+            whole = self.names(b.value) or (a.subject <= b.held and len(a.subject) >= 2 and a.adds)
+            return LIKELY if whole or likeness(a.held, b.held) >= 0.6 else doubt(0.5)
+        if a.negative and a.held <= b.held and self.later.from_dialogue:
+            return LIKELY if self.changes and len(b.held - a.held) <= 2 else CONFLICTS
+        if b.negative and a.held <= b.held:
+            return doubt(0.5)  # an exception, as a rule
+        return doubt(0.5) if likeness(a.held, b.held) >= 0.5 else None

@@ -1,0 +1,180 @@
+"""A record in the making: the mentions that state it, and what has happened to it since."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation, Role
+from ...knowledge.records import STATUSES, Change, Citation, Kind, Link, LinkType, Purpose, Record, Status
+from ..entities import entities_of
+from .mentions import AFTERMATH, Mention
+
+_MOST_PATHS = 50
+
+
+@dataclass(eq=False)
+class Thread:
+    mentions: list[Mention]  # oldest first
+    history: list[Change] = field(default_factory=list)
+    aftermath: list[Citation] = field(default_factory=list)
+    links: list[tuple[LinkType, "Thread"]] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)
+    successor: "Thread | None" = None
+    # What the user's review made of it.
+    statement: str | None = None
+    adopted: bool = False
+    reviewed: bool = False
+
+    @classmethod
+    def opened_by(cls, mention: Mention) -> "Thread":
+        thread = cls([mention])
+        thread._follow(mention)
+        return thread
+
+    def join(self, mention: Mention) -> None:
+        stood = self.sure
+        self.mentions.append(mention)
+        if mention.sure and not stood:
+            self.history.clear()
+        if mention.sure and (mention.candidate.status != "proposed" or not stood):
+            self._follow(mention)
+
+    def _follow(self, mention: Mention) -> None:
+        candidate = mention.candidate
+        if candidate.status in ("superseded", "closed"):
+            if not self.history:
+                self.become(STATUSES[candidate.kind][0], mention.at)
+            ended = [citation.at for citation in candidate.evidence if citation.purpose in AFTERMATH]
+            self.become(candidate.status, max(filter(None, ended), default=mention.at))
+        else:
+            self.become(candidate.status, mention.at)
+
+    def become(self, status: Status, at: str | None) -> None:
+        if not self.history or self.status != status:
+            before = self.history[-1].at if self.history else None
+            self.history.append(Change(at=max(filter(None, (at, before)), default=None), status=status))
+
+    def end(self, status: Status, by: Mention, purpose: Purpose) -> None:
+        """Takes a status on the word of a later mention, and quotes it."""
+        self.become(status, by.at)
+        self.quote(by, purpose)
+
+    def quote(self, mention: Mention, purpose: Purpose) -> None:
+        """A bare "yes" shows nothing without the offer that it answers, so both are quoted."""
+        shown = dict.fromkeys([mention.own[0], mention.last, *(c for c in mention.own[:2] if c.purpose == "proposes")])
+        self.aftermath += [citation.model_copy(update={"purpose": purpose}) for citation in shown]
+
+    def link(self, type: LinkType, other: "Thread") -> None:
+        if other is not self and (type, other) not in self.links:
+            self.links.append((type, other))
+
+    def linked(self, type: LinkType) -> list["Thread"]:
+        return [other for kind, other in self.links if kind == type]
+
+    def supersede(self, old: "Thread") -> bool:
+        """Becomes its successor, unless that would close a circle."""
+        if any(thread is old for thread in self.line()):
+            return False
+        old.successor = self
+        return True
+
+    def line(self) -> list["Thread"]:
+        """Itself and its successors."""
+        line = [self]
+        while successor := line[-1].successor:
+            line.append(successor)
+        return line
+
+    @property
+    def status(self) -> Status:
+        return self.history[-1].status
+
+    @property
+    def sure(self) -> bool:
+        return any(mention.sure for mention in self.mentions)
+
+    @property
+    def founder(self) -> Mention:
+        return next((mention for mention in self.mentions if mention.sure), self.mentions[0])
+
+    @property
+    def kind(self) -> Kind:
+        return self.founder.candidate.kind
+
+    @property
+    def current(self) -> bool:
+        return self.status == STATUSES[self.kind][0]
+
+    @property
+    def by_user(self) -> bool:
+        return self.adopted or any(mention.by_user and mention.sure for mention in self.mentions)
+
+    def ranked(self) -> list[Mention]:
+        """Most telling first: what gave it its status, in the user's words, with a reason, at the earliest."""
+        turned_down = self.status == "rejected"
+
+        def rank(mention: Mention) -> tuple[bool, ...]:
+            status, source = mention.candidate.status, mention.conversation.source
+            return (
+                not mention.sure,
+                status == "proposed" or (status == "rejected") != turned_down,
+                mention.last.abandoned,
+                not mention.by_user,
+                source == COMMIT,
+                mention.candidate.rationale is None,
+            )
+
+        return sorted(self.mentions, key=rank)
+
+    def record(self, project: str, conversations: Mapping[str, Conversation]) -> Record:
+        ranked = self.ranked()
+        lead, claims = ranked[0], [mention.candidate for mention in ranked]
+        by: Role = "user" if self.adopted else lead.candidate.by
+        stated = [mention for mention in ranked if mention.sure and mention.candidate.status != "proposed"] or ranked
+        commits = [m.conversation.id for m in ranked if m.from_commit]
+        written = next((m.conversation for m in ranked if m.conversation.source in (COMMIT, DOCUMENT)), None)
+        sha = next(iter([*commits, *self.commits]), None)
+        origin = written or (conversations[sha] if sha else lead.conversation)
+        record = Record(
+            id=self.founder.id,
+            project=project,
+            kind=self.kind,
+            status=self.status,
+            by=by,
+            statement=self.statement or lead.candidate.statement,
+            rationale=next((m.candidate.rationale for m in stated if m.candidate.rationale), None),
+            extractor=lead.candidate.extractor,
+            confidence=max(claim.confidence for claim in claims),
+            evidence=self._evidence(ranked),
+            options=next((claim.options for claim in claims if claim.options), ()),
+            recommendation=next((claim.recommendation for claim in claims if claim.recommendation), None),
+            scope="global" if any(m.candidate.scope == "global" for m in stated) else "project",
+            as_of=max(filter(None, [self.history[-1].at, *(mention.at for mention in stated)]), default=None),
+            superseded_by=self.successor.founder.id if self.successor else None,
+            reviewed=self.reviewed,
+            seen_in=len({m.conversation.id for m in ranked if m.conversation.source != CORRECTION}) or 1,
+            history=tuple(self.history),
+            links=(
+                *(Link(type=type, target=other.founder.id) for type, other in self.links),
+                *(Link(type="implemented_by", target=commit) for commit in self.commits),
+            ),
+            sha=sha,
+            paths=tuple(activity.target for activity in origin.activities[:_MOST_PATHS]),
+            ref_url=lead.conversation.url or origin.url,
+        )
+        return record.model_copy(update={"entities": entities_of(record)})
+
+    def _evidence(self, ranked: list[Mention]) -> tuple[Citation, ...]:
+        citations = list(ranked[0].own)
+        for mention in ranked[1:]:
+            purpose = "proposes" if mention.candidate.status == "proposed" else "restates"
+            purpose = "implements" if mention.conversation.id in self.commits else purpose
+            citations += [
+                c.model_copy(update={"purpose": purpose}) if c.purpose == "states" else c for c in mention.own
+            ]
+        ended = self.status in ("superseded", "closed")
+        citations += [c for m in ranked for c in m.candidate.evidence if c not in m.own and ended]
+        unique: dict[tuple[object, ...], Citation] = {}
+        for citation in [*citations, *self.aftermath]:
+            turning = citation.purpose in ("supersedes", "closes")
+            unique.setdefault((citation.place, citation.start, turning), citation)
+        return tuple(sorted(unique.values(), key=lambda citation: citation.purpose in AFTERMATH))

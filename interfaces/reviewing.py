@@ -1,0 +1,261 @@
+"""Review in the terminal: how records are shown, and the dialogue that goes through the queue."""
+
+import sys
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ..knowledge import echo
+from ..knowledge.corrections import Action, Correction
+from ..knowledge.database import Database
+from ..knowledge.errors import UsageError
+from ..knowledge.home import Home
+from ..knowledge.record_store import find_record
+from ..knowledge.records import Record
+from ..pipelines.steps import review
+from ..pipelines.steps.context import Run, open_run
+from ..pipelines.steps.review_files import stored_corrections
+from ..pipelines.steps.review_queue import Item, Reason, queue
+from ..pipelines.steps.snapshots import read_snapshot
+from .console import Terminal, print_json_lines, printable
+
+Change = Callable[[Run], list[Correction]]
+
+_WIDTH = 100
+_HEADINGS: dict[Reason, str] = {
+    "conflict": "These two cannot both hold",
+    "backwards": "This goes back to something that was turned down or replaced",
+    "assumed": "The assistant chose this alone",
+    "pending": "The extractor was unsure of this, so it is no record yet",
+    "unconfirmed": "Nobody has confirmed this",
+}
+_DONE: dict[Action, str] = {
+    "accept": "Accepted",
+    "reject": "Removed as wrong",
+    "veto": "Turned down",
+    "reword": "Reworded",
+    "close": "Closed",
+    "answer": "Answered",
+    "restore": "Restored",
+    "reassign": "Reassigned",
+    "add": "Added",
+    "supersede": "Superseded",
+    "unlink": "Unlinked",
+}
+# Key, action, what it means, and the question for the text that it needs.
+_KEYS: tuple[tuple[str, Action, str, str], ...] = (
+    ("a", "accept", "accept", ""),
+    ("r", "reject", "reject (the record is wrong)", ""),
+    ("v", "veto", "veto (turn the option down)", ""),
+    ("e", "reword", "edit the wording", "New statement"),
+    ("n", "answer", "answer it", "Your answer"),
+    ("c", "close", "close", ""),
+    ("m", "reassign", "move to another project", "Project"),
+)
+
+
+def change_and_report(home: Home, change: Change, undone: bool = False) -> bool:
+    """Files corrections and brings the pages up to date. Returns False if some page could not be written."""
+    with open_run(home, listener=Terminal()) as run:
+        for correction in change(run):
+            _say(f"{'Took back: ' if undone else ''}{_summary(correction)}")
+        return _refresh(run)
+
+
+def _refresh(run: Run) -> bool:
+    from ..pipelines.materialize import materialize
+
+    materialize(run, read=False)
+    return not run.report.failed
+
+
+def print_queue(home: Home, project: str | None, only: Reason | None, limit: int, as_json: bool) -> None:
+    items = _queue(home, project, only)
+    shown = items[: limit or None]
+    if as_json:
+        print_json_lines(_row(item) for item in shown)
+        return
+    for item in shown:
+        _say(f"{item.record.id}  {item.reason:<11}  {_short(item.record.project, 20)}: {_short(item.record.statement)}")
+        if item.other:
+            relation = "with" if item.reason == "conflict" else "to"
+            _say(f"{item.other.id}    {relation:<9}  {_short(item.other.statement)}")
+    counts = ", ".join(f"{n:,} {reason}" for reason, n in Counter(item.reason for item in items).items())
+    _say(f"{len(shown):,} of {len(items):,} shown ({counts})." if items else "Nothing waits for review.")
+
+
+def _row(item: Item) -> dict[str, Any]:
+    record = item.record
+    return {"id": record.id, "reason": item.reason, "other": item.other and item.other.id} | record.model_dump(
+        mode="json"
+    )
+
+
+def print_record(home: Home, id: str) -> None:
+    with read_snapshot(home) as snapshot:
+        record = review.look_up(snapshot, id)
+        _say(f"({echo.ANSWER})", *_card(record, len(record.evidence)), *_links(snapshot, record))
+
+
+def print_log(home: Home, project: str | None, as_json: bool) -> None:
+    with read_snapshot(home) as snapshot:
+        corrections = [entry.correction for entry in stored_corrections(snapshot) if project in (None, entry.project)]
+    if as_json:
+        print_json_lines(correction.model_dump(mode="json", exclude_none=True) for correction in corrections)
+    else:
+        _say(*[f"{c.id}  {(c.at or 'undated')[:10]}  {_summary(c)}" for c in corrections] or ["No corrections yet."])
+
+
+def go_through(home: Home, project: str | None, only: Reason | None) -> None:
+    """Each answer is saved at once, and the home is not locked while the user thinks."""
+    items = _queue(home, project, only)
+    if not items:
+        _say("Nothing waits for review.")
+        return
+    _say(f"{len(items):,} to review ({echo.ANSWER}). Type a letter and Enter; Enter alone skips.")
+    session = _Session(home, items)
+    try:
+        with suppress(EOFError, KeyboardInterrupt):
+            session.run()
+    finally:
+        if session.changed:
+            with open_run(home, listener=Terminal()) as run:
+                _refresh(run)
+    _say("", f"Corrections saved: {len(session.made)}.")
+
+
+class _Session:
+    def __init__(self, home: Home, items: Sequence[Item]) -> None:
+        self.home, self.items = home, items
+        self.made: list[tuple[int, Correction]] = []
+        self.changed = False
+
+    def run(self) -> None:
+        position = 0
+        while position < len(self.items):
+            item = self.items[position]
+            if self._overtaken(item):
+                position += 1
+                continue
+            _say("", f"[{position + 1}/{len(self.items)}] {_HEADINGS[item.reason]}", *_cards(item))
+            try:
+                position = self._ask(position, item)
+            except UsageError as error:
+                _say(str(error))
+
+    def _overtaken(self, item: Item) -> bool:
+        ended = {c.record.id for _, c in self.made if c.record and c.action in ("reject", "veto", "supersede")}
+        return item.record.id in ended or (item.reason == "conflict" and bool(item.other and item.other.id in ended))
+
+    def _ask(self, position: int, item: Item) -> int:
+        """Returns the position to go on from."""
+        choices = dict(_choices(item))
+        menu = [f"{key} {label}" for key, (label, _) in choices.items()] + ["u undo"] * bool(self.made) + ["q quit"]
+        while True:
+            key = _prompt(" · ".join(menu) + "\n> ").lower()
+            if key in ("", "s", "q"):
+                return len(self.items) if key == "q" else position + 1
+            if key == "u" and self.made:
+                back, correction = self.made.pop()
+                _say(f"Took back: {_summary(self._save(lambda run, id=correction.id: [review.undo(run, id)]))}")
+                return back
+            if key in choices:
+                self.made.append((position, self._save(choices[key][1]())))
+                _say(_summary(self.made[-1][1]))
+                return position + 1
+
+    def _save(self, change: Change) -> Correction:
+        with open_run(self.home, listener=Terminal()) as run:
+            correction = change(run)[0]
+        self.changed = True
+        return correction
+
+
+def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]]]:
+    """Each key with its label, and a function that asks for what is missing and gives the change."""
+
+    def choice(action: Action, record: Record, other: Record | None = None, question: str = "") -> Callable[[], Change]:
+        def prepare() -> Change:
+            details: dict[str, Any] = {"other": other and other.id}
+            if question:
+                details["to" if action == "reassign" else "text"] = _prompt(f"{question}: ")
+            return lambda run: review.correct(run, action, [record.id], **details)
+
+        return prepare
+
+    if item.reason == "conflict" and item.other:
+        first, second = item.other, item.record
+        yield "1", ("the first holds", choice("supersede", second, first))
+        yield "2", ("the second holds", choice("supersede", first, second))
+        yield "b", ("both hold", choice("unlink", second, first))
+        yield "r1", ("the first record is wrong", choice("reject", first))
+        yield "r2", ("the second is wrong", choice("reject", second))
+        return
+    for key, action, label, question in _KEYS:
+        if not review.unsuited(action, item.record):
+            yield key, (label, choice(action, item.record, question=question))
+
+
+def _queue(home: Home, project: str | None, only: Reason | None) -> list[Item]:
+    with read_snapshot(home) as snapshot:
+        if project is not None and not snapshot.value("SELECT count(*) FROM assignments WHERE project = ?", [project]):
+            raise UsageError("There is no project of that name. `onrecord status` lists them.")
+        return queue(snapshot, project, only)
+
+
+def _cards(item: Item) -> Iterator[str]:
+    if item.reason == "conflict" and item.other:
+        yield from (*_card(item.other, label="1. "), *_card(item.record, label="2. "))
+    else:
+        yield from (*_card(item.record), *(_card(item.other, label="Before: ") if item.other else ()))
+
+
+def _card(record: Record, quotes: int = 2, label: str = "") -> Iterator[str]:
+    facts = [record.id, record.project, record.kind.replace("_", " "), record.status, f"by the {record.by}"]
+    yield from (
+        "",
+        _wrapped(label + record.statement, "  "),
+        "  " + " · ".join(facts + ["confirmed"] * record.reviewed),
+    )
+    if record.rationale:
+        yield _wrapped(f"Why: {record.rationale}", "  ")
+    for citation in record.evidence[:quotes]:
+        yield _wrapped(citation.quote, "    > ")
+        when = (citation.at or "undated")[:10]
+        yield f"      — {citation.role} {citation.purpose}, {_short(citation.title, 50)}, {when}, turn {citation.turn}"
+
+
+def _links(database: Database, record: Record) -> Iterator[str]:
+    links = [("superseded_by", record.superseded_by)] if record.superseded_by else []
+    for type, target in [*links, *((link.type, link.target) for link in record.links)]:
+        other = find_record(database, target)
+        yield f"  {type.replace('_', ' ')} {target}" + (f": {_short(other.statement)}" if other else "")
+
+
+def _summary(correction: Correction) -> str:
+    record, action = correction.record, correction.action
+    words = correction.text if action in ("add", "reword", "answer") or not record else record.statement
+    other = f" {'by' if action == 'supersede' else 'from'} {correction.other.id}" if correction.other else ""
+    to = f" to {correction.to}" if correction.to else ""
+    return f"{_DONE[action]} {review.record_of(correction)}{other}{to}: {_short(words or '')}"
+
+
+def _wrapped(text: str, indent: str) -> str:
+    return textwrap.fill(_short(text, 600), _WIDTH, initial_indent=indent, subsequent_indent=indent)
+
+
+def _short(text: str, width: int = 90) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def _prompt(question: str) -> str:
+    sys.stdout.flush()
+    return input(question).strip()
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))

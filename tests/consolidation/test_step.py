@@ -1,0 +1,89 @@
+"""The step: what it redoes, the aliases that it keeps, and a model's verdicts."""
+
+import pytest
+from planting import chat, store
+
+from onrecord.extractors.consolidation import Verdict
+from onrecord.knowledge.record_store import find_record, load_records
+from onrecord.pipelines.steps.consolidate import consolidate, nominated_pairs, save_verdicts
+from onrecord.pipelines.steps.context import open_run
+
+
+@pytest.fixture
+def run(home):
+    with open_run(home) as run:
+        yield run
+
+
+def records(run, *said, **options):
+    if said:
+        store(run, *said, **options)
+    consolidate(run)
+    return load_records(run.store)
+
+
+def test_only_changed_projects_are_redone(run):
+    records(run, chat("Use Hugo for the blog."), chat("Use Vite.", n=1, project="game"))
+    revision = run.store.revision
+    consolidate(run)
+    assert (run.store.revision, run.report.counts["projects consolidated"]) == (revision, 2)
+    assert len(records(run, chat("Use Jest.", n=2, project="game"))) == 3
+    assert run.report.counts["projects consolidated"] == 3
+
+
+def test_a_record_follows_its_chat_to_another_project(run):
+    (before,) = records(run, chat("Use Hugo for the blog."))
+    (after,) = records(run, chat("Use Hugo for the blog.", project="blog"))
+    assert (after.id, after.project) == (before.id, "blog")
+
+
+def test_ids_live_on_through_an_earlier_chat_and_another_reading(run):
+    (first,) = records(run, chat("Use Hugo for the blog.", n=5))
+    earlier = chat("We chose Hugo for the blog.", n=1)
+    (second,) = records(run, earlier)
+    (third,) = records(run, earlier.changed(kind="requirement"))
+    assert len({first.id, second.id, third.id}) == 3
+    assert run.store.mapping("SELECT * FROM aliases") == {first.id: third.id, second.id: third.id}
+    assert find_record(run.store, first.id) == third
+    assert records(run, earlier) == [second]
+    assert run.store.mapping("SELECT * FROM aliases") == {first.id: second.id, third.id: second.id}
+
+
+def test_a_verdict_links_what_shares_no_word_and_is_not_asked_for_again(run):
+    store(run, "Visitors sign the paper book.", "Guests check themselves in on a tablet.")
+    (pair,) = nominated_pairs(run)
+    assert pair.earlier.statement == "Visitors sign the paper book."
+    save_verdicts(run, [Verdict(key=pair.key, relation="supersedes", judge="test")])
+    old, new = records(run)
+    assert (old.superseded_by, old.evidence[-1].quote) == (new.id, new.statement)
+    assert nominated_pairs(run) == []
+    revision = run.store.revision
+    save_verdicts(run, [Verdict(key=pair.key, relation="supersedes")])
+    assert (nominated_pairs(run), run.store.revision) == ([], revision)
+
+
+def test_a_verdict_undoes_an_unsure_offline_judgement(run):
+    assert records(run, "Use SendGrid for receipts.", "Use Postmark for receipts.")[0].status == "superseded"
+    save_verdicts(run, [Verdict(key=nominated_pairs(run)[0].key, relation="unrelated")])
+    assert [record.status for record in records(run)] == ["accepted", "accepted"]
+
+
+def test_no_verdict_lets_the_assistant_overrule_the_user(run):
+    store(run, "Visitors sign the paper book.", "assistant| I put a tablet at the door.")
+    save_verdicts(run, [Verdict(key=nominated_pairs(run)[0].key, relation="supersedes")])
+    first, second = records(run)
+    assert (first.status, first.linked("conflicts_with")) == ("accepted", [second.id])
+
+
+def test_a_verdict_closes_by_a_signal(run):
+    store(run, "promise| I'll chase the landlord.", "signal| Spoke to Mr Okafor, all sorted.")
+    save_verdicts(run, [Verdict(key=nominated_pairs(run)[0].key, relation="closes")])
+    assert [record.status for record in records(run)] == ["closed"]
+
+
+def test_nominations_are_bounded_over_all_runs(run):
+    store(run, *(f"Paint the wall of room {n} in a warm colour." for n in range(60)))
+    pairs = nominated_pairs(run)
+    assert 0 < len(pairs) <= 48
+    save_verdicts(run, [Verdict(key=pair.key, relation="unrelated") for pair in pairs])
+    assert nominated_pairs(run) == []

@@ -1,0 +1,69 @@
+"""`onrecord review`, as it is typed."""
+
+import io
+
+import pytest
+from planting import store
+from support import onrecord
+
+from onrecord.pipelines.materialize import materialize
+from onrecord.pipelines.steps.context import open_run
+
+
+@pytest.fixture(autouse=True)
+def ids(home):
+    with open_run(home) as run:
+        store(
+            run,
+            "Use Postgres for the ledger.",
+            "assistant| I switched the ledger to MongoDB.",
+            "assistant| I chose Ruff for linting.",
+            "unsure| Use Hugo for the blog.",
+            "open_question| Who signs off refunds?",
+        )
+        materialize(run, read=False)
+    return [row["id"] for row in onrecord("review", "list", "--json").rows]
+
+
+def states():
+    return {row["statement"]: (row["status"], row["reviewed"]) for row in onrecord("export", "records").rows}
+
+
+def test_the_queue_puts_what_may_mislead_first(ids):
+    lines = onrecord("review", "list").out.splitlines()
+    assert [line.split()[1] for line in lines[:-1]] == ["conflict", "with", "assumed", "pending", "unconfirmed"]
+    assert [row["id"] for row in onrecord("review", "list", "--only", "pending", "--json").rows] == [ids[2]]
+    assert "conflicts with" in onrecord("review", "show", ids[0]).out
+
+
+def test_subcommands_change_the_records_and_undo_takes_them_back(ids):
+    before = states()
+    assert onrecord("review", "veto", ids[1]).out == f"Turned down {ids[1]}: I chose Ruff for linting.\n"
+    onrecord("review", "add", "Refunds need a receipt", "--kind", "requirement")
+    assert states() == before | {
+        "I chose Ruff for linting.": ("rejected", True),
+        "Refunds need a receipt": ("accepted", True),
+    }
+    onrecord("verify")
+    veto, _ = onrecord("review", "log", "--json").rows
+    onrecord("review", "undo", veto["id"])
+    onrecord("review", "undo")
+    assert states() == before
+
+
+def test_going_through_the_queue_saves_each_answer_until_input_ends(monkeypatch):
+    typed = ["1", "r", "u", "what", "v", "e", "", "e", "Hugo builds the blog"]
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
+    assert onrecord("review").out.endswith("Corrections saved: 3.\n")
+    assert states() == {
+        "Use Postgres for the ledger.": ("accepted", True),
+        "I switched the ledger to MongoDB.": ("superseded", True),
+        "I chose Ruff for linting.": ("rejected", True),
+        "Hugo builds the blog": ("accepted", True),
+        "Who signs off refunds?": ("open", False),
+    }
+
+
+def test_wrong_usage_gets_one_line(ids):
+    for arguments in (["accept", "d-0000000000"], ["close", ids[1]], ["undo"], ["list", "--project", "nope"]):
+        assert onrecord("review", *arguments, expect=2).err.count("\n") == 1
