@@ -1,7 +1,55 @@
 """`[search]` in onrecord.toml."""
 
-from .section import Section
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from .section import Location, Section
+
+
+class ModelSettings(Section):
+    """An ONNX model, from the Hugging Face hub by name or from a folder."""
+
+    model: str | None = None
+    folder: Location | None = None
+    file: str | None = None  # the .onnx file within it, when it is not one of the usual ones
+
+
+class EmbeddingSettings(ModelSettings):
+    provider: Literal["static", "onnx", "openai", "gemini", "none"] = "static"
+    base_url: str | None = None
+    api_key_env: str | None = None  # the name of the variable that holds the key
+    dimensions: int | None = Field(default=None, gt=0)
+    query_prefix: str = ""
+    document_prefix: str = ""
+    pooling: Literal["mean", "cls"] = "mean"
+    turns: bool = True  # False: only records use this model, and turns keep the built-in vectors
+    min_similarity: float | None = Field(default=None, gt=0, le=1)  # a cosine that is relevant by itself
+
+    @model_validator(mode="after")
+    def _names_its_model(self) -> Self:
+        if self.provider in ("static", "none"):
+            if self.model or self.folder:
+                raise ValueError("a model needs a provider: onnx, openai or gemini")
+        elif not (self.model or (self.provider == "onnx" and self.folder)):
+            raise ValueError(f"the provider {self.provider} needs a model")
+        if self.provider == "openai" and not self.base_url:
+            raise ValueError("the provider openai needs a base_url")
+        return self
+
+
+class RerankerSettings(ModelSettings):
+    depth: int = Field(default=30, ge=2, le=200)  # how many of the best results it reads
+
+    @property
+    def configured(self) -> bool:
+        return bool(self.model or self.folder)
+
+    @property
+    def reads(self) -> int:
+        return self.depth if self.configured else 0
 
 
 class SearchSettings(Section):
-    pass
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    reranker: RerankerSettings = RerankerSettings()

@@ -1,0 +1,149 @@
+"""The queries: `search`, `show`, `brief`, `why` and `trace`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ..options import HomeOption, open_home
+
+if TYPE_CHECKING:
+    from ..api import Memory
+
+Project = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Only this project: its name, owner/repo, remote URL, or a path such as `.`."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the answer as one JSON object.")]
+Budget = Annotated[int, typer.Option(metavar="N", min=200, max=20000, help="The answer's size, as characters / 4.")]
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help='Words, an identifier, "as of Sept 20".')],
+    turns: Annotated[bool, typer.Option("--turns", help="Search what was said, not the records.")] = False,
+    project: Project = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=1000)] = 10,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines in the export's shape.")] = False,
+    kind: Annotated[
+        list[str] | None, typer.Option("--kind", metavar="KIND", help="Only records of this kind. Repeatable.")
+    ] = None,
+    path: Annotated[
+        str | None, typer.Option("--path", metavar="PATH", help="Only records about this file or folder.")
+    ] = None,
+    scope: Annotated[
+        Literal["project", "global"] | None, typer.Option(help="global: only rules that go beyond one repository.")
+    ] = None,
+    include_superseded: Annotated[
+        bool, typer.Option("--include-superseded", help="Also show records that were replaced.")
+    ] = False,
+    role: Annotated[Literal["user", "assistant"] | None, typer.Option(help="With --turns: only theirs.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Nothing from before this ISO date.")] = None,
+    days: Annotated[int | None, typer.Option(metavar="N", min=1, max=365, help="Nothing older than N days.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Search decisions and other records, or with --turns the conversations themselves."""
+    if role and not turns:
+        raise typer.BadParameter("--role goes with --turns")
+    if turns and (kind or path or scope or include_superseded):
+        raise typer.BadParameter("--kind, --path, --scope and --include-superseded are for records, not --turns")
+    from .. import listing
+    from ..console import print_json_lines
+
+    text = " ".join(query)
+    options: dict[str, Any] = {"project": project, "limit": limit, "since": since, "days": days, "whole": json}
+    with _memory(home) as memory:
+        if turns:
+            answer = memory.search_conversations(text, role=role, **options)
+        else:
+            options["kind"] = kind and [name for names in kind for name in names.split(",")]
+            answer = memory.search(text, path=path, scope=scope, include_superseded=include_superseded, **options)
+    if json:
+        listing.tell(answer)
+        print_json_lines(answer["results"])
+    else:
+        listing.show(answer, {"results": ""}, query=text)
+        if not (turns or answer["results"]) and "project" in answer:
+            print("Add --turns to search the conversations themselves.", file=sys.stderr)
+
+
+def show(
+    conversation: Annotated[str, typer.Argument(metavar="ID", help="A conversation or commit, as a page cites it.")],
+    turn: Annotated[int | None, typer.Argument(metavar="[TURN]", min=0, help="Leave out for a summary.")] = None,
+    context: Annotated[int, typer.Option(metavar="N", min=0, max=20, help="Turns to add on each side.")] = 2,
+    offset: Annotated[int, typer.Option(metavar="N", min=0, help="Start this far into a long turn.")] = 0,
+    max_tokens: Budget = 5000,
+    json: Json = False,
+    home: HomeOption = None,
+) -> None:
+    """Read the turns around a citation, or a conversation's summary."""
+    with _memory(home) as memory:
+        answer = memory.read_conversation(conversation, turn, context=context, offset=offset, max_tokens=max_tokens)
+    _print(answer, json, results="" if turn is not None else "First and last turn", records="Records")
+    if "reason" in answer:
+        raise typer.Exit(1)
+
+
+def brief(
+    project: Project = None,
+    days: Annotated[int, typer.Option(metavar="N", min=1, max=365, help="How far back `lately` reaches.")] = 14,
+    max_tokens: Budget = 3000,
+    json: Json = False,
+    home: HomeOption = None,
+) -> None:
+    """What holds, what is open, what changed lately, and which problems keep coming back."""
+    with _memory(home, here=True) as memory:
+        answer = memory.briefing(project, days=days, max_tokens=max_tokens)
+    _print(answer, json, holds="What holds", open="Open", changed="Changed lately", recurring="Recurring problems")
+
+
+def why(
+    subject: Annotated[list[str], typer.Argument(metavar="SUBJECT", help="A record's id, a file, or a name.")],
+    project: Project = None,
+    max_tokens: Budget = 5000,
+    json: Json = False,
+    home: HomeOption = None,
+) -> None:
+    """Why a file, a name or a record is the way it is: its records, commits and chats."""
+    with _memory(home, here=True) as memory:
+        answer = memory.history(" ".join(subject), project=project, max_tokens=max_tokens)
+    _print(answer, json, results="Records, oldest first", commits="Commits", chats="Chats that changed it")
+
+
+def trace(
+    error: Annotated[list[str] | None, typer.Argument(metavar="[ERROR]", help="Default: standard input.")] = None,
+    project: Project = None,
+    max_tokens: Budget = 5000,
+    json: Json = False,
+    home: HomeOption = None,
+) -> None:
+    """From an error or a stack trace to the last commits on its files, their decisions and earlier fixes."""
+    if not error and sys.stdin.isatty():
+        raise typer.BadParameter("give the error, or pipe it in")
+    text = " ".join(error) if error else sys.stdin.buffer.read().decode(errors="replace")
+    with _memory(home, here=True) as memory:
+        answer = memory.trace_error(text, project=project, max_tokens=max_tokens)
+    titles = {"commits": "Last commits on its files", "results": "Related records", "fixes": "Earlier fixes"}
+    _print(answer, json, **titles, failures="The same failure before", mentions="Mentioned in")
+
+
+def _memory(home: Path | None, *, here: bool = False) -> "Memory":
+    from ...pipelines.steps.queries.library import Library
+    from ...pipelines.steps.queries.memory import Memory
+
+    return Memory(Library(open_home(home)), started_in=Path.cwd().resolve() if here else None)
+
+
+def _print(answer: dict[str, Any], json: bool, /, **titles: str) -> None:
+    from .. import listing
+    from ..console import print_json_lines
+
+    if json:
+        print_json_lines([answer])
+    else:
+        listing.show(answer, titles)
+
+
+def register(app: typer.Typer) -> None:
+    for command in (search, show, brief, why, trace):
+        app.command()(command)

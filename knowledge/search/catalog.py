@@ -1,0 +1,57 @@
+"""What a search needs of one snapshot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import RLock
+from typing import Any, TypeVar
+
+from ..conversation import UNASSIGNED
+from ..database import Database
+from ..records import Record
+from ..settings.search import SearchSettings
+from .documents import Corpus
+from .shelf import Shelf
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Memo:
+    """What was worked out from a snapshot. A snapshot never changes, so this holds for as long as it is current."""
+
+    values: dict[object, Any] = field(default_factory=dict)
+    lock: RLock = field(default_factory=RLock)
+
+
+@dataclass(frozen=True)
+class Catalog:
+    database: Database
+    settings: SearchSettings = field(default_factory=SearchSettings)
+    memo: Memo = field(default_factory=Memo)
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        with self.memo.lock:
+            if key not in self.memo.values:
+                self.memo.values[key] = make()
+            return self.memo.values[key]
+
+    @property
+    def projects(self) -> list[str]:
+        sql = f"""SELECT coalesce(project, '{UNASSIGNED}')
+                  FROM conversations LEFT JOIN assignments ON conversation_id = id
+                  UNION SELECT project FROM records ORDER BY 1"""
+        return self.once("projects", lambda: self.database.column(sql))
+
+    def shelf(self, corpus: Corpus) -> Shelf:
+        return self.once(corpus, lambda: Shelf(self.database, corpus, self.projects))
+
+    def record(self, entry: int) -> Record:
+        return self.once(entry, lambda: Record.model_validate_json(self.shelf("records").entries["body"][entry]))
+
+    def entry_of(self, id: str | None) -> int | None:
+        """A record's place on its shelf."""
+        return self.once("ids", lambda: {id: n for n, id in enumerate(self.shelf("records").entries["id"])}).get(id)
+
+    def by_id(self, id: str | None) -> Record | None:
+        entry = self.entry_of(id)
+        return None if entry is None else self.record(entry)

@@ -1,0 +1,78 @@
+"""What is indexed: for each corpus, the SQL that gives its texts, and how a text divides into prose and the rest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+from typing import Literal
+
+from .. import echo, passages
+from ..database import Database, among
+from ..passages import Passage
+
+Corpus = Literal["turns", "records"]
+CORPORA: tuple[Corpus, ...] = ("turns", "records")
+
+PROSE = ("prose", "heading", "table", "quoted")
+
+_CHUNK = 600
+_BATCH_CHARACTERS = 8_000_000
+
+_CLAIM = "concat_ws(' ', statement, rationale)"
+_SUPPORT = """array_to_string(flatten([
+    body ->> '$.options[*]', body ->> '$.evidence[*].quote', body ->> '$.entities[*].name', body ->> '$.paths[*]',
+    [body ->> '$.evidence[0].title', body ->> '$.sha']
+]), chr(10))"""
+RECORD_DIGEST = f"md5({_CLAIM} || chr(10) || {_SUPPORT})"
+TITLE_DIGEST = "md5(title)"
+
+# Each gives `digest`, `text` and `support`. A conversation's title is a text of its own, found as its first turn.
+TEXTS: dict[Corpus, str] = {
+    "turns": f"""SELECT digest, text, '' AS support FROM turns
+                 UNION ALL SELECT {TITLE_DIGEST}, title, '' FROM conversations""",
+    "records": f"SELECT {RECORD_DIGEST} AS digest, {_CLAIM} AS text, {_SUPPORT} AS support FROM records",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    digest: str
+    chunks: tuple[str, ...]  # the prose, in stretches that are each embedded
+    other: str  # found by its words only
+
+
+def searchable(text: str) -> Iterator[Passage]:
+    """A turn's passages without onrecord's own output, which may also lie inside tool output or an attachment."""
+    for passage in passages.split(text):
+        if passage.kind != "echo":
+            own = passage.text.partition(echo.ANSWER)[0].partition(echo.PAGE_START)[0]
+            yield passage if own == passage.text else replace(passage, text=own, end=passage.start + len(own))
+
+
+def read(database: Database, corpus: Corpus, digests: list[str]) -> Iterator[list[Document]]:
+    """The documents with these digests, in batches that fit in memory."""
+    sizes = _select(database, corpus, "max(strlen(text))", digests)
+    batch_numbers = (total // _BATCH_CHARACTERS for total in accumulate(size + 200 for _, size in sizes))
+    for _, batch in groupby(zip(batch_numbers, sizes, strict=True), lambda pair: pair[0]):
+        rows = _select(database, corpus, "any_value(text), any_value(support)", [digest for _, (digest, _) in batch])
+        yield [
+            _turn(digest, text) if corpus == "turns" else Document(digest, (text,), support)
+            for digest, text, support in rows
+        ]
+
+
+def _select(database: Database, corpus: Corpus, columns: str, digests: list[str]) -> list[tuple]:
+    condition, parameters = among("digest", digests)
+    sql = f"SELECT digest, {columns} FROM ({TEXTS[corpus]}) WHERE {condition} GROUP BY 1 ORDER BY 1"
+    return database.tuples(sql, parameters)
+
+
+def _turn(digest: str, text: str) -> Document:
+    chunks, other = [""], []
+    for passage in searchable(text):
+        if passage.kind not in PROSE:
+            other.append(passage.text)
+        elif len(chunks[-1]) < _CHUNK:
+            chunks[-1] += f" {passage.text}"
+        else:
+            chunks.append(passage.text)
+    return Document(digest, tuple(chunk.strip() for chunk in chunks if chunk), "\n".join(other))

@@ -1,0 +1,109 @@
+"""Brings the index in line with the turns and records in the store."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, count
+
+import numpy as np
+
+from ..database import Row, among
+from ..store import Store
+from . import documents, terms
+from .documents import TEXTS, Corpus, Document
+from .embedders import Embedder
+from .postings import Postings
+
+Advance = Callable[[float], None]
+
+# Raise the number when texts are divided or counted in another way.
+_VERSION = f"1/{terms.VERSION}"
+_PIECES_PER_LOAD = 1_500_000
+_TABLES = ("search_postings", "search_vectors", "search_documents")
+
+
+def drop_stale(store: Store, corpus: Corpus) -> None:
+    """Removes every trace of texts that are no longer stored."""
+    stale = f"""SELECT doc FROM search_documents
+                WHERE corpus = '{corpus}' AND digest NOT IN (SELECT digest FROM ({TEXTS[corpus]}))"""
+    if docs := store.column(stale):
+        condition, parameters = among("doc::VARCHAR", list(map(str, docs)))
+        with store.transaction():
+            store.execute(f"CREATE TEMP TABLE stale AS SELECT doc FROM search_documents WHERE {condition}", parameters)
+            for table in _TABLES:
+                store.execute(f"DELETE FROM {table} WHERE doc IN (FROM stale)")
+            store.execute("DROP TABLE stale")
+
+
+def drop_outdated(store: Store) -> None:
+    """Empties an index that another release built in another way."""
+    if store.state("search_version") not in (None, _VERSION):
+        with store.transaction():
+            for table in _TABLES:
+                store.execute(f"DELETE FROM {table}")
+            store.set_state("search_version", _VERSION)
+
+
+def unindexed(store: Store, corpus: Corpus) -> list[str]:
+    return store.column(
+        f"SELECT digest FROM ({TEXTS[corpus]}) EXCEPT SELECT digest FROM search_documents WHERE corpus = ?", [corpus]
+    )
+
+
+def unembedded(store: Store, corpus: Corpus, model: str) -> dict[str, int]:
+    """Digest to document, for those with prose and no vectors from this model."""
+    return store.mapping(
+        """SELECT digest, doc FROM search_documents
+           WHERE corpus = ? AND prose > 0 AND doc NOT IN (SELECT doc FROM search_vectors WHERE model = ?)""",
+        [corpus, model],
+    )
+
+
+def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance) -> None:
+    numbers = count(store.value("SELECT coalesce(max(doc), 0) + 1 FROM search_documents"))
+    postings = Postings(corpus)
+    for batch in documents.read(store, corpus, digests):
+        for document in batch:
+            postings.add(next(numbers), document)
+            if len(postings) > _PIECES_PER_LOAD:
+                _load(store, postings)
+                postings = Postings(corpus)
+        advance(len(batch))
+    _load(store, postings)
+
+
+def add_vectors(store: Store, corpus: Corpus, docs: dict[str, int], embedder: Embedder, advance: Advance) -> None:
+    """Saves after each call to the model, so that a failure loses nothing that was paid for."""
+    for batch in documents.read(store, corpus, list(docs)):
+        for start in range(0, len(batch), embedder.batch):
+            some = batch[start : start + embedder.batch]
+            rows = _vector_rows(some, docs, embedder)
+            with store.transaction():
+                store.execute(
+                    "DELETE FROM search_vectors WHERE doc IN (SELECT unnest(?))", [[row["doc"] for row in rows]]
+                )
+                store.load("search_vectors", rows)
+            advance(len(some))
+
+
+def _load(store: Store, postings: Postings) -> None:
+    if postings.documents:
+        with store.transaction():
+            store.load("search_documents", postings.documents)
+            store.load("search_postings", postings.frame())
+            store.set_state("search_version", _VERSION)
+
+
+def _vector_rows(some: Sequence[Document], docs: dict[str, int], embedder: Embedder) -> list[Row]:
+    vectors = embedder.documents([chunk for document in some for chunk in document.chunks])
+    # Only the direction matters, so each row is scaled to use the whole range of a byte.
+    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
+    small = np.rint(vectors / largest * 127).astype(np.int8)
+    ends = accumulate(len(document.chunks) for document in some)
+    return [
+        {
+            "doc": docs[document.digest],
+            "model": embedder.name,
+            "chunks": len(document.chunks),
+            "vectors": small[end - len(document.chunks) : end].tobytes(),
+        }
+        for document, end in zip(some, ends, strict=True)
+    ]

@@ -1,0 +1,77 @@
+"""Finds turns."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from ..conversation import Role
+from ..database import Row
+from ..exports import TURNS
+from .catalog import Catalog
+from .excerpts import excerpt
+from .found import Found, nothing
+from .ranking import Query, best, in_window, newer_wins, reranked, score
+from .relevance import relevant
+from .terms import Word
+
+_JUDGED = 10  # if none of so many best turns is relevant, nothing is
+_WEAKEST = 0.3  # against the best score
+_NEAR_TIE = 0.01
+_ABANDONED = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class TurnFilter:
+    projects: Collection[str]
+    since: float | None = None  # epoch seconds
+    role: Role | None = None
+
+
+def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date) -> Found[Row]:
+    """Each result is the whole turn as it is exported, with the `start` and `end` of its matching passage."""
+    shelf = catalog.shelf("turns")
+    entries = np.flatnonzero(shelf.of_projects(filter.projects))
+    times = shelf.entries["at"][entries]
+    query = Query.parse(text, times, today)
+    wanted = np.ones(len(entries), bool) if filter.since is None else times >= filter.since
+    if filter.role:
+        wanted &= shelf.entries["by_user"][entries] == (filter.role == "user")
+    listing = bool(query.hint) and not query.subject
+    if query.hint and (query.hint.as_of or listing):
+        wanted &= in_window(shelf, query.hint)[entries]
+    if not wanted.any():
+        return Found([], query.hint, "No turn is stored that passes these filters.")
+    if listing:
+        newest = best(times * wanted * (shelf.lengths[shelf.entries["doc"][entries]] > 0), limit)
+        return Found([_with_excerpt(turn, {}) for turn in _load(catalog, entries[newest])], query.hint)
+    if not query.words:
+        return Found([], query.hint, "The query has no word to search for. Name the subject.")
+
+    scores = score(catalog, "turns", query, entries, wanted)
+    total = np.where(shelf.entries["abandoned"][entries], _ABANDONED * scores.total, scores.total)
+    places = best(total, max(limit, _JUDGED, catalog.settings.reranker.reads))
+    places = places[total[places] >= _WEAKEST * total.max()]
+    turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
+    passages = [turn["text"][turn["start"] : turn["end"]] for turn in turns]
+    judged = [f"{turn['title']}\n{passage}" for turn, passage in zip(turns[:_JUDGED], passages, strict=False)]
+    if not relevant(catalog, "turns", query, scores, places[:_JUDGED], judged).any():
+        return nothing("turn", query, scores)
+    final = reranked(catalog, query, passages, scores.warnings) or total[places].tolist()
+    order = newer_wins(range(len(turns)), final.__getitem__, lambda n: turns[n]["at"], _NEAR_TIE)
+    return Found([turns[n] for n in order[:limit]], query.hint, warnings=scores.warnings)
+
+
+def _load(catalog: Catalog, entries: np.ndarray) -> list[Row]:
+    rows = catalog.shelf("turns").entries["row"][entries].tolist()
+    if not rows:
+        return []
+    # A lookup for each row reads only that row's text; a list of them would read whole blocks.
+    picked = " UNION ALL ".join(f"SELECT {n} AS place, * FROM turns WHERE rowid = {row}" for n, row in enumerate(rows))
+    return catalog.database.rows(f"{TURNS.replace('FROM turns t', f'FROM ({picked}) t')} ORDER BY place")
+
+
+def _with_excerpt(turn: Row, weights: dict[Word, float]) -> Row:
+    start, end = excerpt(turn["text"], weights)
+    return turn | {"start": start, "end": end}
