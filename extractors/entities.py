@@ -26,16 +26,19 @@ _PROGRAMS = (
     "|bash|sh|rm|cp|mv|ls|cat|grep|sed|find|chmod|chown|tar|openssl|gem|puppet|alembic|dbt|onrecord"
 )
 _PACKAGE = r"@?[A-Za-z][\w-]*(?:[./][A-Za-z][\w-]*)*"
+_NAMED = rf"(?!(?:is|for|and|to|in|on|the|it|was|fails?|failed|step|with)\b)({_PACKAGE})"
+_VERBS = "get|set|is|has|add|find|load|save|read|write|parse|build|create|delete|update|handle|run|resolve|fetch|use"
 _CAMEL = r"[A-Z][a-z0-9]+(?:[A-Z]+[a-z0-9]+)+"
 
 # In order of precedence: text that one shape has taken is not looked at again. The name is group 1, or else the match.
 # A type of None only takes the text away.
 _SHAPES: tuple[tuple[EntityType | None, str], ...] = (
     ("url", r"\b(?:https?|s3|gs|ftp|ssh|wss?|postgres(?:ql)?|mysql|redis|mongodb)://[^\s<>\"'`)|]*[\w/=\]]"),
+    ("url", r"\bgit(?:hub|lab)\.com/[\w./-]+/(?:pull|issues|blob|commit)\b[\w/#-]*"),
     ("host", r"\[(?:IP|HOST)[A-Z0-9_]*_[0-9a-f]{4,}\]"),
     (None, r"\[[A-Z][A-Z0-9_]*_[0-9a-f]{4,}\]|(?<![\w.+-])[\w.+-]{1,64}@[a-z][\w-]*\.[a-z.]+"),
-    ("package", rf"\b(?:pip3?|pipx|uv|npm|pnpm|yarn|cargo|gem|go|poetry) (?:install|add|get) (?:-\S+ )*({_PACKAGE})"),
-    ("package", r"(?<![\w/@])@[a-z][\w-]+/[a-z][\w-]+|\b(?:github\.com|golang\.org|gopkg\.in)/[\w-]+/[\w/-]+"),
+    ("package", rf"\b(?:pip3?|pipx|uv|npm|pnpm|yarn|cargo|gem|go|poetry) (?:install|add|get) (?:-\S+ )*{_NAMED}"),
+    ("package", r"(?<=`)@[a-z][\w-]+/[a-z][\w-]+(?=`)|\b(?:github\.com|golang\.org|gopkg\.in)/[\w-]+/[\w/-]+"),
     ("package", rf"`({_PACKAGE})` (?:gem|package|library|crate|dependency)\b"),
     ("package", rf"\b(?:gem|package|library|crate|dependency) `({_PACKAGE})`"),
     ("package", r"(?<![\w-])([a-z][a-z0-9]*(?:[-_][a-z0-9]+)+) (?:gem|library|crate)\b"),
@@ -56,6 +59,7 @@ _SHAPES: tuple[tuple[EntityType | None, str], ...] = (
     ("function", r"`((?:[A-Za-z_]\w*(?:\.|::))*[A-Za-z_]\w+)\([^`\n]*\)`|\b[A-Z]\w+#[a-z_]+[?!]?"),
     ("function", r"`[#.]?([\w.]+[?!]?)` (?:function|method|helper)\b|\b(?:function|method) `[#.]?([\w.]+[?!]?)`"),
     ("function", r"\b([a-z]+(?:_[a-z0-9]+)+|[a-z]+(?:[A-Z][a-z0-9]+)+) (?:function|method|helper)\b"),
+    ("function", rf"`((?:{_VERBS})(?:[A-Z][a-z0-9]+)+)`"),
     (None, r"\b[A-Z_]+\.[a-z]{1,4}\b"),
     ("variable", r"\$\{?([A-Z][A-Z0-9_]{2,})|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|(?<![\w-])--[a-z][a-z-]+[a-z]\b"),
     ("class", rf"\b[A-Z]\w+(?:::[A-Z]\w+)+|`({_CAMEL})[`.]|\bclass `?([A-Z][a-z]\w+)"),
@@ -65,7 +69,7 @@ _SHAPES: tuple[tuple[EntityType | None, str], ...] = (
     ("variable", r"`([a-z][a-z0-9.]*(?:_[a-z0-9]+)+|[a-z]+(?:[A-Z][a-z0-9]+)+)(?:`| ?[=:][^`\n]*`)"),
     ("variable", r"\b([a-z]+(?:_[a-z0-9]+)+) (?:variable|column|field|flag|setting|parameter|param|attribute|option)"),
 )
-_COMPILED = tuple((type, re.compile(pattern)) for type, pattern in _SHAPES)
+_COMPILED: list[tuple[EntityType | None, re.Pattern[str]]] = [(type, re.compile(shape)) for type, shape in _SHAPES]
 _COMMAND = re.compile(
     rf"`(?:\$ )?((?:(?:{_PROGRAMS}|\./[\w./-]+) |[a-z][\w-]+(?: [a-z][\w-]*){{0,3}} --?[a-z])[^`\n]{{0,120}})`"
 )
@@ -125,6 +129,6 @@ def entities_in(text: str) -> Iterator[Entity]:
             text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
     for technology in technologies_in(text):
         yield Entity(type="technology", name=technology.name)
-    for stem in _CONCEPT.findall(text):
-        stem = stem.lower().replace("-", " ")
+    for concept in _CONCEPT.finditer(text):
+        stem = concept[0].lower().replace("-", " ")
         yield Entity(type="concept", name=_CONCEPT_NAMES.get(stem, stem))

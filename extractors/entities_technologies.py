@@ -39,7 +39,7 @@ def is_technology(name: str) -> bool:
 
 
 def _key(name: str) -> tuple[str, ...]:
-    return tuple(_TOKEN.findall(name)) if name.islower() else tuple(token.lower() for token in _TOKEN.findall(name))
+    return tuple(token.lower() for token in _TOKEN.findall(name))
 
 
 @cache

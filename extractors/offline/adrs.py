@@ -172,7 +172,7 @@ def _decision_section(nodes: Sequence[Node], heading: Node | None) -> Node | Non
 
 def _sentence(nodes: Sequence[Node], section: Node | None, title: str) -> Sentence | None:
     if section:
-        return deciding_sentence([s for s in section.content() if not is_nothing(s.text)], title)
+        return deciding_sentence(section.content(), title)
     aside = {s for node in nodes[1:] if _OTHER_OPTIONS.match(node.label) for s in node.content()}
     prose = [s for node in nodes if node.shape == "paragraph" and not node.label for s in node.own if s not in aside]
     # With no section to go by, a long record's details would outweigh its point.

@@ -7,7 +7,7 @@ from ...knowledge.conversation import Conversation
 from ...knowledge.records import SURE, Candidate
 from . import commits_worth as worth
 from .commits_message import Change, changes_in
-from .written import ACTION, candidate, given_up, labelled, plain, reason_strength, split_reason
+from .written import candidate, given_up, labelled, plain, reason_strength, split_reason
 from .written_labels import KIND_OF_LABEL
 from .written_reasons import best_reason, weight_as_reason
 from .written_remarks import remarks
@@ -20,7 +20,6 @@ _LONGEST_MESSAGE = 20_000  # characters that are read; what follows is a pasted 
 
 _REVERT = re.compile(r"(?:Revert|(?P<again>Reapply)):? [\"“'](?P<subject>.+?)[\"”'…]?(?: \([#!]\d+\))?$", re.IGNORECASE)
 _REVERTED_HASH = re.compile(r"\brevert(?:s|ed|ing)?\s+(?:(?:the\s+changes\s+in\s+)?commit\s+)?([0-9a-f]{7,64})\b", re.I)
-_SPENT = re.compile(r"\btemp(?:orar\w+)?\b", re.IGNORECASE)
 _WE_DECIDED = re.compile(r"We(?:['’]ve| have)? (?:decided|chose|chosen|agreed|opted) (?:to|that|on|for|against|not) ")
 _ABOUT_THE_COMMIT = re.compile(r"\b(?:this|these|it|them|here|that way|tests?|specs?)\b", re.IGNORECASE)
 
@@ -88,7 +87,7 @@ def _told_in_body(commit: Conversation, change: Change) -> Candidate | None:
 def _revert(commit: Conversation, change: Change) -> Candidate:
     """Always a candidate, because whatever the reverted commit settled no longer holds.
 
-    Undoing a chore, or something that was meant to be temporary, is only a signal.
+    Undoing a chore is only a signal.
     """
     subject, undone = change.subject, change.type == "revert"
     while quoted := _REVERT.match(subject):
@@ -101,10 +100,10 @@ def _revert(commit: Conversation, change: Change) -> Candidate:
     reason = change.reason if not named else None
     reason = reason or best_reason(change.subject, body, least=0.5)
     hashes = tuple(dict.fromkeys(_REVERTED_HASH.findall(commit.turns[0].text)))
-    minor = worth.is_chore(subject) or bool(_SPENT.search(subject)) or not (named or reason or hashes)
+    minor = worth.is_chore(subject) or not (named or reason or hashes)
     if reason and weight_as_reason(reason.text) > 0:
         minor = False
-    wordless = not reason and (len(subject.split()) < 3 or not ACTION.search(subject))
+    wordless = not reason and len(subject.split()) < 3
     return candidate(
         commit,
         "decision",
@@ -112,6 +111,6 @@ def _revert(commit: Conversation, change: Change) -> Candidate:
         [change.head],
         0.8 if reason else 0.55,
         reason=reason,
-        replaces=hashes or ((subject,) if named and undone else ()),
+        replaces=hashes,
         signal=minor or wordless,
     )

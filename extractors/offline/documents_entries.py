@@ -105,6 +105,8 @@ class Entry:
             label, rest = labelled(sentence)
             if label in ROLE_OF_LABEL:
                 role, sentence = ROLE_OF_LABEL[label], rest
+            elif arrow := re.match(r"(?:→|->|=>|⇒) *", sentence.text):
+                role, sentence = ("answer", sentence.after(arrow.end())) if "?" in self.head.text else (role, sentence)
             if role:
                 self.add(role, [sentence])
             else:
@@ -211,7 +213,9 @@ def _status(entry: Entry, kind: Kind, struck: bool) -> tuple[Status, Sentence | 
     stated += [
         (s.text, s) for s in entry.body if re.match(r"\W*(?:Super[sc]eded|Replaced|Resolved|Answered)\b", s.text)
     ]
-    found = [(status, quote) for text, quote in stated if (status := status_in(plain(text)))]
+    found: list[tuple[Status, Sentence]] = [
+        (status, quote) for text, quote in stated if (status := status_in(plain(text)))
+    ]
     if entry.first("overtaken"):
         return _fitted("superseded", kind), closing
     if found and not (struck and found[0][0] in ("accepted", "open", "proposed")):

@@ -40,7 +40,9 @@ _ADJECTIVES = (
     r"|project|hard|(?:non-?)?functional|immediate|outstanding|unresolved|locked|settled|accepted|user|coding|business"
     r"|resolved|answered|closed|superseded|rejected|proposed|deprecated|past|old|previous|cleared) )*"
 )
-_KIND_NAMES = tuple((kind, re.compile(rf"{_ADJECTIVES}(?:{names})")) for kind, names in _KINDS.items())
+_KIND_NAMES: dict[Kind, re.Pattern[str]] = {
+    kind: re.compile(rf"{_ADJECTIVES}(?:{names})") for kind, names in _KINDS.items()
+}
 _ENDED = re.compile(
     r"(?:recently )?(?:resolved|answered|closed|super[sc]eded|deprecated|reversed|replaced|obsolete|retired|removed"
     r"|archived?|cleared|no longer \w+)\b(?: ?[/&,] ?\w+| (?:and|or) \w+"
@@ -83,7 +85,7 @@ def group_under(title: str, outer: Group) -> Group | None:
     if _EXCLUDED.fullmatch(name):
         return Group("requirement", named=True, lead=f"{name.capitalize()}: ")
     first = re.split(r" ?[/&] ?| and ", name)[0]
-    kind: Kind | None = next((kind for kind, names in _KIND_NAMES if names.fullmatch(first)), None)
+    kind: Kind | None = next((kind for kind, names in _KIND_NAMES.items() if names.fullmatch(first)), None)
     if outer.kind == "open_question" and name in ("decided", "settled"):
         return replace(outer, status="closed", named=True)
     if _ENDED.match(name):

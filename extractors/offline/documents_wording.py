@@ -16,6 +16,7 @@ from .written import (
     topic_words,
     unmarked,
 )
+from .written_labels import is_nothing
 
 _DATE = (
     r"(?:\d{4}[-/.]\d\d[-/.]\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
@@ -85,7 +86,7 @@ def deciding_sentence(body: Sequence[Sentence], title: str, least: float = 0) ->
         for n, sentence in enumerate(body[:60])
         if sentence.kind in ("prose", "heading", "quoted") and not sentence.text.endswith("?")
     ]
-    best = max(usable, key=weight, default=None)
+    best = max((n for n in usable if not is_nothing(body[n].text)), key=weight, default=None)
     return body[best] if best is not None and weight(best) >= least else None
 
 

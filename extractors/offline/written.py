@@ -236,7 +236,7 @@ def candidate(
     """`reason` becomes the rationale word for word. `verdict` is the sentence that shows the status."""
     status = status or STATUSES[kind][0]
     wanted: list[tuple[Sentence | None, Purpose]] = [(quote, "states") for quote in quotes]
-    wanted += [(reason, "explains"), (verdict, _PURPOSE_OF_VERDICT[status])]
+    wanted.extend(((reason, "explains"), (verdict, _PURPOSE_OF_VERDICT[status])))
     cited: dict[Sentence, Purpose] = {}
     for sentence, purpose in wanted:
         if sentence and sentence.text.strip() and not any(other.holds(sentence) for other in cited):

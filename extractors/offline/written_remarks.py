@@ -41,7 +41,8 @@ _WORDINGS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     (
         "open_question",
         cues(
-            r"(?:still|not yet|haven't|have not|yet to|still need to) (?:un)?decided? (?:on|whether|if|wh\w+|how)|open question"
+            r"(?:still|not yet|haven't|have not|yet to|still need to) (?:un)?decided? (?:on|if|wh\w+|how)"
+            r"|open question"
         ),
     ),
     ("requirement", cues(r"must (?:never|always)|(?:legally|by law|contractually) (?:required|obliged)")),
@@ -85,7 +86,7 @@ def _worded(sentence: str) -> tuple[Kind, str] | None:
     if sentence.endswith("?") or sentence.startswith(("If ", "When ", "Previously")):
         return None
     if found := _FOUND_OUT.match(sentence):
-        return ("learning", found[1]) if _names(found[1]) else None
+        return ("learning", found[1]) if _names(sentence) else None
     if (found := _CANNOT.match(sentence)) and _names(found[1], "technology"):
         return "learning", sentence
     if _MEASURED.search(sentence) and _GAINED.search(sentence):
