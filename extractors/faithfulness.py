@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..knowledge.records import Candidate
-from .consolidation.words import all_terms, plain, stem, stems, terms
+from .consolidation.words import all_terms, plain, share, stem, stems, terms
 
 _LEAST_SHARED = 0.2
+_NEGATION = "a negation other than that of its quotes"
 
 _COUNTING = """
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
@@ -48,6 +49,7 @@ _ABSENCE = re.compile(
     r"|declin\w+|hid(?:e|es|den)|suppress\w*|rid|ditch\w*|scra(?:p|tch)\w*|retir\w+|deprecat\w+|optional|overkill)\b"
 )
 _REFUSAL = re.compile(r"\W*(?:no|nope|nah|never|neither|do not)\b")
+_ASSENT = re.compile(r"\b(?:go|do it|fine|good|right|yes|ok|okay|problem|objections?|worries|agreed?|that one)\b")
 
 
 def unfaithful(candidate: Candidate, setting: str = "") -> str | None:
@@ -59,6 +61,8 @@ def unfaithful(candidate: Candidate, setting: str = "") -> str | None:
     quotes = [citation.quote for citation in candidate.evidence]
     # A question, or the option that was turned down, is rightly worded without the quotes' "no".
     asserts = candidate.kind != "open_question" and candidate.status not in ("rejected", "superseded")
+    if asserts and _accepts_what_was_refused(candidate):
+        return _NEGATION
     fault = unsupported(candidate.statement, quotes, setting, asserts=asserts)
     return fault or (unsupported(candidate.rationale, quotes, setting) if candidate.rationale else None)
 
@@ -72,7 +76,7 @@ def unsupported(text: str, quotes: Sequence[str], setting: str = "", *, asserts:
     if len(own & _vocabulary(" ".join(quotes))) < _LEAST_SHARED * len(own):
         return "words that its quotes do not bear out"
     if asserts and _changes_a_negation(plain(text), [plain(quote) for quote in quotes]):
-        return "a negation other than that of its quotes"
+        return _NEGATION
     return None
 
 
@@ -157,12 +161,42 @@ def _changes_a_negation(text: str, quotes: Sequence[str]) -> bool:
             return True
     if any(_REFUSAL.match(quote) for quote in quotes):
         return False
+    if any(_denies_a_quote(clause, quotes) for clause in ours):
+        return True
     for denied in _denials(ours):
         sentences = [quote for quote in quotes if denied <= all_terms(quote)]
         also_stated = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in ours)
         if sentences and not also_stated and not any(_ABSENCE.search(quote) for quote in quotes[:1] + sentences):
             return True
     return False
+
+
+def _denies_a_quote(clause: str, quotes: Sequence[str]) -> bool:
+    """Whether a clause is a quote's own with a "not" put in, and no other quote could account for that."""
+    words = _WORD.findall(clause)
+    bare = [word for word in words if word not in ("not", "never")]
+    doubtful = [quote for quote in quotes if _DENIAL.search(quote)]
+    return 3 <= len(bare) < len(words) and any(
+        bare in map(_WORD.findall, _CLAUSE_END.split(quote)) and all(other is quote for other in doubtful)
+        for quote in quotes
+    )
+
+
+def _accepts_what_was_refused(candidate: Candidate) -> bool:
+    """The user said no to a proposal, and the statement is that proposal and nothing of the reply."""
+    offers, replies = (
+        " ".join(plain(citation.quote) for citation in candidate.evidence if citation.purpose == purpose)
+        for purpose in ("proposes", "accepts")
+    )
+    statement = plain(candidate.statement)
+    return bool(
+        _REFUSAL.match(replies)
+        and not _ASSENT.search(replies)
+        and not _ABSENCE.search(statement)
+        and not re.search(r"\b(?:keep|stay|remain)", statement)
+        and not terms(statement) & terms(replies)
+        and share(terms(statement), terms(offers)) >= 0.6
+    )
 
 
 def _denials(clauses: Sequence[str]) -> Iterator[frozenset[str]]:

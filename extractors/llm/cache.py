@@ -136,6 +136,7 @@ def drop_conversations(store: Store, conversation_ids: Sequence[str]) -> None:
     with store.transaction():
         for table in ("readings", "issued"):
             store.delete(table, "conversation_id", conversation_ids)
+        _replay_again(store, conversation_ids)
 
 
 def rewrite_text(store: Store, change: Callable[[str], str]) -> int:

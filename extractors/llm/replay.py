@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...knowledge.conversation import Conversation, Skip
-from ...knowledge.passages import Passage, split
+from ...knowledge.passages import Passage
 from ...knowledge.records import STATUSES, Candidate, Citation, Purpose
 from ..citing import cite
 from ..faithfulness import unfaithful, unsupported
@@ -13,6 +13,7 @@ from ..interface import Extraction
 from .answers import Item
 from .cache import EXTRACTOR, Finding, Reading
 from .spans import Coverage, Place
+from .transcript import pieces
 
 _CONFIDENCE = {"high": 0.9, "medium": 0.7, "low": 0.4}
 _LONGEST_STATEMENT = 500
@@ -41,7 +42,7 @@ class _Replay:
     def __init__(self, key: bytes, conversation: Conversation) -> None:
         self.key, self.conversation = key, conversation
         self.positions = {turn.anchor: number for number, turn in enumerate(conversation.turns)}
-        self.passages: Callable[[int], list[Passage]] = cache(lambda turn: split(conversation.turns[turn].text))
+        self.passages: Callable[[int], list[Passage]] = cache(lambda turn: pieces(conversation.turns[turn]))
         self.skips: list[Skip] = []
 
     @cached_property
@@ -70,15 +71,15 @@ class _Replay:
         item = finding.item
         if item is None:
             return self._refuse(finding.fault)
-        new = [place for place in finding.places if own.has(place.anchor, place.passage)]
-        if new and newer.has(new[0].anchor, new[0].passage):
+        new = [place for place in finding.places if own.has(place.anchor, place.position)]
+        if new and newer.has(new[0].anchor, new[0].position):
             return None
         located = [self._locate(place) for place in finding.places[:_MOST_CITATIONS]]
         if not located[0]:
             return self._refuse("a quote that has changed since")
         if not new:
             return self._refuse("no quote from the part that was to be read")
-        cited = list({(turn, passage.index): (turn, passage) for turn, passage in filter(None, located)}.values())
+        cited = list({(turn, passage.start): (turn, passage) for turn, passage in filter(None, located)}.values())
         spoken = {self.conversation.turns[turn].role for turn, passage in cited if passage.kind != "quoted"}
         pasted = {self.conversation.turns[turn].role for turn, _ in cited} - spoken
         if not spoken or (item.by == "user" and "user" in pasted):

@@ -17,16 +17,16 @@ class Place(NamedTuple):
     """A passage that was shown."""
 
     anchor: str
-    passage: int
+    position: int  # among the turn's pieces
     mark: str
 
     @classmethod
-    def of(cls, key: bytes, turn: Turn, passage: Passage) -> "Place":
-        return cls(turn.anchor, passage.index, _mark(key, passage.text))
+    def of(cls, key: bytes, turn: Turn, position: int, passage: Passage) -> "Place":
+        return cls(turn.anchor, position, _mark(key, passage.text))
 
     def find(self, key: bytes, passages: Sequence[Passage]) -> Passage | None:
-        """The passage with the same text, wherever it has moved; if redaction changed it, the one in its position."""
-        nearest = sorted(passages, key=lambda passage: abs(passage.index - self.passage))
+        """The passage with the same text, wherever it has moved; if redaction changed it, the nearest with a tag."""
+        nearest = [passages[at] for at in sorted(range(len(passages)), key=lambda at: abs(at - self.position))]
         same = next((passage for passage in nearest if _mark(key, passage.text) == self.mark), None)
         return same or next((passage for passage in nearest[:7] if _TAG.search(passage.text)), None)
 
@@ -66,8 +66,8 @@ class Coverage:
             if span.anchor in self.turns and span.holds(self.key, self.turns[span.anchor]):
                 self.spans.setdefault(span.anchor, []).append(span)
 
-    def has(self, anchor: str, passage: int) -> bool:
-        return any(s.first <= passage and (s.last is None or passage <= s.last) for s in self.spans.get(anchor, ()))
+    def has(self, anchor: str, at: int) -> bool:
+        return any(s.first <= at and (s.last is None or at <= s.last) for s in self.spans.get(anchor, ()))
 
     def whole(self, anchor: str) -> bool:
         reached = 0

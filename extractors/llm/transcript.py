@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...knowledge.conversation import Act, Conversation, Turn
 from ...knowledge.passages import LONGEST, Passage, split
@@ -21,14 +21,14 @@ _ACTS: dict[Act, str] = {
 # How much of a block's beginning is shown, for the user and for the assistant.
 _HEAD = {"code": (400, 160), "log": (400, 120), "attachment": (1500, 200), "machine": (120, 0), "echo": (0, 0)}
 _NAMES = {"machine": "tool output", "echo": "onrecord's own output"}
+_ROW = re.compile(rf"(?<!\S)\S[^\n]{{0,{LONGEST - 2}}}\S(?!\S)")
 _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,;:!?]*")
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One passage. A turn with no passage at all gets one blank line, so that it too can be marked as read."""
-
     turn: int
+    position: int  # among the turn's pieces
     passage: Passage
     shown: str
     citable: bool
@@ -39,16 +39,32 @@ class Line:
         return len(self.shown) + 7 if self.shown else 0
 
 
+def pieces(turn: Turn) -> list[Passage]:
+    """A turn's passages, each long block of the user's followed by those of its rows that read as prose.
+
+    People go on talking after a fence that they never closed, and between the lines of a pasted log. A turn with no
+    passage gets a blank one, so that it too can be marked as read.
+    """
+    found = []
+    for passage in split(turn.text):
+        found.append(passage)
+        if turn.role == "user" and passage.kind in ("code", "log") and not _citable(passage):
+            rows = {row[0]: row for row in _ROW.finditer(turn.text, passage.start, passage.end)}.values()
+            found += (
+                replace(passage, start=row.start(), end=row.end(), kind="prose", text=row[0])
+                for row in rows
+                if _reads_as_prose(row[0])
+            )
+    return found or [Passage(0, 0, 0, "echo", "", 0)]
+
+
 def lines_of(conversation: Conversation) -> list[Line]:
     lines = []
     for number, turn in enumerate(conversation.turns):
-        if turn.abandoned:
-            continue
-        passages = split(turn.text) or [Passage(0, 0, 0, "echo", "", 0)]
-        for passage in passages:
-            citable = passage.kind in _SPEECH or (passage.kind == "log" and len(passage.text) <= LONGEST)
-            shown = _one_line(passage.text) if citable else _stub(passage, turn)
-            lines.append(Line(number, passage, shown, citable, passage is passages[-1]))
+        passages = [] if turn.abandoned else pieces(turn)
+        for position, passage in enumerate(passages):
+            shown = _one_line(passage.text) if _citable(passage) else _stub(passage, turn)
+            lines.append(Line(number, position, passage, shown, _citable(passage), passage is passages[-1]))
     return lines
 
 
@@ -89,17 +105,16 @@ def _stub(passage: Passage, turn: Turn) -> str:
         return f"‹{name}: {_one_line(passage.text)}›"
     # Cut between words: half a tag would be no use, and the last redaction check might not know it for one.
     head = re.sub(r"\S*\Z", "", passage.text[:room])
-    kept = [head]
-    if turn.role == "user" and passage.kind in ("code", "log"):
-        # People go on talking after a fence that they never closed, and between the lines of a pasted log.
-        rest = passage.text[head.rfind("\n") + 1 :].splitlines()
-        kept += dict.fromkeys(row for row in rest if _reads_as_prose(row))
-    return f"‹{name}: {' … '.join(map(_one_line, kept))} …›"
+    return f"‹{name}: {_one_line(head)} …›"
+
+
+def _citable(passage: Passage) -> bool:
+    return passage.kind in _SPEECH or (passage.kind == "log" and len(passage.text) <= LONGEST)
 
 
 def _reads_as_prose(row: str) -> bool:
     words = row.split()
-    return len(words) >= 3 and sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words) >= 0.7 * len(words)
+    return len(words) >= 4 and sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words) >= 0.7 * len(words)
 
 
 def _one_line(text: str) -> str:

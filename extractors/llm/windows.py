@@ -61,14 +61,14 @@ class Window:
 
     def _opens_user_turn(self, at: int) -> bool:
         line = self.lines[at]
-        return line.passage.index == 0 and self.conversation.turns[line.turn].role == "user"
+        return line.position == 0 and self.conversation.turns[line.turn].role == "user"
 
 
 def unread(conversation: Conversation, read: Coverage, size: int) -> Iterator[Window]:
     if _left_to_offline(conversation):
         return
     lines = lines_of(conversation)
-    done = [read.has(conversation.turns[line.turn].anchor, line.passage.index) for line in lines]
+    done = [read.has(conversation.turns[line.turn].anchor, line.position) for line in lines]
     for is_read, group in groupby(range(len(lines)), done.__getitem__):
         if not is_read:
             positions = list(group)
@@ -111,7 +111,7 @@ def _request(key: bytes, windows: Sequence[Window]) -> Request:
         sheets.append(_sheet(key, window, sheets[-1].first + len(sheets[-1].places) if sheets else 1))
     # The id rests on nothing that is keyed, so an answer fits any home that has read the same input.
     layout = [
-        (w.conversation.id, [(w.conversation.turns[n.turn].anchor, n.passage.index, n.size) for n in part])
+        (w.conversation.id, [(w.conversation.turns[n.turn].anchor, n.position, n.size) for n in part])
         for w in windows
         for part in (w.context, w.new)
     ]
@@ -142,10 +142,10 @@ def _commit(window: Window, numbers: Iterator[int]) -> str:
 
 def _sheet(key: bytes, window: Window, first: int) -> Sheet:
     turns = window.conversation.turns
-    places = [Place.of(key, turns[n.turn], n.passage) for n in (*window.context, *window.new) if n.citable]
+    places = [Place.of(key, turns[n.turn], n.position, n.passage) for n in (*window.context, *window.new) if n.citable]
     spans = []
     for turn, group in groupby(window.new, lambda line: line.turn):
         lines = list(group)
-        last = None if lines[-1].ends_turn else lines[-1].passage.index
-        spans.append(Span.of(key, turns[turn], lines[0].passage.index, last))
+        last = None if lines[-1].ends_turn else lines[-1].position
+        spans.append(Span.of(key, turns[turn], lines[0].position, last))
     return Sheet(window.conversation.id, first, tuple(places), tuple(spans))

@@ -1,7 +1,9 @@
 """`run --extractor gemini|openai`: sends what is pending, first the reading and then the pairs."""
 
+from collections.abc import Callable, Iterator
+
 from ...extractors.llm.dispatch import Dispatcher
-from ...extractors.llm.exchange import Client
+from ...extractors.llm.exchange import Client, Request
 from ...extractors.llm.tariffs import tariff_for
 from ...knowledge.ledger import dollars
 from ...renderers.page import count
@@ -10,6 +12,9 @@ from .context import Run
 from .llm_budget import budget_for, stop_note
 from .llm_inbox import ANSWERED, BLOCKED, StoreInbox
 from .llm_replay import replay
+
+# Verdicts change the records, which can bring up further pairs.
+_JUDGING_ROUNDS = 4
 
 
 def use_model(run: Run) -> None:
@@ -30,11 +35,19 @@ def _send(run: Run) -> None:
     budget = budget_for(run, tariff)
     inbox = StoreInbox(run, tariff.extractor, tariff.model)
     dispatcher = Dispatcher(_client(run), inbox, budget, settings, run.warn, lambda r: llm_pending.checked(run, r))
-    for label, source in (("Reading", llm_pending.pending_reading), ("Judging pairs", llm_pending.pending_judging)):
-        if not dispatcher.stopped and (total := sum(1 for _ in source(run))):
-            with run.listener.task(f"{label} with {tariff.model}", total) as advance:
-                dispatcher.send((request for _, request in source(run)), advance)
-            replay(run)
+
+    def send(label: str, source: Callable[[Run], Iterator[tuple[str, Request]]]) -> bool:
+        if dispatcher.stopped or not (total := sum(1 for _ in source(run))):
+            return False
+        with run.listener.task(f"{label} with {tariff.model}", total) as advance:
+            dispatcher.send((request for _, request in source(run)), advance)
+        replay(run)
+        return True
+
+    send("Reading", llm_pending.pending_reading)
+    for _ in range(_JUDGING_ROUNDS):
+        if not send("Judging pairs", llm_pending.pending_judging) or dispatcher.tally.failures:
+            break
     tally, counts = dispatcher.tally, run.report.counts
     blocked = f" and blocked {counts[BLOCKED]:,}" if counts[BLOCKED] else ""
     run.report.notes.append(

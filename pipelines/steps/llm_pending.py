@@ -59,7 +59,8 @@ def pending(run: Run) -> Iterator[tuple[str, Request]]:
     for project, request in pending_reading(run):
         reading.add(project)
         yield project, request
-    yield from ((project, request) for project, request in pending_judging(run) if project not in reading)
+    if set(_in_order(run, run.store.column("SELECT DISTINCT project FROM assignments"))) - reading:
+        yield from ((project, request) for project, request in pending_judging(run) if project not in reading)
 
 
 def checked(run: Run, request: Request) -> Request | None:
