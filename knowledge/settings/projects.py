@@ -22,7 +22,7 @@ class ProjectSettings(Section):
 
     conversations: Rules = ()  # ids, or their first eight or more characters
     collections: Rules = ()  # ChatGPT project ids and Slack channels
-    titles: Rules = ()  # words in a title, or patterns with * and ?
+    titles: Rules = ()  # words in a title, or patterns with *
     remotes: Rules = ()  # repository addresses, or owner/name
     folders: Rules = ()  # names of first-level folders or of repositories, or paths in which an agent worked
     terms: Rules = ()  # words that mark a chat which nothing else places

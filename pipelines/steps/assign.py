@@ -1,20 +1,78 @@
 """Gives every conversation a project, and says why."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 from ...knowledge.conversation import COMMIT, DOCUMENT, UNASSIGNED
 from ...knowledge.database import Database
+from ...knowledge.hashing import keyed
 from ...knowledge.settings import Settings
+from ...sources.projects.filing import file_conversations, follow_parents
+from ...sources.projects.model import Header, Placement
+from ...sources.projects.rules import Rules
 from ...sources.repositories import enclosing_repository, open_repository
+from .assign_inference import place_unfiled
 from .context import Run
+
+VERSION = 1  # changing how projects are assigned means changing this
 
 
 def assign_projects(run: Run) -> None:
-    sql = "SELECT id, coalesce(asked_project, repository, folder, 'unassigned'), '' FROM conversations"
-    if run.store.tuples(f"{sql} EXCEPT SELECT * FROM assignments"):
-        with run.store.transaction():
-            run.store.execute(f"DELETE FROM assignments; INSERT INTO assignments {sql}")
+    store, settings = run.store, run.home.settings
+    if store.state("assignments") == _fingerprint(run):
+        return
+    headers = _headers(store)
+    placed = file_conversations(headers, settings)
+    with store.transaction():
+        inferred = place_unfiled(run, headers, placed)
+        _save(run, inferred | follow_parents(headers, placed | _assigned(inferred), settings))
+        store.set_state("assignments", _fingerprint(run))
+
+
+def _assigned(placements: Mapping[str, Placement]) -> dict[str, Placement]:
+    return {id: placement for id, placement in placements.items() if placement.project != UNASSIGNED}
+
+
+def _fingerprint(run: Run) -> str:
+    """Covers all that the result depends on, and the result itself, which `onrecord forget` may have cut into."""
+    tables = {"conversations": "id, digest, folder, asked_project", "moves": "*", "assignments": "*"}
+    sums = [
+        run.store.value(f"SELECT sum(hash(t)) FROM (SELECT {columns} FROM {table}) t")
+        for table, columns in tables.items()
+    ]
+    settings = run.home.settings
+    rules = Rules(settings.projects)
+    return keyed(run.home.key, VERSION, sums, settings.mixed, settings.projects, rules.remotes, rules.repository_names)
+
+
+def _headers(database: Database) -> list[Header]:
+    rows = database.tuples("""
+        SELECT id, source, title, parent_id, repository, cwd, remote, branch, collection, folder, asked_project,
+               moves.project,
+               parent_id IS NOT NULL AND id NOT IN (SELECT conversation_id FROM turns WHERE role = 'user')
+        FROM conversations LEFT JOIN moves ON conversation_id = id ORDER BY id""")
+    return [Header(*row) for row in rows]
+
+
+def _save(run: Run, placed: Mapping[str, Placement]) -> None:
+    store = run.store
+    stored = {id: (project, reason) for id, project, reason in store.tuples("SELECT * FROM assignments")}
+    changed = {id: new for id, new in placed.items() if stored.get(id) != (new.project, new.reason)}
+    store.delete("assignments", "conversation_id", [*changed, *(stored.keys() - placed.keys())])
+    store.load(
+        "assignments", [{"conversation_id": id, "project": p.project, "reason": p.reason} for id, p in changed.items()]
+    )
+    moved = [new for id, new in changed.items() if id not in stored or stored[id][0] != new.project]
+    inferred, left = (sum(new.basis == basis for new in moved) for basis in ("inferred", "none"))
+    if inferred:
+        run.report.counts["chats placed by inference"] += inferred
+        chats = "1 unfiled chat was" if inferred == 1 else f"{inferred:,} unfiled chats were"
+        run.report.notes.append(f"{chats} placed by inference; `onrecord projects show NAME` gives the reasons.")
+    if left:
+        run.report.counts["chats left unassigned"] += left
+        chats = "1 chat fits" if left == 1 else f"{left:,} chats fit"
+        run.report.notes.append(f"{chats} no known project; see `onrecord projects show {UNASSIGNED}`.")
 
 
 def repositories_of(database: Database, settings: Settings) -> dict[str, list[Path]]:

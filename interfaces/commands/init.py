@@ -1,0 +1,85 @@
+"""`onrecord init`: finds what there is to read, asks, and writes onrecord.toml."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...knowledge.errors import UsageError
+from ..options import HomeOption, open_home
+
+_HEADINGS = {"logs": "Agent logs", "export": "Exports", "repository": "Repositories"}
+
+
+def init(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FOLDER]...",
+            exists=True,
+            file_okay=False,
+            show_default=False,
+            help="Where else to look for repositories, besides your user folder.",
+        ),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Take everything that is found, without asking.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Find your agent logs, exports and repositories, and write onrecord.toml."""
+    from ...pipelines.steps import first_settings
+    from ..console import Terminal
+
+    place = open_home(home)
+    with Terminal().task("Looking for logs, exports and repositories"):
+        finds = first_settings.find_unconfigured(place, folders or ())
+    if place.settings_file.exists():
+        print(f"{place.settings_file} is already there, and was left as it is.")
+        if lines := first_settings.source_lines(finds):
+            print(f"\nYou could add these to its `sources`:\n\n{lines}", end="")
+        if tables := first_settings.project_tables(finds, place.settings):
+            print(f"\nYou could add these projects at its end:\n{tables}", end="")
+        return
+
+    for n, find in enumerate(finds):
+        if not n or find.kind != finds[n - 1].kind:
+            print(_HEADINGS[find.kind])
+        print(f"{n + 1:>4}  {find.label}: {find.path}")
+    inside = False
+    if not finds:
+        print("No agent logs, exports or repositories were found.")
+    elif not yes:
+        finds = [finds[n] for n in _choose(len(finds))]
+        if any(find.kind == "repository" for find in finds):
+            inside = _ask("Write each project's pages into its repository, under docs/knowledge? [y/N]")[:1] == "y"
+    first_settings.write_settings(place, finds, pages_in_repositories=inside)
+    print(f"\nWrote {place.settings_file}.")
+    print("Next: `onrecord run`." if finds else "Next: list your sources in it, or use `onrecord run PATH`.")
+
+
+def _choose(count: int) -> list[int]:
+    while True:
+        answer = _ask("\nWhich should onrecord read? Numbers such as 1 3-5, all, or none [all]")
+        if answer in ("", "a", "all", "y", "yes"):
+            return list(range(count))
+        if answer in ("n", "no", "none"):
+            return []
+        parts = [re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", part) for part in answer.replace(",", " ").split()]
+        spans = [(int(part[1]), int(part[2] or part[1])) if part else (0, 0) for part in parts]
+        if spans and all(1 <= first <= last <= count for first, last in spans):
+            return sorted({n for first, last in spans for n in range(first - 1, last)})
+        print(f"Give numbers from 1 to {count}.", file=sys.stderr)
+
+
+def _ask(question: str) -> str:
+    sys.stdout.flush()
+    print(question, end=": ", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        raise UsageError("No answer was given, so nothing was written. `onrecord init --yes` asks no questions.")
+    return answer.strip().lower()
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(init)

@@ -1,0 +1,119 @@
+"""`onrecord projects`: which conversation is in which project, and why."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from os.path import commonprefix
+from typing import Annotated
+
+import typer
+
+from ...knowledge.conversation import COMMIT, DOCUMENT, UNASSIGNED
+from ..options import HomeOption, leading_home, open_home
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+
+_COUNTS = ("chats", "inferred", "commits", "documents")
+
+
+def projects(context: typer.Context, as_json: JsonOption = False, home: HomeOption = None) -> None:
+    """List the projects, see why a chat is in one, or move it."""
+    if context.invoked_subcommand:
+        leading_home.set(home or leading_home.get())
+    else:
+        list_(as_json, home)
+
+
+def list_(as_json: JsonOption = False, home: HomeOption = None) -> None:
+    """List the projects, with what each holds. This is the default."""
+    from ...pipelines.steps.assign_by_hand import list_projects
+    from ...pipelines.steps.snapshots import read_snapshot
+    from ..console import print_json_lines, printable
+
+    with read_snapshot(open_home(home)) as snapshot:
+        rows = list_projects(snapshot)
+    if as_json:
+        print_json_lines(rows)
+        return
+    width = max(len(name) for name in ("project", *(row["project"] for row in rows)))
+    print(f"{'project':<{width}}", *(f"{name:>10}" for name in _COUNTS), " latest")
+    for row in rows:
+        counts = (f"{row[name]:>10,}" for name in _COUNTS)
+        print(printable(f"{row['project']:<{width}}"), *counts, "", (row["latest"] or "")[:10])
+
+
+def show(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A project, or `unassigned`.")],
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """List a project's chats, each with the reason why it is there."""
+    from ...pipelines.steps.assign_by_hand import conversations_of
+    from ...pipelines.steps.snapshots import read_snapshot
+    from ..console import print_json_lines, printable
+
+    with read_snapshot(open_home(home)) as snapshot:
+        rows = conversations_of(snapshot, name)
+        short = _short_ids(snapshot.column("SELECT id FROM conversations ORDER BY id"))
+    if as_json:
+        print_json_lines(rows)
+        return
+    nouns = {COMMIT: "commit", DOCUMENT: "document"}
+    for row in rows:
+        if row["source"] not in nouns:
+            collection = f" [{row['collection']}]" if row["collection"] else ""
+            print(printable(f"{short[row['conversation_id']]}  {(row['at'] or 'undated')[:10]}  {row['title']}"))
+            print(printable(f"    {row['reason']}{collection}"))
+    for (noun, reason), n in Counter((nouns[r["source"]], r["reason"]) for r in rows if r["source"] in nouns).items():
+        print(printable(f"{n:,} {noun}{'s' * (n > 1)}\n    {reason}"))
+    if not rows:
+        print("Every conversation has a project.")
+    elif rows[0]["project"] == UNASSIGNED:
+        print("\nFile one with `onrecord projects move ID PROJECT`, or many with a rule in onrecord.toml.")
+
+
+def move(
+    conversation: Annotated[
+        str, typer.Argument(metavar="CONVERSATION", help="Its id, the start of its id, or its whole title.")
+    ],
+    project: Annotated[
+        str | None, typer.Argument(metavar="[PROJECT]", show_default=False, help="A new name makes a new project.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back an earlier move.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Put a conversation in a project for good, whatever a rule or a later --project says."""
+    from ...pipelines.materialize import materialize
+    from ...pipelines.steps import assign_by_hand
+    from ...pipelines.steps.context import open_run
+    from ...pipelines.steps.snapshots import read_snapshot
+    from ..console import Terminal, printable
+
+    name = " ".join((project or "").split()) or None
+    if undo == bool(name):
+        raise typer.BadParameter("give either a PROJECT or --undo")
+    place = open_home(home)
+    with read_snapshot(place) as snapshot:
+        id = assign_by_hand.find_conversation(snapshot, conversation)
+    with open_run(place, listener=Terminal()) as run:
+        assign_by_hand.move(run, id, name)
+        materialize(run, read=False)
+        if now := assign_by_hand.placement_of(run.store, id):
+            print(printable(f'"{now["title"]}" is now in {now["project"]}: {now["reason"]}.'))
+    if run.report.failed:
+        raise typer.Exit(1)
+
+
+def _short_ids(ids: Sequence[str]) -> dict[str, str]:
+    """The shortest start of each of these sorted ids, of eight characters or more, that no other has."""
+    shared = [0, *(len(commonprefix(pair)) for pair in pairwise(ids)), 0]  # noqa: RUF071 - ids are not paths
+    return {id: id[: max(7, *shared[n : n + 2]) + 1] for n, id in enumerate(ids)}
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(rich_markup_mode=None)
+    group.callback(invoke_without_command=True)(projects)
+    group.command("list")(list_)
+    group.command()(show)
+    group.command()(move)
+    app.add_typer(group, name="projects")
