@@ -100,7 +100,7 @@ def _revert(commit: Conversation, change: Change) -> Candidate:
     reason = change.reason if not named else None
     reason = reason or best_reason(change.subject, body, least=0.5)
     hashes = tuple(dict.fromkeys(_REVERTED_HASH.findall(commit.turns[0].text)))
-    minor = worth.is_chore(subject) or not (named or reason or hashes)
+    minor = worth.is_chore(subject) or subject.startswith("Merge ") or not (named or reason or hashes)
     if reason and weight_as_reason(reason.text) > 0:
         minor = False
     wordless = not reason and len(subject.split()) < 3

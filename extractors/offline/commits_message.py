@@ -15,7 +15,7 @@ _TRAILER = re.compile(
 )
 _TYPES = "feat|feature|fix|bugfix|hotfix|docs?|style|refactor|perf|tests?|build|ci|chore|revert|release|deps|security"
 _PREFIX = re.compile(
-    r"(?:\[[^\]_]{1,24}\]:? *|[A-Z]{2,10}-\d+:? +|#\d+:? +)*"
+    r"(?:\[[^\]_]{1,24}\]:? *|[A-Z]{2,10}-\d+:? +|[A-Z][a-z]+-\d+: +|#\d+:? +)*"
     rf"(?:(?P<type>(?i:{_TYPES}))(?:\((?P<scope>[^)]{{1,40}})\))?(?P<breaking>!)?: *)?"
 )
 _SUFFIX = re.compile(r"(?: *(?:\([#!]\d+\)|\[(?:skip ci|ci skip|[A-Z]+-\d+)\]))+\.?$")
