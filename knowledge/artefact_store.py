@@ -54,7 +54,8 @@ class ChatFile:
 def load_files(database: Database, project: str | None = None) -> list[ChatFile]:
     """By project, most valuable first. Those set aside are included."""
     rows = database.rows(
-        """SELECT s.* EXCLUDE (version, saved_file, saved_root), a.origin, a.digest, a.exact, len(a.earlier) + 1 AS versions,
+        """SELECT s.* EXCLUDE (version, saved_file, saved_root), a.origin, a.digest, a.exact,
+                  len(a.earlier) + 1 AS versions,
                   coalesce(len(string_split(rtrim(a.content, chr(10)), chr(10))), 0) AS lines,
                   left(a.content, 1500) AS opening, coalesce(t."at", a."at", c.started_at) AS "at",
                   c.title, c.source, t.turn, coalesce(t.role, 'assistant') AS role

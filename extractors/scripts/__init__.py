@@ -66,7 +66,7 @@ def _runbook(conversation: Conversation, runbook: Runbook) -> Script:
 
 @dataclass(frozen=True)
 class ScriptExtractor:
-    """Makes candidates of the scripts that were chosen for a library. Choosing needs the whole project, so it is apart."""
+    """Makes candidates of the scripts already chosen for a library, since choosing needs the whole project."""
 
     scripts: Mapping[str, Sequence[Script]]  # by conversation
     name: str = "scripts"

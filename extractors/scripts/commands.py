@@ -16,9 +16,11 @@ LONGEST = 6000  # beyond it, a command is a program or a file's content
 # What differs between two runs of one command: times, counts, ids and temporary files.
 _INCIDENTAL = re.compile(r"(?<![\w.-])(?:v?\d[\d.:T-]*[a-zZ]?|[0-9a-f-]{7,64})(?![\w-])|/tmp/\S+| -[sSvq]+(?= |$)")
 _TRIVIAL = re.compile(
-    r"(?:ls|dir|cd|pwd|cat|head|tail|echo|printf|e?grep|rg|find|tree|wc|sed -n|nl|which|sleep|true|clear|sort|jq|awk|set"
-    r"|git (?:status|diff|log|show|add|commit))(?: |$)"
+    r"(?:ls|dir|cd|pwd|cat|head|tail|echo|printf|e?grep|rg|find|tree|wc|sed -n|nl|which|sleep|true|clear|sort|jq|awk"
+    r"|set|git (?:status|diff|log|show|add|commit))(?: |$)"
 )
+# SQL with these is quoted from a program, and cannot be run as it stands.
+_PLACEHOLDER = re.compile(r"[\s(=]\?(?:[\s,);]|$)|[\s(=]\$\d|\$\{|%s\b|\s\.\.\.")
 _OUTPUT_LINES = 6
 
 
@@ -46,7 +48,10 @@ class Command:
     @cached_property
     def topic(self) -> Topic | None:
         if self.language == "sql":
-            return Topic("database", 3) if len(self.text) <= LONGEST else None
+            if len(self.text) > LONGEST or _PLACEHOLDER.search(self.text):
+                return None
+            # A table's definition is more often under discussion than something to run.
+            return Topic("database", 1.5 if re.search(r"(?im)^create (?:virtual )?table", self.text) else 3)
         return max((topic for _, topic in self.notable), key=lambda topic: topic.worth, default=None)
 
     @cached_property

@@ -16,7 +16,7 @@ SQL_CLIENTS = {
 _ALWAYS_READS = re.compile(
     r"(?i:ls|ll|dir|cat|zcat|head|tail|wc|e?grep|zgrep|cut|tr|nl|jq|diff|cmp|comm|stat|file|du|df|free|uptime|uname"
     r"|whoami|id|pwd|cd|pushd|popd|echo|printf|which|where|type|test|\[\[?|true|false|sleep|ps|pgrep|top|lsof|netstat"
-    r"|dig|nslookup|host|ping|traceroute|tracert|printenv|basename|dirname|realpath|readlink|column|od|strings|md5|md5sum"
+    r"|dig|nslookup|host|ping|traceroute|tracert|printenv|basename|dirname|realpath|readlink|column|od|md5|md5sum"
     r"|sha\d*sum|lsblk|vmstat|iostat|nproc|who|last|tasklist|findstr|for|read|set|export|exit|pg_isready|mongostat"
     r"|get-(?:childitem|content|item\w*|process|service|location|date|eventlog|winevent|net\w+|scheduledtask\w*|volume)"
     r"|test-(?:path|connection|netconnection)|(?:select|sort|measure|where)-object|select-string|format-(?:table|list))"
@@ -50,15 +50,17 @@ _READS = re.compile(
 _WRITES = re.compile(
     r"(?i:rm|rmdir|del|mv|move|cp|copy|xcopy|robocopy|mkdir|touch|ln|chmod|chown|tee|dd|truncate|kill|pkill|killall"
     r"|taskkill|reboot|shutdown|scp|rsync|useradd|usermod|createdb|dropdb|createuser|pg_restore|mongorestore|ssh-keygen"
-    r"|mongodump|wget|(?:remove|new|set|copy|move|rename|stop|start|restart|add|clear|install|register)-\w+|out-file)(?: |$)"
+    r"|mongodump|wget|out-file"
+    r"|(?:remove|new|set|copy|move|rename|stop|start|restart|add|clear|install|register)-\w+)(?: |$)"
     r"|sed .*(?:-\w*i|--in-place)|find .* -(?:delete|exec rm)|(?:pg_dump|mysqldump) .*(?:-f|--file|--result-file)"
     r"|git (?:add|commit|push|pull|fetch|merge|rebase|reset|checkout|switch|restore|clean|clone|init|cherry-pick|revert"
     r"|rm|mv|gc|prune|read-tree|update-ref|filter-\w+|stash|tag|branch -[dDmM])(?: |$)"
-    r"|(?:curl|gh api) .*(?:(?:-X ?|--request |--method )(?:POST|PUT|PATCH|DELETE)|(?<= )(?:-[dFTO]|--data\S*|-o (?!/dev/null)))"
+    r"|(?:curl|gh api) .*(?:(?:-X ?|--request |--method )(?:POST|PUT|PATCH|DELETE)"
+    r"|(?<= )(?:-[dFTO]|--data\S*|-o (?!/dev/null)))"
     r"|redis-cli (?i:del|set|flush\w+)\b|crontab (?:-[er]|-$)|nginx -s"
-    r"|(?!echo )\S+(?: [\w:.@/-]+){0,3}?[ :](?:install|uninstall|add|remove|rm|delete|create|apply|destroy|deploy|publish"
-    r"|push|up|down|start|stop|restart|reload|enable|disable|scale|upgrade|migrate|reset|prune|sync|cp|set|merge|seed)"
-    r"(?:[ :]|$)",
+    r"|(?!echo )\S+(?: [\w:.@/-]+){0,3}?[ :](?:install|uninstall|add|remove|rm|delete|create|apply|destroy|deploy"
+    r"|publish|push|up|down|start|stop|restart|reload|enable|disable|scale|upgrade|migrate|reset|prune|sync|cp|set"
+    r"|merge|seed)(?:[ :]|$)",
     re.DOTALL,
 )
 _WHERE = {

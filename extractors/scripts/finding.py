@@ -19,7 +19,7 @@ _LANGUAGES = {
     **dict.fromkeys(("cmd", "bat", "batch"), "bat"),
     **dict.fromkeys(("sql", "psql", "pgsql", "postgresql", "plpgsql", "mysql", "sqlite", "tsql", "plsql"), "sql"),
 }
-_FENCED = re.compile(r"[ \t]*(?:`{3,}|~{3,})[ \t]*([\w-]*)[^\n]*\n(.*?)\s*(?:`{3,}|~{3,})?\s*$", re.DOTALL)
+_FENCED = re.compile(r"[ \t]*(?:`{3,}|~{3,})[ \t]*([\w-]*)[^\n]*\n(.*?)(?:`{3,}|~{3,}|\Z)[ \t]*\Z", re.DOTALL)
 _PROMPT = re.compile(r"(?:[$❯]|PS(?: [^>\n]*)?>|[\w.-]+@[\w.-]+[: ][^$#%\n]{0,80}[$#%]) +(?=\S)")
 # A pasted log shows a call as a description, the command and its output.
 _LOGGED_CALL = re.compile(
@@ -35,8 +35,11 @@ _EMPTY_LEAD = re.compile(
     r"|(?:step|option|phase) \w+[:.)] *|\d+[.)] +|[^\w`\[]+)+"
 )
 _EMPTY_TAIL = re.compile(
-    r"(?i)[,:]? *(?:(?:by running|run|with|using|use|try)(?: (?:this|these|the following)(?: commands?)?)?|like this)?\W*$"
+    r"(?i)[,:]? *(?:\b(?:by running|run|with|using|use|try)(?: (?:this|these|the following)(?: commands?| sql)?)?"
+    r"(?: in your [\w ]{1,30})?|like this)?\W*$"
 )
+# Cursor's logs put this line above a command that it ran, and the output in a block below.
+_RAN_NEXT = re.compile(r"Tool use: \W*(?:run_terminal_cmd|run_in_terminal|execute_command)")
 
 
 def find_commands(conversation: Conversation) -> list[Command]:
@@ -93,7 +96,14 @@ def _in_turn(turn: int, passages: Sequence[Passage]) -> Iterator[Command]:
             if text:
                 yield Command(text, "bash", "ran", turn, _cut(passage, text), None, purpose, logged["output"])
         elif passage.kind == "code":
-            yield from _in_block(turn, passage, passages[max(0, passage.index - 2) : passage.index])
+            before = passages[max(0, passage.index - 2) : passage.index]
+            if before and _RAN_NEXT.match(before[-1].text):
+                after = passages[passage.index + 1 : passage.index + 2]
+                printed = next((_FENCED.match(p.text[:5000]) for p in after if p.kind == "code"), None)
+                for command in _in_block(turn, passage, before[:-1]):
+                    yield replace(command, outcome="ran", output=printed[2] if printed else None)
+            else:
+                yield from _in_block(turn, passage, before)
         elif passage.kind == "prose" and (span := _SPAN.search(passage.text)) and not _WARNED_OFF.search(passage.text):
             language = "sql" if STATEMENT.match(span[1]) else "bash"
             yield Command(span[1], language, "proposed", turn, passage)
@@ -117,7 +127,10 @@ def _in_block(turn: int, passage: Passage, before: Sequence[Passage]) -> Iterato
     leads = [p.text for p in reversed(before) if p.kind == "heading" or (p.kind == "prose" and p.text[-1] in ":*")]
     if not before or before[-1].kind not in ("heading", "prose"):
         leads = []
-    purpose = next(filter(None, map(_purpose, [*leads, comment[1] if comment else ""])), None)
+    # A comment says what the command does; the sentence before it often only says that one follows.
+    alone = comment and len(re.findall(r"(?m)^(?:#|--) ", text)) == 1 and comment[1][-1] != ":"
+    leads.insert(0 if alone else len(leads), comment[1] if comment else "")
+    purpose = next(filter(None, map(_purpose, leads)), None)
     yield Command(text, language, "proposed", turn, _cut(passage, fenced[2].strip()), purpose=purpose)
 
 
@@ -135,4 +148,6 @@ def _purpose(lead: str) -> str | None:
         words += "`"
     if words.count("(") > words.count(")"):
         words += ")"
+    if re.match(r"(?i)(?:yes|no|here|there)\b", words):
+        return None
     return words[0].upper() + words[1:] if len(words.split()) > 1 and len(words) <= 140 else None

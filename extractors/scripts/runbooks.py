@@ -1,4 +1,4 @@
-"""Sequences of commands that solved something. The evidence is that a failing command came to pass, or a person's word."""
+"""Sequences of commands that solved something: a failing command passed after them, or the chat says so."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -61,9 +61,9 @@ def _confirmed(conversation: Conversation, commands: Sequence[Command]) -> Itera
         worked = reply < len(turns) and _says(_WORKED, turns[reply].text)
         fixed = ran and reply - 1 > ran[-1].turn and _says(_FIXED, turns[reply - 1].text)
         steps = ran or [step for step in steps if step.outcome == "proposed"]
-        if (worked or fixed) and 2 <= len(steps) <= _MOST_STEPS and steps[0].edits == steps[-1].edits:
-            if _is_cure(steps) and any(step.topic for step in steps):
-                yield Runbook(tuple(steps), None)
+        sequence = 2 <= len(steps) <= _MOST_STEPS and steps[0].edits == steps[-1].edits
+        if (worked or fixed) and sequence and _is_cure(steps) and any(step.topic for step in steps):
+            yield Runbook(tuple(steps), None)
 
 
 def _is_cure(steps: Sequence[Command]) -> bool:

@@ -83,7 +83,7 @@ def calls(command: str, host: str | None = None, depth: int = 0) -> list[Call]:
 def _add_word(draft: _Draft, word: str, redirect: str, documents: dict[str, str]) -> None:
     if word in documents:
         draft.stdin = documents[word]
-        draft.doubtful |= "$(" in draft.stdin
+        draft.doubtful |= "$(" in draft.stdin or "`" in draft.stdin
     elif redirect == "<<<":
         draft.stdin = word
     elif redirect == "<":

@@ -13,6 +13,8 @@ _READS = re.compile(
     r"\(*(?:select|with|show|explain|describe|desc|values|table)\b|pragma (?:table_\w+|index_\w+|integrity_check)"
     r"|\\(?:d\w*\+?|l\+?|x|timing|c)(?: [\w.*]+)*$|\.(?:tables|schema|headers|mode|indexes)\b|(?:use \w+|go)$"
 )
+# An unclosed quotation, a variable, or a further statement, which T-SQL allows without a semicolon.
+_OPAQUE = re.compile(r"""['"$]|.\\|\b(?:exec|execute|call|kill|dbcc|shutdown|backup|restore|deny|lock|set)\b""")
 # A function that is not listed may do anything.
 _HARMLESS = re.compile(
     r"select|from|where|in|and|or|not|as|on|exists|over|join|using|values|filter|any|all|when|then|else|by|having|union"
@@ -29,7 +31,7 @@ STATEMENT = re.compile(
 
 
 def sql_effect(sql: str) -> Effect:
-    code = _NOT_CODE.sub(" _ ", sql).lower()
+    code = _NOT_CODE.sub(lambda found: " " if found[0][0] in "-/" else " _ ", sql).lower()
     statements = [" ".join(part.split()) for part in re.split(r";|\n(?=\s*[\\.])", code)]
     return combined(_effect(statement) for statement in statements if statement)
 
@@ -37,7 +39,7 @@ def sql_effect(sql: str) -> Effect:
 def _effect(statement: str) -> Effect:
     if not statement.startswith("show") and _WRITES.search(statement):
         return "writes"
-    if not _READS.match(statement) or re.search(r"['\"$]|.\\", statement):
+    if not _READS.match(statement) or _OPAQUE.search(statement):
         return "unknown"
     functions = re.findall(r"([\w.]+) ?\(", statement)
     return "reads" if all(_HARMLESS.fullmatch(name) for name in functions) else "unknown"
