@@ -1,6 +1,6 @@
 """The decision records, lists and work logs that people and their agents keep by hand in a working tree."""
 
-import codecs
+import io
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from ..knowledge.conversation import DOCUMENT, Activity, Conversation, Skip, Turn
 from ..knowledge.echo import PAGE_START
 from ..knowledge.errors import describe
+from .decoding import decoded, encoding_of
 from .document_sections import Section, date_in, sections, stated_date, title_of
 
 MAX_BYTES = 5_000_000
@@ -64,7 +65,7 @@ def read(root: Path, repository: str, first_dates: FirstDates) -> Iterator[Conve
     for found in find(root):
         text = _text(found.data).strip()
         if found.fault or not text:
-            yield found.fault or Skip("empty document", str(root / found.path))
+            yield found.fault or Skip("document holds no text", str(root / found.path))
         else:
             parsed.append((found, title_of(text) or PurePosixPath(found.path).stem, _parts(found, text)))
     undated = [found.path for found, _, parts in parsed if not all(part.at for part in parts)]
@@ -149,11 +150,5 @@ def _load(file: Path, found: Found) -> Found:
 
 
 def _text(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    encoding = encoding_of(data[:4096])
+    return decoded(io.BufferedReader(io.BytesIO(data)), encoding).read() if encoding else ""

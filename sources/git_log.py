@@ -1,6 +1,5 @@
 """Running git. Only plumbing commands are used, with every setting that could alter them or start a program pinned."""
 
-import codecs
 import os
 import shutil
 import subprocess
@@ -114,7 +113,7 @@ def _decoded(data: bytes) -> str:
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:  # old Windows tools wrote their own code page and did not say so
-        return codecs.decode(data, "cp1252", "replace")
+        return data.decode("cp1252", "replace")
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def repository_name(cwd: str | None, remote: str | None) -> str | None:
     """The name of the repository that a log was held in: from the disk, else the remote, else the look of the path."""
     if cwd and (repository := enclosing_repository(cwd)):
         return repository.name
-    if remote and (address := Remote.parse(remote)):
+    if remote and (address := Remote.parse(remote)) and not _SHELF.fullmatch(address.name):
         return address.name
     return name_in_path(cwd) if cwd else None
 

@@ -61,7 +61,7 @@ def show(
     nouns = {COMMIT: "commit", DOCUMENT: "document"}
     for row in rows:
         if row["source"] not in nouns:
-            collection = f" [{row['collection']}]" if row["collection"] else ""
+            collection = f" (ChatGPT project {row['collection']})" if (row["collection"] or "")[:4] == "g-p-" else ""
             print(printable(f"{short[row['conversation_id']]}  {(row['at'] or 'undated')[:10]}  {row['title']}"))
             print(printable(f"    {row['reason']}{collection}"))
     for (noun, reason), n in Counter((nouns[r["source"]], r["reason"]) for r in rows if r["source"] in nouns).items():

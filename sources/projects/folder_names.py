@@ -35,7 +35,7 @@ def names_a_project(folder: str) -> bool:
     if _NO_PROJECT.search(folder):
         return False
     words = _words(folder)
-    if words and _HARMLESS.issuperset(words):
+    if len(words) == 1 and words[0] in _HARMLESS:
         return True
     # A lone letter tells `account-a` from `account-b`.
     own = {word for word in words if word not in _WORDS and not (len(word) == 1 and word.isascii() and words[1:])}

@@ -23,6 +23,7 @@ def filed(*headers, **settings):
         *("claude_ai", "ChatGPT", "codex", "gemini_cli", "slack", "plain_text", "sessions", "Takeout 2", "account1"),
         *("takeout-20260303T080000Z-001", "data-2026-03-02-10-11-12-batch-0000", "2026-03", "March 2026", "Account B"),
         *("data-3f2a9c1e-77aa-4bcd-8e0f-abcdefabcdef-1772445072-ab12cd34-batch-0001", "asha-chatgpt-export", "work"),
+        "ai_studio",
         *("asha@example.com", "[EMAIL_3f9a2c]", "-Users-asha-code-orchard", "C--Users-asha-orchard", "No project"),
         *("Farm Slack export Jan 1 2026 - Feb 1 2026", "conversations (1)", "unfiled", "9f86d081884c7d659a2feaa0c55a"),
     ],
