@@ -94,7 +94,7 @@ def _relative(path: str, made: Made, roots: Sequence[str]) -> str | None:
     whole = posixpath.normpath(f"{cwd}/{path}") if cwd and (path[:2] == ".." or not _ROOTED.match(path)) else path
     folders = [_tidy(root) for root in roots]
     for name in filter(None, (made.repository, *map(posixpath.basename, folders))):
-        before, found, _ = f"{cwd}/".partition(f"/{name}/")
+        before, found, _ = (f"{cwd}/" if cwd or _TEMPORARY_FOLDER.match(path) else path).partition(f"/{name}/")
         if found:
             folders.append(f"{before}/{name}")
     if cwd and not _TEMPORARY_FOLDER.fullmatch(cwd) and not _SETTINGS.fullmatch(f"{cwd}/."):

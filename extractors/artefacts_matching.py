@@ -21,6 +21,7 @@ MOVED = 0.3  # and a file of the same name in another folder
 _FEWEST = 8  # phrases; below that, likeness means nothing
 _VERSIONS = 20
 _TOKEN = re.compile(r"\w+|\0")
+_EVERYWHERE = re.compile(r"(?i)(?:readme|index|main|__init__|mod|config|settings|utils|types)\.")
 # One file of these kinds can hold the same work as a file of another.
 _FAMILIES = {".yml": ".yaml", ".htm": ".html", ".txt": ".md", ".markdown": ".md", ".jsx": ".js", ".tsx": ".js",
              ".ts": ".js", ".mjs": ".js", ".cjs": ".js"}  # fmt: skip
@@ -77,7 +78,7 @@ class Sought:
         if digest == self.artefact.digest:
             return "content", 1.0
         likeness = self.likeness(other)
-        named = _name(path) == _name(self.path)
+        named = self.same_name(path)
         # A first draft may be as bare as `{}`, which says nothing of a file under another name.
         if digest in self.artefact.earlier and (named or len(other) >= _FEWEST):
             return "earlier", likeness
@@ -85,10 +86,14 @@ class Sought:
             return "similarity", likeness
         return ("name", likeness) if self.names(path) else None
 
+    def same_name(self, path: str) -> bool:
+        return _name(path) == _name(self.path)
+
     def names(self, path: str) -> bool:
         """Whether `path` is where the chat meant this file to be. One may lack the leading folders of the other."""
         ours, theirs = f"/{self.path.lower()}", f"/{path.lower()}"
-        if self.place == "project" and "/" not in self.path:  # its folder is known: the top one
+        # A bare name is in the top folder if an agent wrote it there, and means little if every folder has one.
+        if "/" not in self.path and (self.place == "project" or _EVERYWHERE.match(self.path)):
             return ours == theirs
         return theirs.endswith(ours) or ("/" in path and ours.endswith(theirs))
 

@@ -52,7 +52,7 @@ class Script:
 
     @property
     def outcome(self) -> Outcome:
-        return self.steps[-1].outcome
+        return "ok" if self.problem else self.steps[-1].outcome
 
     @property
     def hosts(self) -> list[str]:

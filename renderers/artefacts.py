@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from ..knowledge.artefact_store import ChatFile, distinct, load_files
+from ..knowledge.conversation import UNASSIGNED
 from ..knowledge.database import Database
 from .citations import source_line
 from .markdown import Markdown, shorten
@@ -32,6 +34,7 @@ def artefact_pages(database: Database, project: str, page: Page) -> dict[str, st
     text = page.render(
         "artefacts.md.jinja",
         repository=database.value("SELECT repository FROM artefact_checks WHERE project = ?", [project]),
+        unassigned=project == UNASSIGNED,
         command=_command(project),
         lost=[file for file in files if file.lost],
         on_disk=[file for file in files if file.state == "unchecked" and not file.lost],
@@ -63,21 +66,21 @@ def _facts(file: ChatFile) -> Sequence[str]:
     if not file.exact:
         facts.append("lacks an edit that could not be applied")
     if file.place == "elsewhere":
-        facts.append("outside the project's folder, where it may still be")
+        facts.append("written outside the project's known folders, where it may still be")
     return facts
 
 
 def _preview(file: ChatFile) -> str:
     """A few lines by which its owner will know it, passing over those that open every file of its kind."""
-    lines = [line.rstrip() for line in (file.opening or "").splitlines() if re.search(r"\w", line)]
-    telling = [line for line in lines if not _BOILERPLATE.match(line)] or lines
+    lines = [line.rstrip() for line in (file.opening or "").splitlines() if line.strip()]
+    telling = list(dropwhile(lambda line: _BOILERPLATE.match(line) or not re.search(r"\w", line), lines)) or lines
     indent = min((len(line) - len(line.lstrip()) for line in telling[:4]), default=0)
     return "\n".join(line[indent : indent + 71] + "…" * (len(line) > indent + 71) for line in telling[:4])
 
 
 _BOILERPLATE = re.compile(
     r"\s*(?:#!|import |from \S+ import |use \S+::|using |package |#include|from __future__|['\"]use |\"[\w./-]+\"$"
-    r"|<(?:!DOCTYPE|html|head|meta|link|\?xml|\?php)|(?:const|var) \w+ = require\()",
+    r"|<(?:!DOCTYPE|html|head|meta|link|\?xml|\?php)|(?:const|var) [^=]+= require\()",
     re.IGNORECASE,
 )
 

@@ -28,7 +28,7 @@ _OUTCOMES = {
     "ok": "succeeded",
     "error": "**failed**",
     "rejected": "**refused by the user**",
-    "ran": "run, result not recorded",
+    "ran": "run, exit status unknown",
     "proposed": "not known to have been run",
 }
 _SHOWN_LINES, _SHOWN_CHARACTERS = 8, 500

@@ -57,7 +57,7 @@ def _runbook(conversation: Conversation, runbook: Runbook) -> Script:
         fold=digest(*(step.fold for step in runbook.steps)),
         program="runbook",
         topic="runbook",
-        purpose=f"When `{runbook.steps[0].gist[:60]}` fails" if failed else _script(conversation, cure).purpose,
+        purpose=f"When `{runbook.steps[0].gist[:60].strip()}` fails" if failed else _script(conversation, cure).purpose,
         worth=_RUNBOOK_WORTH,
         steps=tuple(step.step for step in runbook.steps),
         problem=runbook.problem,

@@ -66,14 +66,28 @@ class Command:
 
     @cached_property
     def fold(self) -> str:
-        parts = [f"{host_of(call)} {call.line} {call.stdin}" for call in self.core] or [self.text.lower()]
+        queries = self.topic and self.topic.name != "task"  # what is typed into a project's own script is incidental
+        parts = [f"{call.line} {call.stdin if queries else ''}" for call in self.core] or [self.text.lower()]
         hosts = sorted({host_of(call) or "" for call in self.core})
         return digest(hosts, *dict.fromkeys(_INCIDENTAL.sub("", " ".join(p.split()).rstrip(";")) for p in parts))
+
+    @cached_property
+    def attempt(self) -> list[tuple[str | None, list[str]]]:
+        """The same for a second try, even with other switches."""
+        meant = self.core or [call for call in self.calls if call.program != "cd"][:1]
+        found = [(call.host, [word for word in plain_line(call).split() if word[0] != "-"]) for call in meant]
+        return found or [(None, self.text.split())]
+
+    @property
+    def masked(self) -> bool:
+        """Its exit status is that of a `| head` or an `|| echo` at its end."""
+        return len(self.calls) > 1 and self.calls[-1] not in self.core and bool(re.search(r"[|;\n]", self.text))
 
     @property
     def gist(self) -> str:
         """For a title, when the chat gives no purpose."""
-        best = max(self.notable, key=lambda pair: pair[1].worth)[0] if self.notable else next(iter(self.core), None)
+        best = max(self.notable, key=lambda pair: pair[1].worth)[0] if self.notable else None
+        best = best or next(iter(self.core or self.calls), None)
         return " ".join((best.line if best else self.text).split())
 
     @cached_property
@@ -82,6 +96,5 @@ class Command:
         hosts = ", ".join(dict.fromkeys(filter(None, map(host_of, self.calls))))
         lines = [line.rstrip()[:160] for line in (self.output or "").splitlines() if line.strip()]
         output = "\n".join(lines if len(lines) <= _OUTPUT_LINES else [*lines[:3], "…", *lines[-3:]])
-        return Step(
-            self.text, self.language, effect, self.outcome, hosts or None, self.purpose, self.cwd, output or None
-        )
+        outcome = "ran" if self.outcome == "ok" and self.masked else self.outcome
+        return Step(self.text, self.language, effect, outcome, hosts or None, self.purpose, self.cwd, output or None)

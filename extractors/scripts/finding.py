@@ -59,7 +59,8 @@ def find_commands(conversation: Conversation) -> list[Command]:
     edits = 0
     for call in conversation.activities if conversation.turns else ():
         edits += call.kind in ("write", "edit", "delete")
-        if call.kind != "command":
+        # A call is cancelled, and never runs, when one that was sent with it fails.
+        if call.kind != "command" or "Sibling tool call errored" in (call.output or ""):
             continue
         number = numbers.get(call.turn_anchor or "", 0)
         while number > 0 and not _lead(passages(number)):

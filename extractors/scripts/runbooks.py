@@ -27,7 +27,7 @@ class Runbook:
 def find_runbooks(conversation: Conversation, commands: Sequence[Command]) -> list[Runbook]:
     telling = [command for command in commands if not command.trivial]
     runbooks: list[Runbook] = []
-    for runbook in (*_repairs([c for c in telling if c.outcome != "proposed"]), *_confirmed(conversation, telling)):
+    for runbook in (*_repairs([c for c in commands if c.outcome != "proposed"]), *_confirmed(conversation, telling)):
         if not any(step in other.steps for other in runbooks for step in runbook.steps):
             runbooks.append(runbook)
     return runbooks
@@ -36,18 +36,21 @@ def find_runbooks(conversation: Conversation, commands: Sequence[Command]) -> li
 def _repairs(commands: Sequence[Command]) -> Iterator[Runbook]:
     """If a file was edited on the way, the edit was the cure, and the commands alone would repair nothing."""
     for position, failed in enumerate(commands):
-        if failed.outcome != "error":
+        # A search that finds nothing fails too, whereas a failing `git status` is a broken repository.
+        if failed.outcome != "error" or (failed.trivial and "fatal:" not in (failed.output or "")):
             continue
         between: list[Command] = []
-        for later in commands[position + 1 : position + 2 * _MOST_STEPS]:
+        for later in commands[position + 1 : position + 3 * _MOST_STEPS]:
             if later.edits != failed.edits or len(between) > _MOST_STEPS - 2:
                 break
-            if later.fold == failed.fold:
-                if later.outcome == "ok" and _is_cure(between):
+            if later.attempt == failed.attempt:
+                # Behind a pipe the exit status says nothing, so the output has to be clean.
+                passed = later.outcome == "ok" and not (later.masked and _ERROR.search(later.output or ""))
+                if passed and _is_cure(between):
                     yield Runbook((failed, *between, later), _error_line(failed))
-                if later.outcome == "ok" or not between:
+                if passed or not between:
                     break
-            elif later.outcome == "ok":
+            elif later.outcome == "ok" and not later.trivial and (later.topic or later.step.effect != "reads"):
                 between.append(later)
 
 
@@ -68,7 +71,9 @@ def _confirmed(conversation: Conversation, commands: Sequence[Command]) -> Itera
 
 def _is_cure(steps: Sequence[Command]) -> bool:
     """Something changed, and not by a command that merely edits the project's code."""
-    editing = re.compile(r"sed -i|perl -\w*i|<<|\b(?:go)?fmt\b|apply_patch|git (?:stash|checkout|rebase|merge)")
+    editing = re.compile(
+        r"sed -i|perl -\w*i|<<|\b(?:go)?fmt\b|apply_patch|git (?:stash|checkout|rebase|merge|fetch|pull)"
+    )
     changing = [step for step in steps if step.step.effect == "writes" or (step.topic and step.step.effect != "reads")]
     return bool(changing) and not any(editing.search(step.text) and not step.topic for step in steps)
 

@@ -17,6 +17,7 @@ _CLOUD = r"(?:vercel|netlify|railway|heroku|fly|flyctl|firebase|wrangler|serverl
 # The first that matches the start of the line decides. A worth of 0 is noise that would otherwise match further down.
 _RULES = [
     ("", 0, r".* (?:--help|--version|help)$|\S+ (?:-h|login|logout|whoami|version)$|(?:bash|sh) -n |ssh .*git@"),
+    ("", 0, r".*\[(?i:options|flags|args)\]"),
     ("", 0, rf"{_TASK}\S*(?:test|lint|fmt|format|check)|{_SCRIPT}(?:/tmp/|\.specify/|\.claude/|\btest|debug)"),
     ("database", 5, r"(?:pg_dump\w*|pg_restore|pg_basebackup|mysqldump|mongo(?:dump|restore|export|import)|bcp)\b"),
     ("database", 5, r"(?:alembic|flyway|liquibase|dbmate|goose|migrate|drizzle-kit|dbt|sqitch) |dotnet ef "),

@@ -30,6 +30,8 @@ def recover(
     """Write out the files that were made in chat and never saved. Nothing is overwritten."""
     from ...pipelines.steps import recover as step
     from ...pipelines.steps.snapshots import read_snapshot
+    from ...renderers.citations import day
+    from ...renderers.markdown import shorten
     from ...renderers.page import count
     from ..console import Terminal, printable
 
@@ -42,7 +44,8 @@ def recover(
             if result.fault:
                 terminal.warn(f"{result.file.path} could not be written: {result.fault}.")
             else:
-                print(printable(f"{result.path}  ({', '.join(_remarks(result))})"))
+                source = f"{day(result.file.at)} {shorten(result.file.title, 40)}"
+                print(printable(f"{result.path}  ({', '.join(_remarks(result))})  {source}"))
         others = [] if results else step.choose(snapshot, step.Request(to, project, everything=True))
     if not results:
         hint = f" --all writes the {count(len(others), 'file')} that may be saved in some form." if others else ""

@@ -54,7 +54,19 @@ class Search:
         self._by_content([s for s in anywhere if not self._committed(s)], self.shelf.same_size)
         self._by_likeness([s for s in shown if not self._exact(s)], self.shelf.namesakes)
         self._by_likeness([s for s in anywhere if not self._alike(s)], self.shelf.lookalikes)
-        return self.copies
+        return self._without_siblings()
+
+    def _without_siblings(self) -> dict[Sought, Copy]:
+        """Of two files that are much alike, saving one does not save the other."""
+        guessed = {
+            s for s, copy in self.copies.items() if copy.basis == "similarity" and not s.same_name(copy.file.path)
+        }
+        owners = {copy.file.path: sought for sought, copy in self.copies.items() if sought not in guessed}
+        return {
+            sought: copy
+            for sought, copy in self.copies.items()
+            if sought not in guessed or copy.likeness == 1 or sought.same_name(owners.get(copy.file.path, sought).path)
+        }
 
     def _by_content(self, wanted: Sequence[Sought], narrow: Callable[[Sought], list[File]]) -> None:
         files = {file for sought in wanted for file in narrow(sought)}

@@ -45,8 +45,8 @@ def test_a_copy_is_known_by_its_unredacted_content_in_any_windows_form(shop, tex
     shop.with_repository()
     (shop.repo / "other.py").write_bytes(content.replace("\n", "\r\n").encode(encoding))
     commit(shop.repo, "Save")
-    shop.chat({"conf.py": content, "conf2.py": content.replace("meera", "kiran")})
-    assert shop.states == {"conf.py": "committed", "conf2.py": "differs"}
+    shop.chat({"conf.py": content, "old/conf.py": content.replace("meera", "kiran")})
+    assert shop.states == {"conf.py": "committed", "old/conf.py": "differs"}
 
 
 def test_a_renamed_and_reformatted_file_is_not_lost_but_its_sibling_is(shop):
@@ -56,6 +56,13 @@ def test_a_renamed_and_reformatted_file_is_not_lost_but_its_sibling_is(shop):
     shop.with_repository({"data/list.json": json.dumps(prices("tea"), indent=4, sort_keys=True)})
     shop.chat({f"{kind}.json": json.dumps(prices(kind), separators=(",", ":")) for kind in ("tea", "coffee")})
     assert shop.states == {"tea.json": "differs", "coffee.json": "never_saved"}
+
+
+def test_saving_one_of_two_similar_files_does_not_save_the_other(shop, text):
+    staging, production = text("setting") + "tier = 'staging'", text("setting") + "tier = 'production'"
+    shop.with_repository({"staging.py": staging})
+    shop.chat({"staging.py": staging, "production.py": production})
+    assert shop.states == {"staging.py": "committed", "production.py": "never_saved"}
 
 
 def test_only_an_earlier_version_was_saved(shop, text):

@@ -101,8 +101,20 @@ def test_what_cured_a_failure_is_a_runbook():
     failing = {"target": "make serve", "outcome": "error", "output": "Exit code 1\nerror: port 80 is in use"}
     chat = session(failing, "ls", "lsof -i :80", "sudo systemctl stop nginx", "make serve")
     [runbook] = find_scripts(chat)[0]
-    assert found(chat) == [["make serve", "lsof -i :80", "sudo systemctl stop nginx", "make serve"]]
+    assert found(chat) == [["make serve", "sudo systemctl stop nginx", "make serve"]]
     assert (runbook.problem, runbook.effect) == ("error: port 80 is in use", "writes")
+
+
+def test_a_retry_counts_only_if_it_is_known_to_have_passed():
+    broken = {"target": "git status", "outcome": "error", "output": "fatal: bad index"}
+    for output, runbooks in ((" M app.py", 1), ("fatal: bad index", 0)):
+        retry = {"target": "git status --short 2>&1 | head", "output": output}
+        assert len(found(session(broken, "git read-tree HEAD", retry))) == runbooks
+
+
+def test_success_is_not_claimed_from_behind_a_pipe():
+    scripts, _ = find_scripts(session("fly deploy 2>&1 | tail -5", "cd api && alembic upgrade head && echo done"))
+    assert [script.outcome for script in scripts] == ["ran", "ok"]
 
 
 def test_a_failure_that_an_edit_cured_is_no_runbook():
