@@ -18,10 +18,10 @@ _CHUNK = 600
 _BATCH_CHARACTERS = 8_000_000
 
 _CLAIM = "concat_ws(' ', statement, rationale)"
-_SUPPORT = """array_to_string(flatten([
+_SUPPORT = """coalesce(array_to_string(flatten([
     body ->> '$.options[*]', body ->> '$.evidence[*].quote', body ->> '$.entities[*].name', body ->> '$.paths[*]',
     [body ->> '$.evidence[0].title', body ->> '$.sha']
-]), chr(10))"""
+]), chr(10)), '')"""
 RECORD_DIGEST = f"md5({_CLAIM} || chr(10) || {_SUPPORT})"
 TITLE_DIGEST = "md5(title)"
 

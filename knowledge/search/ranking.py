@@ -23,7 +23,7 @@ MOST_WORDS = 48
 FRAMING_TERMS = frozenset(terms(" ".join(FRAMING)))
 
 _FRAMING_WEIGHT = 0.5
-_PARTS_WEIGHT = 0.6
+PARTS_WEIGHT = 0.6
 _VECTOR_WEIGHT = 0.3
 # An answer rarely repeats the words of its question. So a turn borrows words from the turns at these distances,
 # more from those before it, and gains a share of the best score in its conversation.
@@ -57,8 +57,10 @@ class Scores:
     """Arrays over the entries that were scored."""
 
     total: np.ndarray
+    holding: np.ndarray  # whether it has one of the query's words itself
     similarity: np.ndarray
     rarity: dict[Word, float]  # from 0 to 1, which is a word that none of the entries has
+    size: int  # the number of words in all of them
     warnings: list[str]
 
 
@@ -70,9 +72,10 @@ def score(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray, w
     neighbours = (
         {} if chats is None else {n: share * (_shift(chats + 1, n) == chats + 1) for n, share in _BORROWED.items()}
     )
-    lexical, rarity = np.zeros(len(entries), np.float32), {}
+    lexical, holding, rarity = np.zeros(len(entries), np.float32), np.zeros(len(entries), bool), {}
     for word in query.words:
         strength = _strength(shelf, word, found, entries)
+        holding |= strength > 0
         idf = _idf(np.count_nonzero(strength), len(entries))
         rarity[word] = idf / _idf(0, len(entries))
         borrowed = [_shift(strength, n) * share for n, share in neighbours.items()]
@@ -83,11 +86,12 @@ def score(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray, w
     total = _scaled(lexical * wanted, 1e-9)
     if not np.isnan(similarity).all():
         total += _VECTOR_WEIGHT * _scaled(np.fmax(similarity - np.nanmean(similarity), 0) * wanted, 0.2)
+    docs = shelf.entries["doc"][entries]
     if chats is not None:
-        total = _with_conversation(total, chats, shelf.lengths[shelf.entries["doc"][entries]])
+        total = _with_conversation(total, chats, shelf.lengths[docs])
     if query.hint and not query.hint.as_of:
         total[in_window(shelf, query.hint)[entries]] *= _DATE_LIFT
-    return Scores(total, similarity, rarity, warnings)
+    return Scores(total, holding, similarity, rarity, int(shelf.sizes[docs].sum()), warnings)
 
 
 def in_window(shelf: Shelf, hint: DateHint) -> np.ndarray:
@@ -137,7 +141,7 @@ def _strength(
     parts = np.minimum.reduce([shelf.spread(*found[part], entries) for part in word.parts])
     # However often a text repeats the parts, one that has the name itself comes first.
     return np.where(
-        whole > 0, whole, _PARTS_WEIGHT * np.minimum(parts, np.median(whole[whole > 0]) if whole.any() else 1)
+        whole > 0, whole, PARTS_WEIGHT * np.minimum(parts, np.median(whole[whole > 0]) if whole.any() else 1)
     )
 
 

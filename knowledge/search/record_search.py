@@ -18,7 +18,7 @@ from .found import Found, nothing
 from .ranking import Query, best, in_window, newer_wins, reranked, score
 from .relevance import relevant
 
-_JUDGED = 40
+_JUDGED = 25
 _NEAR_TIE = 0.05
 _WEAKEST = 0.25  # against the best score
 _STANDING: dict[Status, float] = {"proposed": 0.8, "rejected": 0.9, "superseded": 0.8, "closed": 0.85}
@@ -182,8 +182,9 @@ def _newest(view: _View, kinds: Collection[Kind], hint: DateHint | None) -> Iter
 def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Kind], limit: int) -> Found[Record]:
     catalog = view.catalog
     scores = score(catalog, "records", query, entries, view.passing[entries])
+    floored = scores.total + 1e-6 * view.passing[entries]  # among few records, one without a score may still fit
     depth = max(2 * limit, _JUDGED, catalog.settings.reranker.reads)
-    standing = ((place, view.get(int(entries[place]))) for place in best(scores.total, len(entries)))
+    standing = ((place, view.get(int(entries[place]))) for place in best(floored, len(entries)))
     found = list(islice(((place, record) for place, record in standing if record), depth))
     places = np.array([place for place, _ in found], int)
     fits = relevant(catalog, "records", query, scores, places, [_text(record) for _, record in found])

@@ -52,6 +52,7 @@ class Shelf:
         self._size = int(documents["doc"].max(initial=0)) + 1
         self._discounts = [self._discount(documents["doc"], documents[field]) for field in ("prose", "other")]
         self.lengths = self._by_document(documents["doc"], documents["prose"])
+        self.sizes = self._by_document(documents["doc"], documents["prose"] + documents["other"])
         self._vectors: dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
         self._lock = Lock()
 

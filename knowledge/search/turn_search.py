@@ -51,6 +51,8 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
 
     scores = score(catalog, "turns", query, entries, wanted)
     total = np.where(shelf.entries["abandoned"][entries], _ABANDONED * scores.total, scores.total)
+    if len(query.subject) == 1 and (scores.holding & wanted).any():
+        total *= scores.holding  # whoever looks up one name wants the turns that have it, not their neighbours
     places = best(total, max(limit, _JUDGED, catalog.settings.reranker.reads))
     places = places[total[places] >= _WEAKEST * total.max()]
     turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
