@@ -94,16 +94,16 @@ def requests_that_ended(database: Database, *outcomes: Outcome) -> set[str]:
 
 def issue(store: Store, requests: Iterable[Request]) -> None:
     """Notes what each request's numbers stand for, so that its answer is of use however the chat has changed."""
-    known = set(store.column("SELECT request FROM issued"))
+    known = set(store.column("SELECT request || body FROM issued"))
     rows = [
         {"request": r.id, "task": r.task, "conversation_id": s.conversation_id, "body": _SHEET.dump_json(s).decode()}
         for r in requests
-        if r.id not in known
         for s in r.sheets
     ]
-    if rows:
+    if changed := {row["request"] for row in rows if row["request"] + row["body"] not in known}:
         with store.transaction():
-            store.load("issued", rows)
+            store.delete("issued", "request", sorted(changed))
+            store.load("issued", [row for row in rows if row["request"] in changed])
 
 
 def issued(database: Database, ids: Sequence[str]) -> dict[str, Request]:

@@ -18,6 +18,7 @@ _MALFORMED_ATTEMPTS = 3
 # With no answer in between, this many failed requests, or useless replies, mean that going on would only cost.
 _FAILURES_IN_A_ROW, _USELESS_IN_A_ROW = 4, 24
 _LONGEST_WAIT, _NOTICEABLE_WAIT = 300, 10
+_SMALLEST_CONTEXT = 2_000
 
 
 class Inbox(Protocol):
@@ -33,6 +34,7 @@ class Inbox(Protocol):
 @dataclass
 class Tally:
     failures: Counter[str] = field(default_factory=Counter)  # requests left for the next run, by cause
+    clipped: int = 0  # requests of which the server seems to have read less than half
     shortfall: float | None = None  # what the next request could have cost, if the budget stopped the sending
     error: OnrecordError | None = None  # whatever else stopped it
 
@@ -120,6 +122,10 @@ class Dispatcher:
 
     def _answered(self, job: _Job, reply: Reply) -> None:
         outcome = self.inbox.take(job.request, reply)
+        # Ollama drops what does not fit its context without a word, and counts only the rest.
+        self.tally.clipped += bool(
+            reply.usage and _SMALLEST_CONTEXT <= reply.usage.input < job.request.input_tokens / 2
+        )
         self._failed_in_a_row = 0
         self._useless_in_a_row = self._useless_in_a_row + 1 if outcome in ("too_long", "malformed") else 0
         if outcome == "too_long":

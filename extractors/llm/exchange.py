@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple, Protocol
 
+from ...knowledge.errors import OnrecordError
 from . import prompts
 from .answers import Entry, Item, Judgement, schema
 from .spans import Place, Span
@@ -98,6 +99,10 @@ class Tariff:
 
     def cost(self, usage: Usage) -> float:
         return (usage.input * self.input_price + (usage.output + usage.thinking) * self.output_price) / 1e6
+
+
+class RefusedError(OnrecordError):
+    """The service turned a call down, so that it is known to have done nothing."""
 
 
 class Client(Protocol):

@@ -13,7 +13,7 @@ from google.genai import errors, types
 from ...knowledge.errors import OnrecordError, describe
 from ...knowledge.settings.llm import LlmSettings
 from .batch_file import from_failure
-from .exchange import Ending, Reply, Request, Usage
+from .exchange import Ending, RefusedError, Reply, Request, Usage
 from .pace import retry_after
 
 _ENDINGS: dict[str, Ending] = {
@@ -95,16 +95,16 @@ class Gemini:
     def _failure(self, error: errors.APIError) -> Reply:
         said = str(error.details)
         if error.code in (401, 403) or "API_KEY_INVALID" in said or "API key not valid" in said:
-            raise OnrecordError(f"Gemini refused the key (HTTP {error.code}). Check GEMINI_API_KEY at {_KEYS}.")
+            raise RefusedError(f"Gemini refused the key (HTTP {error.code}). Check GEMINI_API_KEY at {_KEYS}.")
         if error.code in (404, 410):
-            raise OnrecordError(
+            raise RefusedError(
                 f"Gemini has no model {self.model}; it may have been retired. Set `model`, `input_price` and "
                 "`output_price` under [llm.gemini] in onrecord.toml to those of a current Flash-Lite."
             )
         if error.code == 429 and "PerDay" in said:
-            raise OnrecordError("Gemini's quota for the day is used up. Run again tomorrow, or turn on billing.")
+            raise RefusedError("Gemini's quota for the day is used up. Run again tomorrow, or turn on billing.")
         if error.status == "FAILED_PRECONDITION":
-            raise OnrecordError("Gemini does not serve this key's project so. Check its region and its billing.")
+            raise RefusedError("Gemini does not offer this to the key's project. Check its region and billing.")
         reply = from_failure(error.code, said, retry_after(getattr(error.response, "headers", None) or {}))
         asked = _RETRY_DELAY.search(said)
         return replace(reply, delay=max(float(asked[1]), reply.delay or 0)) if asked else reply
@@ -115,7 +115,8 @@ class Gemini:
             yield
         except Exception as error:
             cause = self._failure(error).cause if isinstance(error, errors.APIError) else describe(error)
-            raise OnrecordError(f"Could not {action} ({cause}). Run again later; nothing is sent twice.") from None
+            kind = RefusedError if isinstance(error, errors.ClientError) and error.code != 408 else OnrecordError
+            raise kind(f"Could not {action} ({cause}). Run again later; nothing is sent twice.") from None
 
 
 def _reply(response: types.GenerateContentResponse) -> Reply:

@@ -53,12 +53,12 @@ class _Replay:
     def of(self, readings: Sequence[Reading]) -> Extraction:
         """Newest first, so that each passage yields the items of one reading only."""
         read = Coverage(self.key, self.conversation)
-        candidates: list[Candidate] = []
+        candidates: list[list[Candidate]] = []
         for reading in reversed(readings):
             if reading.outcome == "answered":
                 own = Coverage(self.key, self.conversation, reading.spans)
                 found = (self._candidate(finding, reading.extractor, own, read) for finding in reading.findings)
-                candidates = [*filter(None, found), *candidates]
+                candidates.append(list(filter(None, found)))
                 read.add(reading.spans)
             elif reading.outcome in _UNREAD and not reading.retired:
                 self._skip(
@@ -166,24 +166,29 @@ def _purpose(item: Item, citation: Citation, evidence: Sequence[Citation]) -> Pu
     return "states" if citation is first else "explains"
 
 
-def _latest_word(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
-    """A proposal or a question that ended one window is dropped when the next window shows what became of it."""
-    ordered = sorted(candidates, key=lambda c: (c.evidence[0].turn, c.evidence[0].start))
+def _latest_word(by_reading: Sequence[Sequence[Candidate]]) -> tuple[Candidate, ...]:
+    """A proposal or a question that ended one window is dropped when another window shows what became of it.
+
+    The order is that of the text, whichever reply came first.
+    """
 
     def last(candidate: Candidate) -> int:
         return max(citation.turn for citation in candidate.evidence)
 
-    def overtaken(old: Candidate) -> bool:
-        return (old.status == "proposed" or old.kind == "open_question") and any(
+    def settles(new: Candidate, old: Candidate) -> bool:
+        return (
             new.kind in ("decision", "requirement")
             and new.status != "proposed"
             and last(new) > last(old)
             and old.evidence[0].place in {citation.place for citation in new.evidence}
-            for new in ordered
         )
 
-    kept: dict[object, Candidate] = {}
-    for candidate in ordered:
-        if not overtaken(candidate):
-            kept[candidate.kind, candidate.evidence[0].place, candidate.statement.casefold()] = candidate
-    return tuple(kept.values())
+    standing = [
+        old
+        for own in by_reading
+        for old in own
+        if (old.status != "proposed" and old.kind != "open_question")
+        or not any(settles(new, old) for other in by_reading if other is not own for new in other)
+    ]
+    standing.sort(key=lambda c: (c.evidence[0].turn, c.evidence[0].start, last(c), c.statement))
+    return tuple({(c.kind, c.evidence[0].place, c.statement.casefold()): c for c in standing}.values())

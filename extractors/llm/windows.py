@@ -109,9 +109,9 @@ def _request(key: bytes, windows: Sequence[Window]) -> Request:
     sheets: list[Sheet] = []
     for window in windows:
         sheets.append(_sheet(key, window, sheets[-1].first + len(sheets[-1].places) if sheets else 1))
-    # The id rests on nothing that is keyed, so an answer fits any home that has read the same input.
+    # The id rests on anchors alone, so an answer fits any home that has read the same input.
     layout = [
-        (w.conversation.id, [(w.conversation.turns[n.turn].anchor, n.position, n.size) for n in part])
+        (w.conversation.id, [(w.conversation.turns[n.turn].anchor, n.position, n.citable) for n in part])
         for w in windows
         for part in (w.context, w.new)
     ]

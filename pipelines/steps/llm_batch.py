@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...extractors.llm import cache
-from ...extractors.llm.exchange import Reply, Request
+from ...extractors.llm.exchange import RefusedError, Reply, Request
 from ...extractors.llm.tariffs import in_batch, tariff_for
 from ...knowledge.database import Row
 from ...knowledge.ledger import dollars
@@ -54,7 +54,11 @@ def submit(run: Run) -> None:
         with run.store.transaction():
             cache.issue(run.store, requests)
             run.store.load("batches", [{**row, "ceiling": float(sum(map(budget.ceiling, requests)))}])
-        _name(run, label, client.submit(label, requests))
+        try:
+            _name(run, label, client.submit(label, requests))
+        except RefusedError:
+            _close(run, label)
+            raise
     if jobs:
         sent = count(sum(map(len, jobs)), "request")
         run.report.notes.append(f"Submitted {sent} to {client.model}, for at most {dollars(budget.spent)}.")
@@ -69,16 +73,23 @@ def collect(run: Run) -> None:
     client = gemini(run)
     for job in jobs:
         name = job["job"] or client.find(job["label"])
-        if name and not job["job"]:
+        if not name:
+            _close(run, job["label"])
+            continue
+        if not job["job"]:
             _name(run, job["label"], name)
-        replies = client.collect(name, job["requests"]) if name else {}
-        if replies is not None:
+        if (replies := client.collect(name, job["requests"])) is not None:
             _take(run, job, replies)
 
 
 def _name(run: Run, label: str, name: str) -> None:
     with run.store.transaction():
         run.store.execute("UPDATE batches SET job = ? WHERE label = ?", [name, label])
+
+
+def _close(run: Run, label: str) -> None:
+    with run.store.transaction():
+        run.store.delete("batches", "label", [label])
 
 
 def _take(run: Run, job: Row, replies: dict[str, Reply]) -> None:
@@ -93,8 +104,7 @@ def _take(run: Run, job: Row, replies: dict[str, Reply]) -> None:
         answered += outcome in ("answered", "blocked")
         if outcome == "malformed":
             inbox.give_up(requests[id])
-    with run.store.transaction():
-        run.store.delete("batches", "label", [job["label"]])
+    _close(run, job["label"])
     if replies:
         run.report.notes.append(f"Collected {count(answered, 'answer')} from a batch job, for {dollars(budget.spent)}.")
     if missing := len(job["requests"]) - answered:

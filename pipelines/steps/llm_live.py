@@ -48,20 +48,29 @@ def _send(run: Run) -> None:
     for _ in range(_JUDGING_ROUNDS):
         if not send("Judging pairs", llm_pending.pending_judging) or dispatcher.tally.failures:
             break
-    tally, counts = dispatcher.tally, run.report.counts
+    _report(run, dispatcher)
+    if dispatcher.tally.error:
+        raise dispatcher.tally.error
+
+
+def _report(run: Run, dispatcher: Dispatcher) -> None:
+    tally, budget, counts = dispatcher.tally, dispatcher.budget, run.report.counts
     blocked = f" and blocked {counts[BLOCKED]:,}" if counts[BLOCKED] else ""
     run.report.notes.append(
-        f"{tariff.model} answered {count(counts[ANSWERED], 'request')}{blocked}, for {dollars(budget.spent)}."
+        f"{budget.tariff.model} answered {count(counts[ANSWERED], 'request')}{blocked}, for {dollars(budget.spent)}."
     )
     for cause, times in tally.failures.items():
         run.warn(f"{count(times, 'request')} failed ({cause}); the next run tries again.")
+    if tally.clipped:
+        run.warn(
+            f"The server seems to have read only part of {count(tally.clipped, 'request')}. Raise its context length "
+            "or lower `window` under [llm], then use `onrecord plan --again PROJECT`."
+        )
     if tally.shortfall is not None:
         run.report.notes.append(stop_note(run, budget, tally.shortfall))
     if dispatcher.stopped or tally.failures:
         run.report.notes.append("What is unread keeps its offline records; `onrecord plan` shows what is left.")
     run.report.failed |= bool(tally.failures) and not counts[ANSWERED]
-    if tally.error:
-        raise tally.error
 
 
 def _client(run: Run) -> Client:

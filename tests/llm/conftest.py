@@ -163,8 +163,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def submit(self, batch):
         server = self.server
-        if server.submit_fault == "refuse":
-            return self.reply(503, {"error": {"code": 503, "status": "UNAVAILABLE"}})
+        if isinstance(server.submit_fault, int):
+            return self.reply(server.submit_fault, {"error": {"code": server.submit_fault}})
         results = []
         for entry in batch["inputConfig"]["requests"]["requests"]:
             call = server.note(self.path, entry["request"], entry["request"]["contents"][0]["parts"][0]["text"])

@@ -28,7 +28,7 @@ def test_one_run_submits_and_a_later_one_collects_at_half_price(server, store, h
     assert charge.usd == pytest.approx((charge.input_tokens * 0.15 + (charge.output_tokens + 50) * 1.25) / 1e6)
 
 
-@pytest.mark.parametrize("fault", ["hang up", "refuse"])
+@pytest.mark.parametrize("fault", ["hang up", 503])
 def test_a_submission_of_unknown_fate_is_paid_for_once(server, store, fault):
     server.submit_fault = fault
     assert store(*CHATS, **BATCH).report.failed
@@ -58,3 +58,9 @@ def test_only_what_the_budget_covers_is_submitted(server, store):
 def test_batch_is_for_gemini(server, store):
     with pytest.raises(UsageError, match="--batch needs"):
         store(extractor="openai", batch=True)
+
+
+def test_a_job_that_was_refused_holds_nothing_back(server, store):
+    server.submit_fault = 404
+    assert "retired" in store(*CHATS, **BATCH).said
+    assert len(store(extractor="openai").candidates) == 3

@@ -140,6 +140,12 @@ def test_a_window_is_halved_until_it_fits(server, store, fault):
     assert done.statements == [f"Adopt {word}." for word in WORDS]
 
 
+def test_a_server_that_silently_drops_text_is_noticed(server, store):
+    body = {"choices": [{"message": {"content": '{"items": []}'}}], "usage": {"prompt_tokens": 4096}}
+    server.fault = lambda call: (200, body, {})
+    assert "only part of 1 request" in store(conversation("We talk on and on. " * 2000), extractor="openai").said
+
+
 def test_concurrency_is_bounded(server, store, configure):
     configure(concurrency=2)
     server.fault = lambda call: "slow"

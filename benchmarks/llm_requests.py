@@ -1,0 +1,52 @@
+"""llm_requests.py PATH...: how much a model would be sent for some exports, and whether a person's prose is lost."""
+
+import json
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from onrecord.extractors.llm.exchange import Request
+from onrecord.knowledge.conversation import DOCUMENT
+from onrecord.knowledge.home import Home
+from onrecord.knowledge.passages import split
+from onrecord.pipelines.steps.context import Options, open_run
+from onrecord.pipelines.steps.plan import make_plan, prepare
+
+
+def main(paths: list[str]) -> None:
+    sent: dict[str, str] = defaultdict(str)
+
+    def keep(request: Request) -> None:
+        for sheet in request.sheets:
+            sent[sheet.conversation_id] += request.text
+
+    options = Options(tuple(map(Path, paths)), extractor="gemini")
+    with tempfile.TemporaryDirectory() as folder, open_run(Home(Path(folder)), options) as run:
+        prepare(run)
+        file = Path(folder) / "requests.jsonl"
+        started = time.process_time()
+        plan = make_plan(run, file, keep)
+        seconds = time.process_time() - started
+        turns = run.store.tuples(
+            """SELECT id, role, text FROM turns JOIN conversations ON id = conversation_id
+               WHERE source <> ? AND NOT abandoned""",
+            [DOCUMENT],
+        )
+        prose = [(id, p.text) for id, role, text in turns if role == "user" for p in split(text) if p.kind == "prose"]
+        figures = {
+            "characters stored": sum(len(text) for _, _, text in turns),
+            "requests": plan.total.requests,
+            "characters in the file of requests": len(file.read_text(encoding="utf-8")),
+            "requests redacted again": run.report.counts["requests redacted again"],
+            "dollars, estimated": round(plan.tariff.cost(plan.total.usage), 2),
+            "passages of a person's prose": len(prose),
+            "of those, in no request": sum(" ".join(text.split()) not in sent[id] for id, text in prose),
+            "CPU seconds to make and check the requests": round(seconds, 1),
+        }
+    print(json.dumps(figures, indent=2))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or sys.exit(__doc__))
