@@ -39,7 +39,7 @@ _MACHINE_TURN = re.compile(
     r"\s*(?:\[Request interrupted|\[SUGGESTION MODE|This session is being continued from|Base directory for this skill"
     r"|Caveat: The messages below|API Error:|Stop hook|# AGENTS\.md instructions|## Context\n\n- Current )"
 )
-_LINE = re.compile(r"[^\S\n]*(\S(?:[^\n]*\S)?)")
+_LINE = re.compile(r"(\S(?:[^\n]*\S)?)")
 _MARKER = re.compile(
     r"(?:[-*+•] +(?:\[[ xX-]\] +)?)?(?:#+ +)?(?:\*\*)?"
     r"(?:(?i:option|approach) +(\w)\b|\(?(\d{1,2}|[A-Za-z])[.)](?=[ *]))|[-*+•] "

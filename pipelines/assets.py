@@ -5,7 +5,20 @@ from collections.abc import Callable, Sequence
 import dagster as dg
 
 from ..knowledge.errors import describe
-from .steps import artefacts, assign, consolidate, extract, forget, index, ingest, llm, pages, publish, reredact
+from .steps import (
+    artefacts,
+    assign,
+    consolidate,
+    extract,
+    forget,
+    index,
+    ingest,
+    llm,
+    pages,
+    publish,
+    reredact,
+    scripts,
+)
 from .steps.context import Run
 
 Step = Callable[[Run], None]
@@ -41,6 +54,7 @@ candidates = _asset(
     "What the extractors found and the gate admitted.",
     [projects],
     extract.extract_offline,
+    scripts.extract_scripts,
     llm.extract_with_model,
 )
 file_states = _asset(

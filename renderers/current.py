@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ..knowledge.records import Record
+from ..knowledge.records import Citation, Record
 from .entries import PAGE_OF, assumed
 from .page import Page
 from .records import extractors_of, newest_first
@@ -50,6 +50,7 @@ def current_page(records: Sequence[Record], page: Page, other_pages: Sequence[st
     lists = [_List(title, share, own) for title, share, holds in _LISTS if (own := list(filter(holds, ranked)))]
     values = {
         "lists": lists,
+        "witness": _witness,
         "as_of": max((record.as_of or "" for record in records), default=""),
         "extractors": extractors_of(records),
         "other_pages": other_pages,
@@ -70,6 +71,14 @@ def current_page(records: Sequence[Record], page: Page, other_pages: Sequence[st
                     break
                 text = longer
     return text
+
+
+def _witness(record: Record) -> Citation:
+    """The quote of whoever settled it."""
+    own = (
+        c for c in record.evidence if c.role == record.by and c.purpose not in ("supersedes", "closes", "implements")
+    )
+    return next(own, record.evidence[0])
 
 
 def _ranked(records: Sequence[Record]) -> list[Record]:

@@ -1,6 +1,6 @@
 """What a page says about one record, in words that tell who settled it and where it stands."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..knowledge.conversation import COMMIT, DOCUMENT
@@ -78,9 +78,26 @@ def entry(record: Record, others: Mapping[str, Record], page: Page) -> Entry:
         heading=heading,
         statement=None if told else record.statement,
         byline=Markdown(" · ".join(_byline(record, others, page))),
-        quotes=(*((None, c) for c in shown), *((_TURNING_POINTS[c.purpose], c) for c in turning)),
+        quotes=(*((None, c) for c in _run_together(shown)), *((_TURNING_POINTS[c.purpose], c) for c in turning)),
         more_quotes=len(own) - len(shown),
     )
+
+
+def _run_together(citations: Sequence[Citation]) -> list[Citation]:
+    """Sentences that follow one another in a turn are shown as one quote."""
+    joined: list[Citation] = []
+    for citation in citations:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.place[:2] == citation.place[:2]
+            and citation.start - last.end == 1
+            and not last.quote[-1].isalnum()
+        ):
+            joined[-1] = last.model_copy(update={"quote": f"{last.quote} {citation.quote}", "end": citation.end})
+        else:
+            joined.append(citation)
+    return joined
 
 
 def link(record: Record, page: Page, here: str | None = None, width: int = 70) -> Markdown:

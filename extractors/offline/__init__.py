@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation
-from ...knowledge.records import Candidate
+from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation, Skip
+from ...knowledge.errors import OnrecordError, describe
 from ..interface import Extraction
-from . import commits, documents
+from . import chat, commits, documents
+
+_READERS = {COMMIT: commits.from_commit, DOCUMENT: documents.from_document}
 
 
 class OfflineExtractor:
     name = "offline"
-    version = f"0.{commits.VERSION}.{documents.VERSION}"
+    version = f"{chat.VERSION}.{commits.VERSION}.{documents.VERSION}"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:
-            yield Extraction(conversation.id, tuple(_candidates(conversation)))
-
-
-def _candidates(conversation: Conversation) -> list[Candidate]:
-    if conversation.source == COMMIT:
-        return commits.from_commit(conversation)
-    if conversation.source == DOCUMENT:
-        return documents.from_document(conversation)
-    return []
+            try:
+                candidates = _READERS.get(conversation.source, chat.from_chat)(conversation)
+            except OnrecordError:
+                raise
+            except Exception as error:
+                # One odd conversation must not cost the user the pages of all the others.
+                skip = Skip(f"stored, but extraction failed ({describe(error)})", conversation.id, warning=True)
+                yield Extraction(conversation.id, (), skips=(skip,))
+            else:
+                yield Extraction(conversation.id, tuple(candidates))

@@ -1,0 +1,123 @@
+"""Records from dialogue. Rules read what is said outright; a small model finds what is only implied, and checks the
+rules where a chat is an agent's log, in which most instructions are about the task at hand and not lasting choices."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from ....knowledge.conversation import Conversation
+from ....knowledge.records import SURE, Candidate
+from . import grouping
+from .dialogue import Sentence, chapters, sentences
+from .doubts import borrowed
+from .finding import DOUBTFUL, EXPLICIT, Finding, as_candidate
+from .learnt import loose_ends, settled_items
+from .model import Model, load
+from .plans import PLAN_ACTS, with_plans
+from .remarks import remarks
+from .replies import replies
+from .stated import stated
+from .wording import terms
+
+VERSION = 1
+
+# In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
+_BRIEF = 40
+# The chance that the model must give a rule's finding in an agent's log: if explicit, and if only likely.
+_AGREEMENT = {"settled": (0.15, 0.5), "open": (0.03, 0.15), "learning": (0.05, 0.2), "undecided": (0.1, 0.1)}
+
+
+def from_chat(conversation: Conversation, model: Model | None = None) -> list[Candidate]:
+    everything = sentences(conversation.turns)
+    spoken = [sentence for sentence in everything if sentence.act not in (*PLAN_ACTS, "automated")]
+    if not any(sentence.user or sentence.act in PLAN_ACTS for sentence in everything):
+        return []
+    acts = bool(conversation.activities) or any(
+        a.role == b.role == "assistant" for a, b in pairwise(conversation.turns)
+    )
+    findings = [finding for chapter in chapters(spoken) for finding in _findings(chapter, model or load(), acts)]
+    kept = [finding for finding in with_plans(findings, everything) if finding.confidence >= DOUBTFUL]
+    return [as_candidate(conversation, finding) for finding in sorted(kept, key=lambda finding: min(finding.keys))]
+
+
+def _findings(chapter: Sequence[Sentence], model: Model, acts: bool) -> list[Finding]:
+    foreign = borrowed(chapter)
+    ruled = _joined([*remarks(chapter, foreign), *stated(chapter, foreign), *replies(chapter, foreign)])
+    if len(chapter) <= _BRIEF:
+        return ruled
+    reading = grouping.read(model, chapter)
+    if acts or len(chapter) > 10 * _BRIEF:
+        rows = {sentence.key: row for row, sentence in enumerate(chapter)}
+        ruled = [_checked(finding, reading, rows) for finding in ruled]
+    learnt = [*settled_items(chapter, reading, foreign, acts), *loose_ends(chapter, reading, foreign)]
+    return list(_reconciled(ruled, learnt))
+
+
+def _joined(findings: Sequence[Finding]) -> list[Finding]:
+    """One finding for each thing said, where several rules saw it. A counter-choice gains the offer that it refused."""
+    kept: list[Finding] = []
+    for finding in findings:
+        twin = next((n for n, other in enumerate(kept) if _same(other, finding)), None)
+        if twin is None:
+            kept.append(finding)
+        elif kept[twin].kind == finding.kind or kept[twin].settles:
+            first, second = sorted(
+                (kept[twin], finding), key=lambda f: (f.confidence < SURE, -min(len(terms(f.statement)), 5))
+            )
+            kept[twin] = _merged(first, second)
+    refusals = {finding.quotes[-1][0].turn: finding for finding in kept if finding.status == "rejected"}
+    for n, finding in enumerate(kept):
+        lead = finding.quotes[0][0]
+        if finding.settles and lead.user and lead.position <= 1 and (refusal := refusals.get(lead.turn)):
+            kept[n] = replace(finding, quotes=(*finding.quotes, (refusal.quotes[0][0], "rejects")))
+    return kept
+
+
+def _same(a: Finding, b: Finding) -> bool:
+    if a.signal or b.signal or a.status != b.status:
+        return False
+    return a.quotes[0][0].key in b.keys or b.quotes[0][0].key in a.keys
+
+
+def _merged(first: Finding, second: Finding) -> Finding:
+    return replace(
+        first,
+        quotes=(*first.quotes, *second.quotes),
+        confidence=max(first.confidence, second.confidence),
+        by="user" if "user" in (first.by, second.by) else "assistant",
+        rationale=first.rationale or second.rationale,
+        replaces=(*first.replaces, *second.replaces),
+    )
+
+
+def _checked(finding: Finding, reading: grouping.Reading, rows: dict[tuple[int, int], int]) -> Finding:
+    head = {"open_question": "open", "learning": "learning"}.get(
+        finding.kind, "settled" if finding.settles else "undecided"
+    )
+    if finding.signal or any(sentence.act == "answer" for sentence, _ in finding.quotes):
+        return finding
+    if head == "undecided" and finding.kind != "decision":  # the model knows nothing of promises, blockers and facts
+        return finding if finding.confidence >= EXPLICIT else replace(finding, confidence=DOUBTFUL)
+    chance = max(reading.chances[head][rows[key]] for key in finding.keys)
+    needed = _AGREEMENT[head][finding.confidence < EXPLICIT]
+    if chance >= needed:
+        return finding
+    return replace(finding, confidence=DOUBTFUL if chance >= needed / 2 and finding.status is None else 0)
+
+
+def _reconciled(ruled: Sequence[Finding], learnt: Sequence[Finding]) -> Iterator[Finding]:
+    """Where both found the same, the surer words it and the other adds its quotes. A refusal overrules the model."""
+    waiting = list(ruled)
+    for item in learnt:
+        lead = item.quotes[0][0].key
+        if any(f.status == "rejected" and f.confidence >= SURE and f.quotes[0][0].key == lead for f in waiting):
+            continue
+        for finding in [f for f in waiting if not f.signal and f.keys & item.keys]:
+            if finding.status == "proposed" and item.settles and item.confidence >= SURE:
+                waiting.remove(finding)
+            elif (finding.settles and item.settles) or (finding.kind == item.kind != "decision"):
+                waiting.remove(finding)
+                clearer = finding.confidence >= SURE and len(terms(finding.statement)) >= 4
+                item = _merged(finding, item) if clearer else _merged(item, finding) if finding.confidence else item
+        yield item
+    yield from waiting

@@ -1,0 +1,106 @@
+"""The trained model at run time, in numpy alone. `training/train.py` makes its weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from .dialogue import Sentence
+from .features import sigmoid
+from .wording import context_phrases, own_phrases, tokens
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+# What a sentence may be evidence of. `lead`: the sentence that best states a settled item; `alone`: an item that the
+# assistant settled by itself; `rule`: a requirement or preference.
+HEADS = ("settled", "lead", "open", "undecided", "learning", "alone", "rule")
+# The first stage also scores `settled` from a sentence's own words alone.
+FIRST_HEADS = (*HEADS, "own")
+CONTEXT_WEIGHT = 0.6
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer; several such networks are averaged. The first axis of each array counts them."""
+
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    output_bias: np.ndarray
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        inner = np.maximum(features @ self.hidden + self.hidden_bias[:, None], 0)
+        return sigmoid(inner @ self.output + self.output_bias[:, None]).mean(axis=0)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    words: frozenset[str]
+    phrases: Mapping[str, int]
+
+    def rows(self, chapter: Sequence[Sentence]) -> list[tuple[list[int], list[int]]]:
+        """For each sentence, the numbers of its own phrases and of its context's."""
+        words = [tokens(sentence.text, self.words) for sentence in chapter]
+        contexts = context_phrases(chapter, words, self.words)
+        numbered = {key: self._numbers(context) for key, context in {id(c): c for c in contexts}.items()}
+        return [
+            (self._numbers(own_phrases(sentence, own)), numbered[id(context)])
+            for sentence, own, context in zip(chapter, words, contexts, strict=True)
+        ]
+
+    def _numbers(self, phrases: set[str]) -> list[int]:
+        return sorted(number for number in map(self.phrases.get, phrases) if number is not None)
+
+
+def phrase_weight(count: int) -> float:
+    """Keeps a long sentence from scoring high by its length alone."""
+    return (count + 10) ** -0.5
+
+
+@dataclass(frozen=True)
+class Model:
+    vocabulary: Vocabulary
+    linear: np.ndarray  # phrases by FIRST_HEADS; the last row is the bias
+    sentence: Network  # HEADS, from a sentence's place in the dialogue
+    pair: Network  # whether two sentences are evidence of one item
+    item: Network  # whether a group of sentences is a settled item that no earlier group took, and if the user's
+
+    def first_scores(self, chapter: Sequence[Sentence]) -> dict[str, np.ndarray]:
+        odds = np.tile(self.linear[-1], (len(chapter), 1))
+        shared: dict[int, np.ndarray] = {}
+        for row, (own, context) in enumerate(self.vocabulary.rows(chapter)):
+            if id(context) not in shared:
+                shared[id(context)] = self.linear[context].sum(axis=0) * (CONTEXT_WEIGHT * phrase_weight(len(context)))
+            odds[row] += self.linear[own].sum(axis=0) * phrase_weight(len(own)) + shared[id(context)]
+        return dict(zip(FIRST_HEADS, odds.T, strict=True))
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            "words": _packed(sorted(self.vocabulary.words)),
+            "phrases": _packed(list(self.vocabulary.phrases)),
+            "linear": self.linear.astype(np.float16),
+            **{f"{name}.{part}": array for name in _NETWORKS for part, array in vars(getattr(self, name)).items()},
+        }
+        np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+_NETWORKS = ("sentence", "pair", "item")
+
+
+@cache
+def load() -> Model:
+    with np.load(WEIGHTS) as arrays:
+        phrases = {phrase: number for number, phrase in enumerate(_unpacked(arrays["phrases"]))}
+        networks = (Network(*(arrays[f"{name}.{part}"] for part in Network.__annotations__)) for name in _NETWORKS)
+        vocabulary = Vocabulary(frozenset(_unpacked(arrays["words"])), phrases)
+        return Model(vocabulary, arrays["linear"].astype(np.float32), *networks)
+
+
+def _packed(lines: Sequence[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(lines).encode(), np.uint8)
+
+
+def _unpacked(array: np.ndarray) -> list[str]:
+    return array.tobytes().decode().split("\n")

@@ -1,0 +1,110 @@
+"""What an assistant's turn puts to the user: a proposal, or options to choose from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .dialogue import Sentence, phrase
+from .doubts import is_chore, is_small_talk
+from .phrasing import bare, unframed
+from .wording import terms
+
+_RECOMMENDS = phrase(
+    r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?! against| not)|my (?:recommendation|suggestion|proposal)"
+    r"|I(?:'d| would) (?:go with|use|keep|move|store|switch|put|pick)|^\W*(?:recommendation|proposal)(?=\W{0,3}:)"
+)
+_FLOATS = phrase(
+    r"(?:shall|should) (?:I|we)|want me to|would you like me to|how about|what about|(?:we|you) (?:could|should)|I (?:can|could) (?:also )?(?!see|tell)\w+"
+    r"|let'?s (?:use|go with|switch|move|store)|(?:best|simplest|cleanest|better) (?:option|approach|way|fix|choice) (?:is|would be)|one option is"
+    r"|^consider|would be a (?:good|better) (?:fit|choice)"
+)
+_GO_AHEAD = phrase(
+    r"go ahead|proceed|sounds? (?:good|ok\w*|right)|ok(?:ay)?(?: with you)?(?=\?)|agree|what do you think|thoughts|work for you"
+    r"|(?:do|make|apply|implement|set|try|add|build) (?:it|that|this|these|those|them|so)|want (?:that|this|it)"
+)
+_COURTESY = phrase(
+    r"anything else|any(?:thing)? (?:other|more|further)|let me know|more (?:details?|help|examples?)|help (?:you )?with|an example"
+)
+_ALTERNATIVES = phrase(
+    r"options?|approach(?:es)?|alternatives?|choices?|ways|either|which|choose|pick|prefer|possibilities|routes"
+)
+_LAST_SENTENCES = 14
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    proposal: Sentence | None
+    firm: bool  # the assistant recommends it, and does not merely float it
+    question: Sentence | None  # the turn's last question
+    awaits_yes: bool  # a "yes" or "no" could be about nothing but the proposal
+    options: tuple[Sentence, ...]
+    topic: Sentence | None  # the question that the options answer
+
+
+def offer_in(turn: Sequence[Sentence]) -> Offer | None:
+    questions = [
+        s for s in turn[-_LAST_SENTENCES:] if s.text.rstrip("*").endswith("?") and not _COURTESY.search(s.text)
+    ]
+    question = questions[-1] if questions else None
+    if turn[0].act == "question":
+        listed = tuple(s for s in turn if s.passage.marker)
+        return Offer(None, False, question, False, listed, next((s for s in turn if s.text.endswith("?")), turn[0]))
+    options = _options(turn)
+    firm = [s for s in turn if s.passage.kind == "prose" and _RECOMMENDS.search(s.text) and _has_substance(s)]
+    floated = [s for s in turn[-_LAST_SENTENCES:] if _FLOATS.search(s.text) and _has_substance(s)]
+    proposal = (firm or floated or [None])[-1]
+    if question and question in floated and not (proposal and terms(question.text) & terms(proposal.text)):
+        proposal = question
+    if not proposal and not options:
+        return None
+    either_or = proposal is not None and proposal.text.endswith("?") and " or " in proposal.text
+    about_it = (
+        question is None
+        or question is proposal
+        or bool(
+            _GO_AHEAD.search(question.text)
+            or (proposal and _FLOATS.search(question.text) and terms(question.text) & terms(proposal.text))
+        )
+    )
+    near_the_end = proposal is not None and proposal.siblings - proposal.position <= _LAST_SENTENCES
+    awaits_yes = about_it and near_the_end and not either_or and len(firm) <= 2 and (proposal in firm or not options)
+    topic = next((s for s in turn if s.text.endswith("?") and len(terms(s.text)) >= 2), None)
+    return Offer(proposal, proposal in firm, question, awaits_yes, options, topic)
+
+
+def _has_substance(sentence: Sentence) -> bool:
+    claim = unframed(bare(sentence.text))
+    empty = len(terms(claim)) < 2 or claim.endswith(":") or (len(claim.split()) <= 6 and _GO_AHEAD.search(claim))
+    return not (empty or _COURTESY.search(claim) or is_chore(claim) or _is_errand(claim) or is_small_talk(claim))
+
+
+def _is_errand(claim: str) -> bool:
+    return bool(
+        re.match(r"(?:checking|trying|testing|reading|reviewing|looking|starting|committing|restarting)\b", claim)
+    )
+
+
+def _options(turn: Sequence[Sentence]) -> tuple[Sentence, ...]:
+    """The last list in the turn that holds alternatives, and not steps, findings or several questions."""
+    named = [
+        s for s in turn if s.passage.marker and re.match(r"[\W\d]*(?:option|approach) \w\b", s.text, re.IGNORECASE)
+    ]
+    if len({s.passage.marker for s in named}) >= 2:
+        return tuple({s.passage.marker: s for s in reversed(named)}.values())[::-1]
+    lists: list[list[Sentence]] = []
+    labelled = any(s.passage.marker not in ("", "-") for s in turn)
+    for sentence in turn:
+        marker = sentence.passage.marker
+        if marker and (marker != "-") == labelled:
+            follows = lists and (marker not in "1Aa" if labelled else sentence.under == lists[-1][-1].under)
+            if follows:
+                lists[-1].append(sentence)
+            else:
+                lists.append([sentence])
+    for items in reversed(lists):
+        around = [s.text for s in turn if s.position > items[-1].position and s.text.endswith("?")]
+        before = turn[items[0].position - 1].text if 0 < items[0].position <= len(turn) else ""
+        choosing = items[0].passage.marker.isalpha() or any(map(_ALTERNATIVES.search, (before, *around)))
+        if 2 <= len(items) <= 6 and choosing and not any(s.text.endswith("?") for s in items):
+            return tuple(items)
+    return ()

@@ -1,0 +1,138 @@
+"""A sentence as a statement: the same words, less the throat-clearing, with the reason set apart."""
+
+import re
+
+from ..written import LEANS_BACK, TROUBLE, plain
+from .dialogue import Sentence, phrase
+from .wording import terms
+
+_MARKER = re.compile(
+    r"(?:[-*+•] +(?:\[[ xX-]\] +)?|#+ +|[✅❌⚠️❓]+ *)*(?:\*\*)?"
+    r"(?:(?i:option|approach|fix|step|issue) +#?\w{1,2}\b[ :.)—–-]*|\(?(?:\d{1,2}|[A-Za-z])[.)] +|\(\d+\) +)?"
+)
+_FILLER = re.compile(
+    r"(?:(?:ok(?:ay)?|ye(?:s|ah?|p)|yup|sure|right|alright|fine|cool|great|perfect|good(?: call| point| catch)?|thanks|hm+|ah|oh|uh+|um+"
+    r"|well|so|and|but|also|anyway|actually|btw|fyi|honestly|then|please|done|agreed|got it|understood|you're right|nope|nah"
+    r"|on second thoughts?|change of plans?|by the way|for the record|separately|one more thing|in short|basically|now(?=,))"
+    r"(?:[\s,.!:;—–]|- )+|no(?: way)?[,.!:;—–]+\s*)+",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    r"(?:(?:the |my |final |key )?(?:decision|decided|fix|result|solution|recommendation|summary|note|change|rule|requirement|update"
+    r"|answer|net effect|bottom line|open question|question|blocker|lesson(?: learn(?:ed|t))?|gotcha|root cause|todo)s?(?: from now on)?"
+    r" ?[:—–] *)",
+    re.IGNORECASE,
+)
+# Each leaves an imperative or a noun phrase that says the same.
+_FRAMES = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r"let'?s (?:just )?not ", "do not "),
+        (r"(?:let'?s|let us|(?:now )?let me|(?:can|could|would) you(?: please)?) (?:just |also |now )?(?!not\b)", ""),
+        (r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?: that)?(?: (?:we|you))? (?!against|not\b)", ""),
+        (r"my (?:recommendation|suggestion|proposal) (?:is|would be)(?: to| that we)?:? ", ""),
+        (r"(?:shall|should) (?:I|we) (?:also )?|(?:do you )?want me to (?:also )?|would you like me to (?:also )?|how about (?:we )?", ""),
+        (r"(?:I|we)(?:'ve| have)? (?:decided|agreed) (?:to |that (?=we)|(?=we))", ""),
+        (r"(?:I think )?(?:we|you) (?:should|could) (?!not\b|never\b|have\b)|I(?:'d| would) (?=go with|use|keep|move|store|switch|put)", ""),
+        (r"the (?:right |clean(?:est)? |simplest |proper )?(?:fix|solution|approach) is to ", ""),
+    )
+]  # fmt: skip
+_REASON = re.compile(
+    r"(?:[,;]|\s[—–-])?\s+((?:because|so that|(?<=, )since|since(?= (?:we|it|they|the|there|that|this|I|you)\b))\s(?!of (?:this|that)).{8,})",
+    re.DOTALL,
+)
+_GIVES_A_REASON = re.compile(
+    r"(?:because|that way|otherwise|the reason|reason:|this way|(?:this|that) (?:avoids|prevents|keeps))\b",
+    re.IGNORECASE,
+)
+_COMPLAINT = phrase(r"keeps? \w+ing|too \w+|can't|cannot|(?:doesn't|don't|won't) (?:scale|work|support|fit)")
+_POINTING = phrase(
+    r"^(?:\w+ ){0,2}(?:it|that|this|them|those|these|both|the same)(?= (?:to|in|on|as|is|was|for|and|but|then|now|again|out|up|way|one)\b|\W*$)|#\d{1,2}|option \w|above|below"
+)
+_NARRATES = re.compile(r"(?:now,? )?(?:let me|I'll|I will|I'm|I am|I need to|next,? I)\b", re.IGNORECASE)
+_FILE_LIST = re.compile(r"`?[\w./-]+\.\w{1,5}(?::[\d-]+)?`?(?: ?\([^)]*\))? *(?:[-—–:]|$)")
+
+
+def bare(text: str) -> str:
+    """Without list marker, Markdown, fillers and labels such as "Decision:"."""
+    if text.startswith("|"):
+        text = ": ".join(cell for cell in map(str.strip, text.split("|")) if re.search(r"[^\W\d]{2}", cell))
+    marker = _MARKER.match(text)
+    text = plain(
+        re.sub(r"\[([^\[\]]+\.\w+(?::\d+)?)\]", r"`\1`", text[marker.end() if marker else 0 :]).replace("``", "`")
+    )
+    for prefix in (_FILLER, _LABEL, _FILLER):
+        if (found := prefix.match(text)) and found.end() < len(text):
+            text = text[found.end() :]
+    return text
+
+
+def unframed(text: str) -> str:
+    """ "I suggest we move X" and "Shall I move X?" both become "move X"."""
+    for frame, replacement in _FRAMES:
+        if found := frame.match(text):
+            return replacement + text[found.end() :].rstrip("?")
+    return text
+
+
+def claim_and_reason(sentence: Sentence, text: str | None = None) -> tuple[str, str | None]:
+    """The reason is a slice of the sentence as it was said."""
+    claim = unframed(text or bare(sentence.text))
+    said, kept = _REASON.search(sentence.passage.text), _REASON.search(claim)
+    if (
+        not said
+        or not kept
+        or kept.start() < 12
+        or claim.count("(", 0, kept.start()) > claim.count(")", 0, kept.start())
+    ):
+        return claim, None
+    return claim[: kept.start()], said[1]
+
+
+def reason_beside(sentence: Sentence, before: Sentence | None, after: Sentence | None) -> Sentence | None:
+    """The next sentence if it is worded as a reason; or, in a short prompt, a complaint just before about the same."""
+    if (
+        after
+        and after.turn == sentence.turn
+        and after.passage.line == sentence.passage.line
+        and _GIVES_A_REASON.match(after.text)
+    ):
+        return after
+    if (
+        before
+        and before.turn == sentence.turn
+        and sentence.user
+        and sentence.siblings <= 3
+        and not before.text.endswith("?")
+    ):
+        return (
+            before
+            if _COMPLAINT.search(before.text) and TROUBLE.search(before.text) and len(terms(before.text)) >= 3
+            else None
+        )
+    return None
+
+
+def standing(sentence: Sentence) -> float:
+    """From 0 to 1: how well a sentence would be understood with nothing around it."""
+    text = bare(sentence.text)
+    words = len(text.split())
+    faults = (
+        (len(terms(text)) < 2, 0.05),
+        (len(terms(text)) < 4, 0.5),
+        (words < 6, 0.5),
+        (words > 40, 0.6),
+        (bool(LEANS_BACK.match(text[:1].upper() + text[1:])), 0.3),
+        (bool(_POINTING.search(unframed(text))), 0.4),
+        (text.endswith(":"), 0.4),
+        (unframed(text).endswith("?"), 0.15),
+        (bool(_NARRATES.match(text)), 0.5),
+        (bool(_FILE_LIST.match(text)), 0.5),
+        (sentence.passage.kind != "prose", 0.35),
+        (not sentence.opens_line and sentence.listed, 0.7),
+        (text.endswith("..."), 0.6),
+    )
+    score = 1.0
+    for present, factor in faults:
+        score *= factor if present else 1
+    return score

@@ -1,0 +1,179 @@
+"""Open questions, promises, blockers and facts: kinds that a sentence's wording gives away."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ....knowledge.records import Kind
+from ...entities import entities_in
+from .dialogue import Sentence, phrase
+from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
+from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote
+from .offers import offer_in
+from .phrasing import bare, standing, unframed
+from .stated import asks
+from .wording import terms
+
+_OPEN = phrase(
+    r"open question|(?:still |yet |remains? )(?:undecided|unresolved|to be decided)|is undecided|tbd|(?:haven't|have not|not yet|can'?t|cannot)"
+    r" (?:yet )?(?:decided?|settled?|worked out|figured out|call it)|(?:still )?(?:need|have|got) to (?:decide|settle|work out|figure out) (?:whether|if|how|which|what|who|where|when|on)"
+    r"|(?:not sure|don'?t know|no idea) yet|still (?:not sure|don'?t know|unsure|torn)|up in the air|torn between"
+)
+_PUT_OFF = phrase(
+    r"(?:let'?s|we(?:'ll| can| will| should)|I'll) (?:park|table|shelve|defer|postpone|revisit|punt|hold off|come back to|decide (?:\S+ ){0,6}(?:later|after|next|once|when))"
+    r"|^(?:park|table|shelve|defer|postpone) (?:that|this|it|the)|leav(?:e|ing) (?:\S+ ){1,5}(?:open|for later|undecided)|put (?:\S+ ){1,4}on hold"
+)
+_LEFT_FOR_LATER = phrase(
+    r"(?:as|for|in|to) a (?:separate |future |later )?follow-?up|(?:is|remains?|are) (?:still )?(?:an )?open (?:question|design)|still open|out of scope (?:for|here)"
+    r"|deferred|(?:a|for) (?:separate|future|later) (?:pr|change|refactor|issue|ticket)|needs? (?:a|your) (?:decision|call)|not (?:yet )?decided|^\W*open questions?(?=\W{0,3}:.{20})"
+)
+_WHEN = (
+    r"(?:by|before|on|this|next|until) (?:the )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|week(?:end)?|month|sprint|quarter|eod|end of \w+|release|launch"
+    r"|evening|afternoon|morning|session|\d\w*)|tomorrow|tonight|later(?: today)?|after (?:the )?(?:release|launch|lunch)|in (?:a follow-?up|the morning|a separate pr)"
+)
+_PROMISE = phrase(
+    rf"(?:I|we)(?:'ll| will|'m going to| am going to| promise to)(?! not| be\b| need| see| know| have to| probably| think| try) \w+ .*(?:{_WHEN})|(?:{_WHEN}),? I(?:'ll| will) \w+|I promised? (?:\w+ )?to|I owe \w+"
+)
+_BLOCKED = phrase(
+    r"(?:we|I)(?:'re|'m| are| am) (?:still |completely )?(?:blocked|stuck waiting)|(?:is|are) (?:still )?blocked (?:on|until)|^(?:still )?blocked (?:on|by|until)|^blocker(?=:)"
+    r"|(?:^|(?:we|I)(?:'re|'m| are| am) )(?:still )?waiting (?:on|for) \S.* (?:to|before|from)|(?:can'?t|cannot) (?:\w+ ){1,5}until (?!you\b)\w+"
+)
+_LIVES = phrase(
+    r"(?:still )?(?:runs?|running|lives?|sits?|listens?|is hosted|are hosted|is stored|are stored|is (?:on|at)|hosts|serves|writes to|kicks off|fires)"
+)
+_INSTALLATION = phrase(
+    r"cron\w*|legacy|old (?:box|server|system|host|machine|database|db|app|site|vm)|nightly|scheduled (?:task|job)|(?:prod(?:uction)?|staging) (?:database|db|server|box|host)|mainframe|on-?prem\w*"
+)
+_COMES_FROM = phrase(
+    r"(?:comes?|come in|arrives?|(?:is|are|gets?) (?:\w+ly )?(?:pulled|fetched|sourced|imported|scraped|downloaded|synced|loaded|exported|taken)) (?:\w+ )?from"
+    r"|we (?:get|pull|fetch|scrape|import|download|source|take|buy) \S.* from|(?:data source|source of truth) (?:for \S.* )?is|is (?:the|our) (?:data source|source of truth)"
+)
+_FEED = phrase(
+    r"feeds?|api|csv|xlsx?|spreadsheets?|sheets?|exports?|dumps?|s?ftp|data(?:set|base)?|warehouse|bucket|portal|website|registry|vendor|provider|endpoint"
+)
+_NOT_DATA = phrase(r"errors?|warnings?|bugs?|failures?|messages?|output|this|that|it|problem|issue")
+_LEARNT = phrase(
+    r"(?:it )?turn(?:s|ed) out|lessons? learn(?:ed|t)|^(?:lesson|gotcha|til|note to self)(?= ?:)|(?:the )?root cause (?:was|is)|^root cause(?=\W{0,3}:)|(?:I|we) (?:learn(?:ed|t)|found out|discovered) that|the (?:culprit|cause) was"
+)
+_FIGURE = r"~?\d[\d,.]* ?(?:ms|s|secs?|seconds?|min(?:ute)?s?|hours?|[KMG]i?B|%)"
+_MEASURED = phrase(
+    rf"(?:went|dropped|fell|down|cut|reduced|improved|rose|up) (?:\S+ ){{0,5}}from {_FIGURE} to {_FIGURE}"
+)
+_SHIPPED = phrase(
+    r"went live|(?:is|are) (?:now )?(?:live|in production)|(?:we|I) (?:shipped|launched|released)|(?:migration|rollout|cutover) (?:is |was )?(?:done|complete|finished)"
+)
+_RESOLVES = phrase(
+    r"finished|done|completed?|sent|wrote|written|renewed|shipped|merged|deployed|delivered|published|sorted|settled|resolved|answered|confirmed"
+    r"|approved|granted|arrived|unblocked|got back|heard back|came (?:back|through)|replied|the answer|is (?:now )?(?:in|up|live|ready)|(?:I|we)(?:'ve| have)? (?:just |finally )?\w+ed"
+)
+_LOOKS_BACK = 12
+
+
+def remarks(chapter: Sequence[Sentence], foreign: set[tuple[int, int]]) -> Iterator[Finding]:
+    for n, sentence in enumerate(chapter):
+        if (
+            sentence.key in foreign
+            or sentence.passage.kind != "prose"
+            or sentence.act not in ("speech", "rejection", "command")
+        ):
+            continue
+        said = without_quotations(sentence.text)
+        if not sentence.user:
+            yield from _of_assistant(sentence, said)
+        elif DAYDREAM.search(said):
+            continue
+        elif _OPEN.search(said) or _PUT_OFF.search(bare(said)):
+            yield from _left_open(chapter, n)
+        elif not asks(text := bare(sentence.text)) and len(terms(text)) >= 2:
+            if (found := _kind_of(said, without_quotations(text))) and not is_small_talk(text):
+                yield Finding(
+                    found[0], text, ((sentence, "states"),), found[1] if standing(sentence) > 0.2 else DOUBTFUL
+                )
+            if _RESOLVES.search(said) and sentence.siblings <= 12:
+                yield Finding("outcome", text, ((sentence, "states"),), DOUBTFUL, signal=True)
+
+
+def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
+    if HEDGE.search(text) or len(terms(text)) < 3:
+        return None
+    if _BLOCKED.search(said) or _BLOCKED.search(text):
+        return "blocker", EXPLICIT if re.search(r"block", said, re.IGNORECASE) else LIKELY
+    if _PROMISE.search(text) and not HEARSAY.search(text):
+        return "promise", EXPLICIT
+    if (origin := _COMES_FROM.search(text)) and _FEED.search(text) and not _NOT_DATA.search(text[: origin.start()]):
+        return "data_source", EXPLICIT
+    if (
+        _LIVES.search(text)
+        and not is_chore(text)
+        and not re.match(r"(?:let'?s|we should|make|add|use)\b", text, re.IGNORECASE)
+    ):
+        named = {entity.type for entity in entities_in(text)}
+        if _INSTALLATION.search(text) and (named - {"concept"} or re.search(r"\d|\bstill\b", text)):
+            return "legacy_fact", EXPLICIT if "host" in named else LIKELY
+        if "host" in named:
+            return "legacy_fact", LIKELY
+    if _LEARNT.search(said):
+        return "learning", EXPLICIT
+    return ("outcome", EXPLICIT) if _MEASURED.search(text) or _SHIPPED.search(text) else None
+
+
+def _of_assistant(sentence: Sentence, said: str) -> Iterator[Finding]:
+    if not sentence.last_word:
+        return
+    kind: Kind
+    if _LEARNT.search(said):
+        kind = "learning"
+    elif _MEASURED.search(said):
+        kind = "outcome"
+    elif _LEFT_FOR_LATER.search(said):
+        kind = "promise" if _PROMISE.search(said) else "open_question"
+    else:
+        return
+    if standing(sentence) >= 0.5 and not HEDGE.search(said.split(",")[0]):
+        yield Finding(kind, bare(sentence.text), ((sentence, "states"),), LIKELY, "assistant")
+
+
+def _left_open(chapter: Sequence[Sentence], n: int) -> Iterator[Finding]:
+    """ "Let's park that" takes its subject from the question that it follows."""
+    sentence = chapter[n]
+    text = bare(sentence.text)
+    cue = _OPEN.search(sentence.text) or _PUT_OFF.search(text)
+    subject = (
+        terms(re.split(r" (?:until|till|after|for later)\b", text)[0]) - terms(cue[0] if cue else "") - {"question"}
+    )
+    earlier = [
+        s
+        for s in chapter[max(0, n - _LOOKS_BACK) : n]
+        if s.exchange >= sentence.exchange - 1 and len(terms(s.text)) >= 2
+    ]
+    questions = [s for s in earlier if s.text.endswith("?") or (s.user and asks(bare(s.text)))]
+    choices = [
+        s
+        for s in questions
+        if re.search(r"\b(?:or|should|which|shall|whether)\b", s.text, re.IGNORECASE) or terms(s.text) & subject
+    ]
+    just_asked = bool(questions) and questions[-1] is chapter[n - 1] and questions[-1].turn == sentence.turn
+    names_it = len(subject) >= 2 and not just_asked and not (choices and _PUT_OFF.search(text))
+    spelt_out = text.endswith("?") or names_it
+    question = sentence if spelt_out else (questions if just_asked else choices or questions or [None])[-1]
+    if (
+        question is None
+        or is_small_talk(question.text)
+        or (question is not sentence and is_chore(unframed(bare(question.text))))
+    ):
+        return
+    if asks(text) and not re.search(r"open question|tbd", sentence.text, re.IGNORECASE):
+        return
+    quotes: tuple[Quote, ...] = ((question, "states"), (sentence, "states"))
+    last_turn = [s for s in chapter[:n] if s.exchange == sentence.exchange - 1 and s.last_word]
+    offer = offer_in(last_turn) if last_turn and question is not sentence else None
+    options = offer.options if offer else ()
+    advice = offer.proposal if offer and offer.firm else None
+    quotes += tuple((s, "proposes") for s in (*options, advice) if s)
+    yield Finding(
+        "open_question",
+        bare(question.text),
+        quotes,
+        EXPLICIT,
+        options=tuple(bare(option.text) for option in options),
+        recommendation=advice and unframed(bare(advice.text)),
+    )

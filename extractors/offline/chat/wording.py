@@ -1,0 +1,94 @@
+"""The words of a sentence and of its surroundings, as the model's first stage reads them."""
+
+import re
+import zlib
+from collections.abc import Container, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+import Stemmer
+
+from .dialogue import Sentence
+
+_TOKEN = re.compile(
+    r"(`[^`]*`|\S*[/_@]\S*\w|\w+\.\w[\w.]*|--\w[\w-]*|[A-Za-z]*[a-z][A-Z]\w*)|(\d+)|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|])"
+)
+_TERM = re.compile(r"\b[A-Za-z]{1,2}\d\b|[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|\d{2,}|[^\W\x00-\x7f]{2,}")
+_COMMON = frozenset(
+    """about add after all also and any are back because been before both but can could did does doing don done each for
+    from get going good had has have here how into isn its just let like look make maybe more need not now okay one only
+    other our out please same see should some still sure than that the their them then there these they think this
+    those too use used using want was way well were what when where which while who why will with would yeah yes you
+    your""".split()  # noqa: SIM905
+)
+_DIMENSIONS = 1024
+_CONTEXT = 24
+_stem = Stemmer.Stemmer("english").stemWord
+
+
+def tokens(text: str, known: Container[str] | None = None) -> list[str]:
+    """Code, numbers and words outside `known` become placeholders, so that "use _code" is learnt, not one project."""
+    words = ["_code" if code else "_num" if number else word.lower() for code, number, word in _TOKEN.findall(text)]
+    return words if known is None else [word if word in known else "_word" for word in words]
+
+
+def own_phrases(sentence: Sentence, words: Sequence[str]) -> set[str]:
+    """Each counts once for anybody, and once for who said it."""
+    phrases = {*words, *map(" ".join, pairwise(["^", *words, "$"])), "^ " + " ".join(words[:2])}
+    speaker = "u:" if sentence.user else "a:"
+    return phrases | {speaker + phrase for phrase in phrases}
+
+
+def context_phrases(
+    chapter: Sequence[Sentence], words: Sequence[Sequence[str]], known: Container[str]
+) -> list[set[str]]:
+    """The heading above a sentence, the prompt that it answers, the reply that it got, and how its turn began."""
+    opening: dict[int, list[str]] = {}
+    prompt: dict[int, list[str]] = {}
+    answer: dict[int, list[str]] = {}
+    for sentence, own in zip(chapter, words, strict=True):
+        opening.setdefault(sentence.turn, list(own[:8]))
+        start = (prompt if sentence.user else answer).setdefault(sentence.exchange, [])
+        start += own[: _CONTEXT - len(start)]
+
+    def marked(mark: str, some: Sequence[str]) -> set[str]:
+        return {mark + phrase for phrase in (*some, *map(" ".join, pairwise(["^", *some[:6]])))}
+
+    shared: dict[tuple[int, str], set[str]] = {}
+    for s in chapter:
+        if (s.turn, s.under) not in shared:
+            found = marked("h:", tokens(s.under, known)[:10]) | marked("o:", opening[s.turn])
+            if s.user:
+                found |= marked("r:", answer.get(s.exchange, [])) | marked("t:", prompt[s.exchange])
+            else:
+                found |= marked("p:", prompt.get(s.exchange, []))
+                found |= marked("n:", prompt.get(s.exchange + 1, [])) if s.last_word else set()
+            shared[s.turn, s.under] = found
+    return [shared[s.turn, s.under] for s in chapter]
+
+
+def terms(text: str) -> set[str]:
+    """What a sentence is about: stems of its content words, with identifiers taken apart."""
+    return {stem for word in _TERM.findall(text) if (stem := _term(word))}
+
+
+def subjects(texts: Sequence[str]) -> np.ndarray:
+    """Unit rows whose products say how much of their rarer terms two sentences share."""
+    vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
+    own = [terms(text) for text in texts]
+    counts: dict[str, int] = {}
+    for term in (term for found in own for term in found):
+        counts[term] = counts.get(term, 0) + 1
+    weights = {term: np.log((len(texts) + 50) / count) for term, count in counts.items()}
+    for row, found in enumerate(own):
+        for term in sorted(found):
+            code = zlib.crc32(term.encode())
+            vectors[row, code % _DIMENSIONS] += weights[term] if code >> 31 else -weights[term]
+    # The constant keeps a sentence of one or two terms from matching others fully.
+    return vectors / np.sqrt((vectors**2).sum(axis=1, keepdims=True) + 12)
+
+
+@lru_cache(maxsize=50_000)
+def _term(word: str) -> str:
+    return "" if word.lower() in _COMMON else _stem(word.lower())
