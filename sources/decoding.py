@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from typing import IO
 
 _FALLBACK = "onrecord-windows-1252"
 _MARKS = (
@@ -42,6 +43,6 @@ def is_other_code_page(head: bytes, encoding: str) -> bool:
     return encoding == "utf-8" and bool(_UNDECODED_WORD.search(head.decode("utf-8", "surrogateescape")))
 
 
-def decoded(stream: io.BufferedReader, encoding: str) -> io.TextIOWrapper:
+def decoded(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
     """Every line ends in LF. Bytes that are not UTF-8 are read as Windows-1252, so a file may mix the two."""
     return io.TextIOWrapper(stream, encoding, errors=_FALLBACK if encoding.startswith("utf-8") else "replace")

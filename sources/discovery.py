@@ -9,7 +9,7 @@ from pathlib import Path
 from ..knowledge.conversation import Skip
 from ..knowledge.errors import describe
 from .inputs import Input, slack_files
-from .signatures import NOT_TEXT, is_debris, is_media, may_hold_chats
+from .signatures import NOT_TEXT, is_debris, is_media, is_own_page, may_hold_chats
 
 _NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", "node_modules", "__pycache__", "__MACOSX", "site-packages", "$RECYCLE.BIN", ".Trash"}
@@ -75,7 +75,7 @@ class _Walk:
             yield Skip("not a regular file", str(path), warning=named)
         elif is_media(path.name) and not named:
             yield Skip(NOT_TEXT, str(path))
-        else:
+        elif named or not is_own_page(path):  # pages written below PATH must not make the next run's work
             yield Input(path, "file", place.parts[0] if len(place.parts) > 1 else None, named)
 
     def _folder(self, place: _Place, waiting: list[_Place]) -> Iterator[Input | Skip]:

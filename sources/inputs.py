@@ -62,11 +62,3 @@ def _repository_stamp(path: Path) -> str:
     from . import git
 
     return git.stamp(path)
-
-
-def small_file(path: Path) -> str:
-    """The text of a file that a tool keeps beside its logs, or nothing if it is not there to read."""
-    try:
-        return path.read_text("utf-8-sig", "replace") if path.is_file() and path.stat().st_size < 10_000_000 else ""
-    except OSError:
-        return ""

@@ -4,6 +4,8 @@ import re
 import zipfile
 from pathlib import Path, PurePosixPath
 
+from ..knowledge.echo import PAGE_START
+
 NOT_TEXT = "not a text file or an archive"
 
 _MEDIA = re.compile(
@@ -36,6 +38,13 @@ def is_debris(name: str) -> bool:
 
 def has_chat_keys(head: str) -> bool:
     return bool(_CHAT_KEYS.search(head))
+
+
+def is_own_page(path: Path) -> bool:
+    if path.suffix != ".md":
+        return False
+    with path.open("rb") as file:
+        return PAGE_START.encode() in file.read(200)
 
 
 def may_hold_chats(path: Path) -> bool:

@@ -78,8 +78,9 @@ def _voices(lines: list[str], ending: str) -> Iterator[tuple[Voice, str]]:
             yield "user", line[5:].removesuffix(ending)
         elif own and re.match(">(?: |$)", line):
             yield "tool", line
-        elif line.startswith("> ") and not fenced and (output_ends := _end_of_output(lines, number)) >= 0:
-            yield "tool", line
+        elif line.startswith("> ") and not fenced:
+            output_ends = _end_of_output(lines, number)
+            yield "tool" if output_ends >= 0 else "assistant", line
         else:
             fenced ^= line.startswith("```")
             yield "assistant", line

@@ -105,6 +105,7 @@ def _tool_call(draft: Draft, message: Json, result: Json, document: str) -> str:
     name, body, output = string(message.get("recipient")), _text(message), _text(result)
     arguments = embedded(body) or ({"command": body.removeprefix("bash -lc ")} if name == "container.exec" else {})
     failed = dig(result, "content", "content_type") == "system_error" or _FAILED.match(output)
+    failed = failed or (name.startswith("canmore.") and not arguments)  # stopped before the call was complete
     call = tools.begin(draft, identifier(message.get("id")), name, arguments, message.get("create_time"))
     tools.end(draft, call, "error" if failed else "ok" if result else None, output)
     if failed or not name.startswith("canmore."):
@@ -120,6 +121,4 @@ def _tool_call(draft: Draft, message: Json, result: Json, document: str) -> str:
             pattern, replacement = string(step.get("pattern")), string(step.get("replacement"))
             edit = canvas.update(pattern, replacement, multiple=bool(step.get("multiple")))
             draft.files.edit(document, edit, "canvas", call.moment)
-        if not arguments:
-            draft.files.doubt(document, call.moment)
     return document

@@ -161,7 +161,7 @@ def _tool_calls(draft: Draft, blocks: list[Json], anchor: str, at: object) -> No
         resources = [item.get("file_path") for item in objects(result.get("content"))]
         for path in (*sequence(call.arguments.get("filepaths")), *resources) if name == "present_files" else ():
             if string(path) and not failed:
-                draft.files.mention(path, call.moment)
+                draft.files.mention(string(path), call.moment)
 
 
 def _artifact_call(draft: Draft, arguments: Json, moment: Moment) -> None:

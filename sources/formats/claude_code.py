@@ -3,14 +3,23 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...knowledge.conversation import Act
+from ...knowledge.conversation import Act, Skip
 from ...knowledge.hashing import stand_in
 from ..inputs import Origin
 from . import harness, tools
-from .draft import MACHINE_TEXT, Draft, Found
+from .draft import MACHINE_TEXT, NO_MESSAGES, UNKNOWN_RECORD, Draft, Found
 from .values import Json, dig, first_string, identifier, is_uuid, mapping, objects, sequence, string, text_of
 
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+_BOOKKEEPING = (
+    "file-history-snapshot",
+    "last-prompt",
+    "permission-mode",
+    "mode",
+    "agent-name",
+    "bridge-session",
+    "pr-link",
+)
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 
 
@@ -24,9 +33,10 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
     titles: list[Json] = []
     for record in map(_unnested, records):
         uuid, id, agent = (identifier(record.get(key)) for key in ("uuid", "sessionId", "agentId"))
+        id = id or (next(reversed(sessions), "") if "parentUuid" in record else "")
         if string(record.get("type")) in _TITLES:
             titles.append(record)
-        elif id and uuid not in seen and (matches(record) or record.get("type") == "queue-operation"):
+        elif id and uuid not in seen and record.get("type") not in _BOOKKEEPING:
             seen.update(filter(None, [uuid]))
             key = f"{id}-agent-{agent}" if agent and record.get("isSidechain") else id
             if key not in sessions:
@@ -37,6 +47,8 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
         own = [t for t in titles if t.get("sessionId") == id or string(t.get("leafUuid")) in session.uuids]
         names = (string(t.get(key)) for kind, key in _TITLES.items() for t in reversed(own) if t["type"] == kind)
         yield from session.finish(id, next(filter(None, names), ""))
+    if not sessions:
+        yield Skip(NO_MESSAGES)
 
 
 def _unnested(record: Json) -> Json:
@@ -80,6 +92,8 @@ class _Session:
             self._user(record)
         elif kind == "queue-operation":
             self._queue_operation(record)
+        elif kind not in ("attachment", "progress", "system"):
+            self.draft.skipped[UNKNOWN_RECORD] += 1
         elif dig(record, "attachment", "type") == "queued_command" and not record.get("isSidechain"):
             attachment = record["attachment"]
             if attachment.get("commandMode") in ("prompt", None) and _is_typed({**record, **attachment}):

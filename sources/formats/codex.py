@@ -11,7 +11,7 @@ from ..inputs import Origin
 from ..rebuilding import patches
 from . import harness, tools
 from .chatgpt import without_markers
-from .draft import MACHINE_TEXT, OTHER_BRANCH, Draft, Found
+from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_RECORD, Draft, Found
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string, text_of
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -68,6 +68,8 @@ class _Rollout:
             self._event(payload, at)
         elif kind == "response_item" or kind in _ITEMS:
             self._item(payload or record, at)
+        elif kind not in (None, "compacted", "reasoning", "world_state"):
+            self.draft.skipped[UNKNOWN_RECORD] += 1
 
     def finish(self, origin: Origin) -> Found:
         self._release()
@@ -94,7 +96,7 @@ class _Rollout:
             self.root = self.chain = first_string(meta, "forked_from_id", "id")
 
     def _event(self, event: Json, at: Any) -> None:
-        kind, item = event.get("type"), mapping(event.get("item"))
+        kind, item = string(event.get("type")), mapping(event.get("item"))
         if kind in ("task_started", "turn_started"):
             self._begin_task(identifier(event.get("turn_id")))
         elif kind == "user_message" or item.get("type") == "UserMessage":
@@ -186,7 +188,7 @@ class _Rollout:
         for text, at in held:
             self._user(text, "item", at)
 
-    def _user(self, text: str, form: Any, at: Any) -> None:
+    def _user(self, text: str, form: str, at: Any) -> None:
         if self.is_subagent:
             self.draft.skipped[MACHINE_TEXT] += 1
         elif not self._repeats("user", text, form):
@@ -196,7 +198,7 @@ class _Rollout:
             else:
                 harness.add(self.draft, prompt, self._anchor("user", prompt.text), at)
 
-    def _assistant(self, text: str, form: Any, at: Any) -> None:
+    def _assistant(self, text: str, form: str, at: Any) -> None:
         self._release()
         words = without_markers(_MEMORY_CITATION.sub("", _PROPOSED_PLAN.sub("", text))).strip()
         if words and not self.is_subagent and not self._repeats("assistant", words, form):

@@ -7,7 +7,8 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ...knowledge.conversation import Skip
-from ..inputs import Origin, small_file
+from ..inputs import Origin
+from ..repositories import read_small
 from . import tools
 from .draft import MACHINE_TEXT, Draft, Found
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string
@@ -55,16 +56,16 @@ def _change(state: Json, record: Json) -> None:
 
 
 def read(chat: Json, origin: Origin) -> Found:
-    draft = Draft("copilot", has_tools=True)
-    draft.enter(_workspace(origin.path))
     requests = objects(chat.get("requests"))
+    has_tools = any(item.get("toolId") for request in requests for item in objects(request.get("response")))
+    draft = Draft("copilot", has_tools=has_tools)
+    draft.enter(_workspace(origin.path))
     for request in requests:
         id, at = identifier(request.get("requestId")), request.get("timestamp")
         if request.get("confirmation") or request.get("isSystemInitiated"):
             draft.skipped[MACHINE_TEXT] += 1
         else:
             draft.say("user", string(dig(request, "message", "text")) or string(request.get("message")), id, at)
-        draft.has_tools = any(item.get("toolId") for item in objects(request.get("response")))
         reply = _EMPTY_FENCE.sub("", "".join(map(_prose, objects(request.get("response")))))
         draft.say("assistant", reply.strip(), id and f"{id}-reply", at)
         _tool_calls(draft, request, at)
@@ -123,5 +124,5 @@ def _leaves(tree: Any) -> str:
 def _workspace(path: Path | None) -> str:
     if path is None or path.parent.name != "chatSessions":
         return ""
-    address = string(embedded(small_file(path.parents[1] / "workspace.json")).get("folder"))
+    address = string(embedded(read_small(path.parents[1] / "workspace.json")).get("folder"))
     return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(address).path))

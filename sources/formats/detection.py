@@ -26,7 +26,7 @@ from . import (
     takeout,
     transcript,
 )
-from .draft import NO_MESSAGES, Found
+from .draft import MACHINE_TEXT, NO_MESSAGES, Found
 from .values import Json, objects
 
 EMPTY = "empty file"
@@ -52,6 +52,7 @@ _COMPANIONS = (
     ({"display", "pastedContents"}, "a prompt history, which repeats the session logs"),
 )
 _JSON = re.compile(r'[\[\s\0\ufeff]*(?:\{\s*["}]|\]\s*\Z|null\s*,)')
+_PREAMBLE = re.compile(r"\A(?:\s*(?:#|//|```)[^\n]*\n)+")
 _HEAD = 1 << 18
 _PATIENCE = 2_000  # objects of no known kind at the top of a file, before it is taken for something else
 
@@ -66,8 +67,9 @@ def read_text(stream: TextIO, origin: Origin) -> Found:
         yield from takeout.read_page(_whole(head, stream))
     elif reader := next((reader for reader in _TEXTS if reader.matches(head)), None):
         yield from _warning_if_blank(reader.read(_whole(head, stream), origin))
-    elif origin.name.endswith((".json", ".jsonl")) and has_chat_keys(head):  # damaged at the very start
-        yield from _read_json(JsonObjects(stream, head), head, origin)
+    elif origin.name.lower().endswith((".json", ".jsonl")) and has_chat_keys(head):
+        # A comment or a fence comes first, or the very start is damaged.
+        yield from _read_json(JsonObjects(stream, _PREAMBLE.sub("", head)), head, origin)
     elif transcript.is_unlabelled(head):
         yield Skip("a pasted chat that does not say who speaks; use the site's data export", warning=True)
     else:
@@ -127,12 +129,13 @@ def _dispatch(items: Iterator[Json], unknown: list[Json], origin: Origin) -> Fou
 
 def _warning_if_blank(found: Found) -> Found:
     """A chat file that gives nothing at all may be in a shape that the reader does not know yet."""
-    blank, any_read = False, False
+    blank = understood = False
     for item in found:
-        any_read |= isinstance(item, Conversation)
+        # A session that was opened and closed holds only the harness's own text.
+        understood |= isinstance(item, Conversation) or item.reason == MACHINE_TEXT
         blank |= isinstance(item, Skip) and item.reason == NO_MESSAGES
         yield item
-    if blank and not any_read:
+    if blank and not understood:
         yield Skip("a chat file in which no message was found", warning=True)
 
 

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 MACHINE_TEXT = "text that a program wrote in the user's name"
 OTHER_BRANCH = "message that was edited, regenerated or withdrawn"
+UNKNOWN_RECORD = "log record of an unknown type"
 UNKNOWN_BLOCK = "content of an unknown type"
 NO_MESSAGES = "conversation with no messages"
 
@@ -146,7 +147,11 @@ def with_attachments(text: str, attachments: Iterable[tuple[str, str]]) -> str:
 
 
 def _mended(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def _encodable(value: T) -> T:

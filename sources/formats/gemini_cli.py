@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..inputs import Origin, small_file
+from ..inputs import Origin
+from ..repositories import read_small
 from . import harness, tools
 from .draft import OTHER_BRANCH, Draft, Found, with_attachments
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, string, text_of
@@ -86,7 +87,7 @@ def _project_folder(path: Path | None, project_hash: str) -> str:
     """A session names its folder only by a hash. The folder itself is noted beside it, or in `projects.json`."""
     if path is None or path.parent.name != "chats" or len(path.parents) < 4:
         return ""
-    folders = [small_file(path.parents[1] / ".project_root").strip()]
-    folders += mapping(embedded(small_file(path.parents[3] / "projects.json")).get("projects"))
+    folders = [read_small(path.parents[1] / ".project_root").strip()]
+    folders += mapping(embedded(read_small(path.parents[3] / "projects.json")).get("projects"))
     hashes = {hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest(): folder for folder in folders}
     return hashes.get(project_hash, folders[0])

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ...knowledge.times import iso
 from ..inputs import Origin
@@ -94,7 +95,7 @@ def _prose(draft: Draft, text: str, at: str | None, speaks: bool) -> None:
     """Early versions have no tags: a tool call is a section between rules."""
     cuts = [0, *(rule.start() for rule in outside_code(text, _RULE.finditer(text))), len(text)]
     said = ""
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         section = text[start:end].removeprefix("---").strip()
         if section.startswith(("Tool use: **", "<details>", "Read file: ")):
             draft.say("assistant", trimmed(said.strip().removeprefix("---")) if speaks else "", at=at)

@@ -117,10 +117,12 @@ def _activities(call: Call) -> Iterator[Activity]:
 
 
 def _patch(call: Call) -> str:
-    """The patch of an `apply_patch` call, which early versions of Codex sent as a command's argument."""
+    """The patch of an `apply_patch` call, which early versions of Codex sent as a command."""
     words = sequence(call.arguments.get("command"))
     if len(words) == 2 and words[0] in ("apply_patch", "applypatch"):
         return string(words[1])
+    if call.kind == "command" and (command := _command(call.arguments)).startswith("apply_patch"):
+        return command[command.find(patches.BEGIN) :] if command.count(patches.BEGIN) == 1 else ""
     return first_string(call.arguments, "input", "patch") if call.name == "apply_patch" else ""
 
 

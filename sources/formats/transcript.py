@@ -27,7 +27,7 @@ _LABEL = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _NUMBERED_PROMPT = re.compile(r"^### chat-\d+[ \t]*$", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:[\w-]+:[^\n]*\n|[ \t-][^\n]*\w[^\n]*\n)+---[ \t]*\n")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[a-z_]+:)(?:[^\n]*\n){1,80}?---[ \t]*\n")
 _CURSOR = re.compile(r"^_Exported on (.*) from Cursor", re.MULTILINE)
 _CHAT_LINK = re.compile(
     r"https://(?:chatgpt\.com/c|chat\.openai\.com/c|claude\.ai/chat|gemini\.google\.com/app)/[\w-]{12,}"
@@ -55,7 +55,7 @@ class _Label:
 
 
 def matches(head: str) -> bool:
-    return bool(_speakers(_FRONT_MATTER.sub("", head, 1) if _FRONT_MATTER.match(head) else head))
+    return bool(_speakers(_FRONT_MATTER.sub("", head)))
 
 
 def is_unlabelled(head: str) -> bool:
@@ -88,7 +88,7 @@ def read(text: str, origin: Origin) -> Found:
     for label, end in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=False):
         body, at = _body(text[label.end : end], label)
         draft.say(label.role, body, at=at)
-    title = re.search(r"^title: *[\"']?(.*?)[\"']?$", front, re.MULTILINE) or re.search(
+    title = re.search(r"^title: *[\"']?(.*?)[\"']? *$", front, re.MULTILINE) or re.search(
         r"^# (.+)", header, re.MULTILINE
     )
     dated = cursor or _CREATED.search(header)

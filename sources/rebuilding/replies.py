@@ -10,19 +10,31 @@ from .files import Files, Moment
 _TOOL_OUTPUT = re.compile(r"<(tool-use|details|think)\b.*?(?:</\1>|\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\s`*\"'“”(),:=]+(?::[\\/][^\s`*\"'“”(),:=]*)?")
 _NAME_COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)\s*(?:(?i:file(?:name)?|path):\s*)?(\S+)\s*(?:\*/|-->)?\s*")
-_SAVE = re.compile(r"(?i)\b(?:save|create|(?:new|complete|full|entire|whole)\b(?! (?:path|function|method|section)))\b")
-_PRESENTS = re.compile(r"(?i)\bhere(?:['’]s| is)\b|\b(?:updated|final|revised|corrected)\b")
+_SAVE = re.compile(
+    r"(?i)\bsave (?:\w+ ){0,3}(?:as|to|in)\b|(?:^[\W\d]*|[,:] |\b(?:then|now|can|please) )create\b"
+    r"|\b(?:paste|put) (?:this|it|the following) in(?:to)? a\b"
+)
+_PRESENTS = re.compile(
+    r"(?i)\bhere(?:['’]s| is)\b|\b(?:updated|final|revised|corrected|complete|full|entire|whole|new file|create)\b"
+)
 _PART = re.compile(
     r"(?i)\b(?:add(?:ed)?|append|insert|change|modify|inside|within|lines?|snippets?|excerpt|parts?|section|relevant"
     r"|function|method|run|output|usage|import|remove|top|bottom|end|from)\b"
 )
 _ELISION = re.compile(
-    r"(?im)^[ \t]*(?:(?:#|//|--|/\*|<!--|\{/\*)[ \t]*[(\[]?(?:\.\.\.|…|(?:the )?rest of|existing code"
+    r"(?im)^[ \t]*(?:(?:#|//|--|/\*|<!--|\{/\*)[ \t]*[(\[]?(?:\.\.\.|…|(?:the )?rest of|existing code|(?:before|after):"
     r"|[\w ]{0,40}(?:unchanged|remains? the same))|(?:\.\.\.|…)[ \t]*$|<{7} SEARCH)"
 )
+# What no whole file of these kinds can lack.
+_OPENINGS = {
+    "go": re.compile(r"(?m)^package "),
+    "json": re.compile(r"(?m)^[\[{]"),
+    "java": re.compile(r"\b(?:class|interface|enum|record) "),
+}
 _LINK = re.compile(
     r"\((?:sandbox:|computer://)(/(?:[^()\n]|\([^()\n]*\))+)\)|(?:sandbox:|computer://)(/[^\s)\]>\"'`]+)"
 )
+_EXTENSION = re.compile(r"\.[a-zA-Z]")
 _CLAIM = re.compile(
     r"(?:\bI(?:['’]ve| have)?(?: (?:also|just|now))? (?:created|generated|saved|exported|written|wrote|made)"
     r"|\b(?:ha(?:s|ve) been|[wW]as|were|is|are) (?:saved|written|exported) (?:to|as)"
@@ -44,9 +56,26 @@ def scan(text: str, files: Files, moment: Moment, *, has_tools: bool) -> None:
     for block in fences.blocks(text):
         before = text[at : block.start]
         _note_mentions(before, files, moment)
-        _take_block(block, before.rstrip().rpartition("\n")[2], files, moment, has_tools)
+        _take_block(block, _label(before), files, moment, has_tools)
         at = block.end
     _note_mentions(text[at:], files, moment)
+
+
+def _label(before: str) -> str:
+    """The line above a block, or the heading above that if it is the heading that names a file."""
+    *_, heading, line = ["", "", *(line for line in before[-1000:].split("\n") if line.strip())]
+    titled = heading.startswith("#") and _name_as_title(heading) and not _PART.search(_without_names(line))
+    return heading if titled and set(_file_names(line)) <= set(_file_names(heading)) else line
+
+
+def _is_excerpt(content: str, name: str, known: str) -> bool:
+    lines = [line for line in content.split("\n") if line.strip() and not _NAME_COMMENT.fullmatch(line[:300])]
+    suffix = names.suffix_of(name)
+    if not lines or lines[0][0].isspace() or _ELISION.search(content):
+        return True
+    if suffix in _OPENINGS and not _OPENINGS[suffix].search(content):
+        return True
+    return len(content) < len(known) / 3 and lines[0] not in known.split("\n", 3)[:3]
 
 
 def _take_block(block: fences.Block, label: str, files: Files, moment: Moment, has_tools: bool) -> None:
@@ -56,7 +85,7 @@ def _take_block(block: fences.Block, label: str, files: Files, moment: Moment, h
         known = files.get(name, moment)
         if known and known.origin != "code_block":
             return
-        if _ELISION.search(block.content) or (known and len(block.content) < len(known.content or "") / 3):
+        if _is_excerpt(block.content, name, (known and known.content) or ""):
             files.doubt(name, moment)
         else:
             files.write(name, block.content, "code_block", moment)
@@ -109,7 +138,7 @@ def _note_mentions(prose: str, files: Files, moment: Moment) -> None:
 def _mentioned(prose: str) -> Iterator[str]:
     for link in _LINK.finditer(prose) if ":/" in prose else ():
         yield unquote(link[1] or link[2].rstrip(".,;:!?*"))
-    for claim in _CLAIM.finditer(prose):
+    for claim in _CLAIM.finditer(prose) if _EXTENSION.search(prose) else ():
         first, *items = claim["what"].split("\n")
         yield from _file_names(_ASIDE.split(first)[0])
         if re.search(r"(?i)\bfiles?\b|^:$", first):

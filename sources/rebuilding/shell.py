@@ -79,6 +79,8 @@ def _write(command: _Command, path: str, appends: bool, files: Files, moment: Mo
     body = command.body or ""
     exact = command.literal or not _EXPANDED.search(body)
     body = body if command.literal else re.sub(r"\\([$`\\])", r"\1", body)
+    if appends and made == "code_block" and files.get(path, moment) is None:
+        return
     if appends:
         files.edit(path, lambda content: content + body, made, moment)
     else:
@@ -139,9 +141,8 @@ def _commands(script: str) -> Iterator[_Command]:
 def _take_body(script: str, start: int, command: _Command, opening: re.Match[str]) -> int:
     indent = r"\t*" if opening["tabs"] else ""
     end = re.compile(rf"^{indent}{re.escape(opening['end'])}\r?$", re.MULTILINE).search(script, start)
-    if end is None:
-        return len(script)
-    body = script[start : end.start()]
+    stop = end.start() if end else len(script)  # a shell takes the end of the script for a missing delimiter
+    body = script[start:stop]
     command.body = re.sub(r"(?m)^\t+", "", body) if opening["tabs"] else body
-    command.span, command.literal = (start, max(start, end.start() - 1)), bool(opening["quote"])
-    return end.end()
+    command.span, command.literal = (start, max(start, stop - 1) if end else stop), bool(opening["quote"])
+    return end.end() if end else stop
