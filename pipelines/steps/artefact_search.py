@@ -57,16 +57,19 @@ class Search:
         return self._without_siblings()
 
     def _without_siblings(self) -> dict[Sought, Copy]:
-        """Of two files that are much alike, saving one does not save the other."""
-        guessed = {
-            s for s, copy in self.copies.items() if copy.basis == "similarity" and not s.same_name(copy.file.path)
-        }
-        owners = {copy.file.path: sought for sought, copy in self.copies.items() if sought not in guessed}
-        return {
-            sought: copy
-            for sought, copy in self.copies.items()
-            if sought not in guessed or copy.likeness == 1 or sought.same_name(owners.get(copy.file.path, sought).path)
-        }
+        """Of two files that are alike in content or in name, saving one does not save the other."""
+
+        def guessed(sought: Sought, copy: Copy) -> bool:
+            if copy.basis == "name":
+                return sought.place == "project" and sought.path != copy.file.path
+            return copy.basis == "similarity" and copy.likeness != 1 and not sought.same_name(copy.file.path)
+
+        owners = {copy.file.path: sought for sought, copy in self.copies.items() if not guessed(sought, copy)}
+
+        def taken(sought: Sought, copy: Copy) -> bool:
+            return guessed(sought, copy) and owners.get(copy.file.path, sought).path != sought.path
+
+        return {sought: copy for sought, copy in self.copies.items() if not taken(sought, copy)}
 
     def _by_content(self, wanted: Sequence[Sought], narrow: Callable[[Sought], list[File]]) -> None:
         files = {file for sought in wanted for file in narrow(sought)}

@@ -54,7 +54,8 @@ def compare_artefacts(run: Run) -> None:
     for project, chats in wanted.items():
         places = _look(run, project, repositories.get(project, []))
         tree = [(file.path, file.version) for file in places.tree]
-        stamp = keyed(run.home.key, VERSION, chats, places.roots, places.tips, tree, places.failed)
+        rules = VERSION, run.redactor.fingerprint
+        stamp = keyed(run.home.key, rules, chats, places.roots, places.tips, tree, places.failed)
         if stamp != stamps.get(project):
             with run.listener.task("Looking for lost files"):
                 _compare(run, project, places, stamp)

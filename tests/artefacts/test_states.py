@@ -65,6 +65,12 @@ def test_saving_one_of_two_similar_files_does_not_save_the_other(shop, text):
     assert shop.states == {"staging.py": "committed", "production.py": "never_saved"}
 
 
+def test_a_namesake_that_is_another_files_copy_is_not_this_ones(shop, text):
+    shop.with_repository({"app/types/all.ts": text("app")})
+    shop.chat({"app/types/all.ts": text("app"), "types/all.ts": text("top")}, source="codex")
+    assert shop.states == {"app/types/all.ts": "committed", "types/all.ts": "never_saved"}
+
+
 def test_only_an_earlier_version_was_saved(shop, text):
     shop.with_repository({"report.py": text("report", 10)})
     shop.chat([Artefact("report.py", "canvas", text("report", 60), earlier=(text("report", 10),))])
