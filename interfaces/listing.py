@@ -87,7 +87,7 @@ def _item(row: Row, *, inside: bool) -> Iterator[Line]:
 def _record(row: Row) -> Iterator[Line]:
     yield _line("", row["statement"], "bold")
     margin, facts = _facts(
-        f" {row['kind'].replace('_', ' ')}",
+        row["kind"].removeprefix("open_").replace("_", " "),
         f"by the {row['by']}",
         _day(row["as_of"]),
         f"in {row['seen_in']} conversations" if row.get("seen_in", 1) > 1 else None,
@@ -104,7 +104,9 @@ def _record(row: Row) -> Iterator[Line]:
     for name, label in _RELATIONS.items():
         for other in row.get(name, ()):
             yield _line("  ", f"{label}: {other['statement']} ({other['id']})", "yellow")
-    for citation in row["evidence"][:2]:
+    # The most telling quote, and the other side's word on it.
+    first = row["evidence"][:1]
+    for citation in first + [other for other in row["evidence"] if other["role"] != first[0]["role"]][:1]:
         yield from _citation(citation, known=row["statement"])
     if row.get("ref_url"):
         yield _facts(row["ref_url"])

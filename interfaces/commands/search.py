@@ -94,7 +94,8 @@ def brief(
     """What holds, what is open, what changed lately, and which problems keep coming back."""
     with _memory(home, here=True) as memory:
         answer = memory.briefing(project, days=days, max_tokens=max_tokens)
-    _print(answer, json, holds="What holds", open="Open", changed="Changed lately", recurring="Recurring problems")
+    titles = {"holds": "What holds", "open": "Open", "changed": "Changed lately", "ruled_out": "Ruled out earlier"}
+    _print(answer, json, **titles, recurring="Recurring problems")
 
 
 def why(

@@ -108,7 +108,7 @@ class Tools:
 
     def project_briefing(self, project: a.Project = None, days: a.Lately = 14, max_tokens: a.Budget = 3000) -> Answer:
         """Get up to speed on a project at the start of a task, with no query: what holds, what is open, what changed
-        lately, and recurring problems with what solved them."""
+        lately, what was ruled out, and recurring problems with what solved them."""
         return self._memory().briefing(project, days=days, max_tokens=max_tokens)
 
     def history(self, subject: a.Subject, project: a.Project = None, max_tokens: a.Budget = 3000) -> Answer:

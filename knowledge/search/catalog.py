@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import RLock
+from threading import Lock
 from typing import Any, TypeVar
 
 from ..conversation import UNASSIGNED
@@ -20,7 +20,7 @@ class Memo:
     """What was worked out from a snapshot. A snapshot never changes, so this holds for as long as it is current."""
 
     values: dict[object, Any] = field(default_factory=dict)
-    lock: RLock = field(default_factory=RLock)
+    locks: dict[object, Lock] = field(default_factory=dict)  # one for each key, so that slow work holds up no other
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,11 @@ class Catalog:
     memo: Memo = field(default_factory=Memo)
 
     def once(self, key: object, make: Callable[[], T]) -> T:
-        with self.memo.lock:
-            if key not in self.memo.values:
-                self.memo.values[key] = make()
-            return self.memo.values[key]
+        if key not in self.memo.values:
+            with self.memo.locks.setdefault(key, Lock()):
+                if key not in self.memo.values:
+                    self.memo.values[key] = make()
+        return self.memo.values[key]
 
     @property
     def projects(self) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import accumulate, count
 
 import numpy as np
 
-from ..database import Row, among
+from ..database import Row
 from ..store import Store
 from . import documents, terms
 from .documents import TEXTS, Corpus, Document
@@ -17,20 +17,17 @@ Advance = Callable[[float], None]
 # Raise the number when texts are divided or counted in another way.
 _VERSION = f"1/{terms.VERSION}"
 _PIECES_PER_LOAD = 1_500_000
-_TABLES = ("search_postings", "search_vectors", "search_documents")
+_TABLES = ("search_postings", "search_vectors", "search_documents")  # in the order in which they are emptied
 
 
 def drop_stale(store: Store, corpus: Corpus) -> None:
     """Removes every trace of texts that are no longer stored."""
     stale = f"""SELECT doc FROM search_documents
                 WHERE corpus = '{corpus}' AND digest NOT IN (SELECT digest FROM ({TEXTS[corpus]}))"""
-    if docs := store.column(stale):
-        condition, parameters = among("doc::VARCHAR", list(map(str, docs)))
+    if store.column(f"{stale} LIMIT 1"):
         with store.transaction():
-            store.execute(f"CREATE TEMP TABLE stale AS SELECT doc FROM search_documents WHERE {condition}", parameters)
             for table in _TABLES:
-                store.execute(f"DELETE FROM {table} WHERE doc IN (FROM stale)")
-            store.execute("DROP TABLE stale")
+                store.execute(f"DELETE FROM {table} WHERE doc IN ({stale})")
 
 
 def drop_outdated(store: Store) -> None:
@@ -75,12 +72,15 @@ def add_vectors(store: Store, corpus: Corpus, docs: dict[str, int], embedder: Em
     for batch in documents.read(store, corpus, list(docs)):
         for start in range(0, len(batch), embedder.batch):
             some = batch[start : start + embedder.batch]
-            rows = _vector_rows(some, docs, embedder)
+            vectors = embedder.documents([chunk for document in some for chunk in document.chunks])
             with store.transaction():
+                # A change of width shows that another model now answers to this name; its work is done again.
                 store.execute(
-                    "DELETE FROM search_vectors WHERE doc IN (SELECT unnest(?))", [[row["doc"] for row in rows]]
+                    """DELETE FROM search_vectors
+                       WHERE doc IN (SELECT unnest(?)) OR (model = ? AND octet_length(vectors) != chunks * ?)""",
+                    [[docs[document.digest] for document in some], embedder.name, vectors.shape[1]],
                 )
-                store.load("search_vectors", rows)
+                store.load("search_vectors", _vector_rows(some, docs, embedder.name, vectors))
             advance(len(some))
 
 
@@ -92,8 +92,7 @@ def _load(store: Store, postings: Postings) -> None:
             store.set_state("search_version", _VERSION)
 
 
-def _vector_rows(some: Sequence[Document], docs: dict[str, int], embedder: Embedder) -> list[Row]:
-    vectors = embedder.documents([chunk for document in some for chunk in document.chunks])
+def _vector_rows(some: Sequence[Document], docs: dict[str, int], model: str, vectors: np.ndarray) -> list[Row]:
     # Only the direction matters, so each row is scaled to use the whole range of a byte.
     largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
     small = np.rint(vectors / largest * 127).astype(np.int8)
@@ -101,7 +100,7 @@ def _vector_rows(some: Sequence[Document], docs: dict[str, int], embedder: Embed
     return [
         {
             "doc": docs[document.digest],
-            "model": embedder.name,
+            "model": model,
             "chunks": len(document.chunks),
             "vectors": small[end - len(document.chunks) : end].tobytes(),
         }

@@ -100,14 +100,19 @@ def remarks(found: Found[Any]) -> Answer:
     return {name: value for name, value in said.items() if value}
 
 
-def packed(head: Answer, lists: Mapping[str, Iterable[Row]], max_tokens: int | None) -> Answer:
-    """The lists take turns to add their next item, whole, until it does not fit. The very first always goes in."""
+def packed(head: Answer, lists: Mapping[str, Iterable[Row]], max_tokens: int | None, favoured: str = "") -> Answer:
+    """The lists take turns to add their next item, whole, until it does not fit. The very first always goes in.
+
+    The `favoured` list has three turns in each round.
+    """
     waiting = {name: list(rows) for name, rows in lists.items()}
     answer = head | {name: [] for name in lists} | {"dropped_for_budget": sum(map(len, waiting.values()))}
     room = float("inf") if max_tokens is None else 4 * max_tokens - size(answer)
     first = True
     while waiting := {name: rows for name, rows in waiting.items() if rows}:
-        for name, rows in waiting.items():
+        for name in [*waiting, favoured, favoured]:
+            if not (rows := waiting.get(name)):
+                continue
             cost = size(rows[0]) + 2
             if first or cost <= room:
                 answer[name].append(rows.pop(0))

@@ -28,19 +28,21 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     since = last and (date.fromisoformat(last[:10]) - timedelta(days)).isoformat()
     lately = [record for record in own if since and record.as_of and record.as_of >= since]
     lately.sort(key=lambda record: (record.status in ("superseded", "closed"), record.as_of), reverse=True)
+    recent = {record.id for record in lately}
 
     holds = [record for record in records if record.current and (record.kind in _SETTLING or record.scope == "global")]
     problems = sorted([*_recorded_problems(own), *_failing_commands(scope)], key=lambda row: -row["seen_in"])
     lists = {
         "holds": [brief_row(record) for record in holds],
         "open": [brief_row(record) for record in own if record.current and record.kind in _WAITING],
-        "changed": [_change(scope, record) for record in lately if record.status != "proposed"],
+        "changed": [_change(scope, record) for record in lately if record.status not in ("proposed", "open")],
+        "ruled_out": [_change(scope, r) for r in own if r.status in ("rejected", "superseded") and r.id not in recent],
         "recurring": problems[:_MOST_PROBLEMS],
     }
     if not any(lists.values()):
         raise NothingFoundError("No record was found in this project's conversations.")
     totals = {name: len(rows) for name, rows in lists.items()}
-    return packed(head | {"as_of": last, "changed_since": since, "totals": totals}, lists, max_tokens)
+    return packed(head | {"as_of": last, "changed_since": since, "totals": totals}, lists, max_tokens, "holds")
 
 
 def overview(scope: Scope) -> list[Row]:

@@ -12,11 +12,14 @@ _CHANGED = """activities JOIN conversations c ON c.id = conversation_id JOIN ass
               WHERE kind IN ('write', 'edit', 'delete') AND coalesce(outcome, 'ok') = 'ok'"""
 
 
-def changed_files(scope: Scope, clue: str, fits: Callable[[str], bool]) -> list[str]:
-    """The stored spellings of the paths that hold `clue` and whose normal form `fits`."""
+def changed_files(scope: Scope, clue: str, fits: Callable[[str], bool], *, commits: bool = False) -> list[str]:
+    """The stored spellings of the paths that hold `clue` and whose normal form `fits`; perhaps only in commits."""
     condition, parameters = among("project", scope.projects)
-    sql = f"SELECT DISTINCT target FROM {_CHANGED} AND {condition} AND contains(lower(target), ?) ORDER BY 1"
-    return [path for path in scope.catalog.database.column(sql, [*parameters, clue]) if fits(paths.normal(path))]
+    sql = f"""SELECT DISTINCT target FROM {_CHANGED} AND {condition} AND contains(lower(target), ?)
+              AND (source = '{COMMIT}' OR NOT ?) ORDER BY 1"""
+    return [
+        path for path in scope.catalog.database.column(sql, [*parameters, clue, commits]) if fits(paths.normal(path))
+    ]
 
 
 def changes(scope: Scope, files: Iterable[str], *, commits: bool, limit: int) -> list[Row]:

@@ -19,7 +19,9 @@ _ERROR_LINES = (
 )
 _NO_ERROR = re.compile(r"(?i)\W*(?:error: )?(?:exit (?:code|status)|process exited|raise |throw |at |except |catch )")
 _FOLDERS = re.compile(r"[^\s'\"`(]*[/\\]")
-_VARYING = re.compile(r"\b[0-9a-f]{7,}\b|\d+|\[[A-Z_]+_[0-9a-f]+\]")
+_VARYING = re.compile(
+    r"^\W*(?:E +|Uncaught |Caused by: )|\b[0-9a-f]{7,}\b|(?<!HTTP )(?<!status )\b\d+(?:m?s)?\b|\[[A-Z_]+_[0-9a-f]+\]"
+)
 _MOST_STEPS = 5
 
 

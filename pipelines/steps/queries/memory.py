@@ -111,8 +111,8 @@ class Memory:
 
     @a.checked
     def briefing(self, project: a.Project = None, *, days: a.Lately = 14, max_tokens: a.Budget = 3000) -> Answer:
-        """What holds, what is open, what changed lately, and recurring problems with what solved them."""
-        lists = ("holds", "open", "changed", "recurring")
+        """What holds, is open, changed lately or was ruled out, and recurring problems with what solved them."""
+        lists = ("holds", "open", "changed", "ruled_out", "recurring")
         return self._answer(project, lambda within, head: briefing.briefing(within, head, days, max_tokens), lists)
 
     @a.checked

@@ -9,7 +9,7 @@ from .answers import Answer, NothingFoundError, Scope, brief_row, packed, size, 
 
 _SHORTEST_PREFIX = 6
 _LEAST_TEXT = 200
-_MOST_FILES = 20
+_MOST_FILES = 12
 
 
 def turns_around(scope: Scope, head: Answer, id: str, turn: int, context: int, offset: int, max_tokens: int) -> Answer:
@@ -48,11 +48,12 @@ def summary(scope: Scope, head: Answer, id: str, max_tokens: int) -> Answer:
         if record.project in scope.readable and any(c.conversation_id == header["id"] for c in record.evidence)
     ]
     files = scope.catalog.database.column(
-        """SELECT name FROM (
+        """SELECT if(starts_with(name, cwd || '/') OR starts_with(name, cwd || '\\'), name[length(cwd) + 2:], name)
+           FROM conversations, (
                SELECT target AS name FROM activities
                WHERE conversation_id = $1 AND kind IN ('write', 'edit', 'delete') AND coalesce(outcome, 'ok') = 'ok'
                UNION ALL SELECT name FROM artefacts WHERE conversation_id = $1 AND origin != 'mention'
-           ) GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT $2""",
+           ) WHERE id = $1 GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT $2""",
         [header["id"], _MOST_FILES],
     )
     lists = {

@@ -24,7 +24,7 @@ _LIBRARY = re.compile(r"(?:^|/)(?:(?:site|dist)-packages|node_modules|gems|vendo
 def trace(scope: Scope, head: Answer, text: str, max_tokens: int, today: date) -> Answer:
     text = text if len(text) <= 40_000 else f"{text[:20_000]}\n{text[-20_000:]}"
     spellings = _files(scope, text)
-    by_file = [changes(scope, names, commits=True, limit=_COMMITS_PER_FILE) for names in spellings]
+    by_file = [changes(scope, names, commits=True, limit=_COMMITS_PER_FILE) for names in spellings.values()]
     commits: dict[str, Row] = {}
     for commit in filter(None, chain.from_iterable(zip_longest(*by_file))):  # each file's last commit comes first
         known = commits.setdefault(commit["conversation_id"], commit)
@@ -32,7 +32,7 @@ def trace(scope: Scope, head: Answer, text: str, max_tokens: int, today: date) -
 
     line = failures.error_line(text) or next(iter(text.strip().splitlines()), "")[:300]
     error = failures.without_particulars(line)
-    files = [min(names, key=len) for names in spellings]
+    files = list(spellings)
     about_error = search_records(scope.catalog, error, RecordFilter(scope.projects), 8, today).results if error else []
     related = _related(scope, files, set(commits)) + about_error
     records = list({record.id: record for record in related if record.status != "superseded"}.values())
@@ -51,16 +51,20 @@ def trace(scope: Scope, head: Answer, text: str, max_tokens: int, today: date) -
     return packed(head | {"files": files}, lists, max_tokens)
 
 
-def _files(scope: Scope, text: str) -> list[list[str]]:
-    """For each of the project's files in a trace, innermost first, the ways in which the store spells its path."""
+def _files(scope: Scope, text: str) -> dict[str, list[str]]:
+    """For each of the project's files in a trace, innermost first, its paths in commits, if it has any."""
     named = [paths.normal(path) for path in _FILE.findall(text)]
     if "Traceback (most recent" in text:
         named.reverse()
-    found: list[list[str]] = []
+    found: dict[str, list[str]] = {}
     for path in list(dict.fromkeys(path for path in named if not _LIBRARY.search(path)))[:30]:
-        if (spellings := _spellings(scope, path)) and spellings not in found:
-            found.append(spellings)
-    return found[:_MOST_FILES]
+        if spellings := _spellings(scope, path):
+            found.setdefault(min(spellings, key=len), spellings)
+        elif concerning(scope, path):
+            found.setdefault(path, [])
+        if len(found) == _MOST_FILES:
+            break
+    return found
 
 
 def _spellings(scope: Scope, path: str) -> list[str]:
@@ -71,7 +75,7 @@ def _spellings(scope: Scope, path: str) -> list[str]:
         pairs = zip(reversed(paths.normal(stored).split("/")), reversed(path.split("/")), strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
-    stored = changed_files(scope, name, lambda other: other.rsplit("/", 1)[-1] == name)
+    stored = changed_files(scope, name, lambda other: other.rsplit("/", 1)[-1] == name, commits=True)
     most = max(map(alike, stored), default=0)
     nearest = [other for other in stored if alike(other) == most]
     whole = [other for other in nearest if paths.same_file(paths.normal(other), path)]
@@ -81,5 +85,14 @@ def _spellings(scope: Scope, path: str) -> list[str]:
 
 def _related(scope: Scope, files: list[str], hashes: set[str]) -> list[Record]:
     """The records of these very commits, then what holds for the files."""
-    records = [record for file in files for record in concerning(scope, file)]
+    records = [_latest(scope, record) for file in files for record in concerning(scope, file)]
     return sorted(records, key=lambda r: (hashes.isdisjoint((r.sha, *r.linked("implemented_by"))), not r.current))
+
+
+def _latest(scope: Scope, record: Record) -> Record:
+    """What replaced a record need not name the file again."""
+    seen = {record.id}
+    while (successor := scope.record(record.superseded_by)) and successor.id not in seen:
+        seen.add(successor.id)
+        record = successor
+    return record
