@@ -1,6 +1,7 @@
 """aider's `.aider.chat.history.md`. Each run is a conversation."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal
@@ -69,6 +70,7 @@ def _prompt(draft: Draft, text: str, asked: str, at: str) -> str:
 
 
 def _voices(lines: list[str], ending: str) -> Iterator[tuple[Voice, str]]:
+    endings = [number for number, line in enumerate(lines) if line.endswith("  ")]
     output_ends, fenced = -1, False
     for number, line in enumerate(lines):
         own = line.endswith(ending) and (bool(ending) or not fenced)
@@ -79,21 +81,21 @@ def _voices(lines: list[str], ending: str) -> Iterator[tuple[Voice, str]]:
         elif own and re.match(">(?: |$)", line):
             yield "tool", line
         elif line.startswith("> ") and not fenced:
-            output_ends = _end_of_output(lines, number)
+            output_ends = _end_of_output(lines, endings, number)
             yield "tool" if output_ends >= 0 else "assistant", line
         else:
             fenced ^= line.startswith("```")
             yield "assistant", line
 
 
-def _end_of_output(lines: list[str], start: int) -> int:
+def _end_of_output(lines: list[str], endings: list[int], start: int) -> int:
     """Output of several lines has `> ` only on its first and two spaces only on its last. -1 for a reply's quote."""
-    for number in range(start + 1, min(len(lines), start + 5_000)):
-        if lines[number].endswith("  "):
-            if not lines[number].startswith(("> ", "#### ")):
-                return number
-            return number - 1 if lines[start - 1].endswith("  ") else -1
-    return -1
+    if (following := bisect(endings, start)) == len(endings):
+        return -1
+    end = endings[following]
+    if not lines[end].startswith(("> ", "#### ")):
+        return end
+    return end - 1 if lines[start - 1].endswith("  ") else -1
 
 
 def _apply(draft: Draft, path: str, reply: str, at: str) -> None:

@@ -40,6 +40,8 @@ def read(chat: Json, origin: Origin) -> Found:
             document = _tool_call(draft, message, following if _role(following) == "tool" else {}, document)
         elif _role(message) in ("user", "assistant"):
             _speech(draft, message)
+        elif _role(message) not in ("system", "tool", ""):
+            draft.skipped[UNKNOWN_BLOCK] += 1
     id = identifier(chat.get("conversation_id")) or identifier(chat.get("id"))
     groups = (string(chat.get("gizmo_id")), string(chat.get("conversation_template_id")))
     forks = (string(dig(message, "metadata", "branching_from_conversation_id")) for message in messages)
