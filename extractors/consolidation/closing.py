@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .mentions import Mention
 from .pairs import Judgement, doubt
@@ -20,7 +21,7 @@ _WAITING = stems("""
 """)
 _DONE = (
     r"done|finished|completed?|shipped|merged|deployed|delivered|landed|sorted|implemented|added|wrote|written|built"
-    r"|created|did|set up|taken care of|went (?:out|live)|(?:is|are) (?:now )?(?:live|ready|in|up|out)"
+    r"|created|did|set up|taken care of|went (?:out|live)|(?:is|are) (?:now )?(?:live|ready|in|up|out|running|working)"
 )
 _LIFTED = (
     r"unblocked|no longer|arrived|came|got|received|approved|granted|fixed|resolved|cleared|lifted|signed|sent|gave"
@@ -47,7 +48,10 @@ _PUT_OFF = re.compile(
     r"|(?:decide|discuss)\b.* later|leave .* open)\b|\?"
 )
 _CLAUSES = re.compile(r"(?<=[.;!?,]) | [-–—] | (?:but|though|although|while) | and (?=i |we |still |will |have not )")
-_PROMISED = re.compile(r"\b(?:will|shall|to|me) (?:\w+ly |also |then |go |just )?(\w+)|^(?:todo\W+)?(\w+)")
+_AWAITED = re.compile(r"^(?!.*\?).*\b(?:waiting (?:on|for)|(?:blocked|stuck) (?:on|by|until)) (.+)")
+_WORD = re.compile(r"\w+")
+_PAST = re.compile(r"\b(?:\w+ed|sent|paid|bought|built|wrote|written|set|put|cut|split|shut|rewrote)\b")
+_PROMISED = re.compile(r"\b(?:will|shall|to|me) (?:\w+ly |also |then |go |just )?(\w+)")
 # Finishing a thing is not the same as doing one of these to it.
 _OWN_VERB = stems("review test check verify audit delete translate benchmark rotate renew rewrite update document")
 _ALTERNATIVES = re.compile(r"(.+) (?:or|vs\.?|versus) (.+?)(?: for (.+?))?(?:[?,.]|$)")
@@ -78,10 +82,12 @@ def _readings(waiting: Mention) -> Iterator[str]:
         yield from (plain(citation.quote) for citation in waiting.own[:3] if "?" in citation.quote)
 
 
+@lru_cache(maxsize=4096)
 def _topic(reading: str) -> Terms:
     """What is waited for: the first clause that names something, without deadlines and words of waiting."""
-    clauses = (terms(clause) - _WAITING - _TIME for clause in _CLAUSES.split(reading))
-    topics = [topic for topic in clauses if topic]
+    awaited = _AWAITED.search(reading)
+    clauses = (terms(part) - _WAITING - _TIME for part in _CLAUSES.split(awaited[1] if awaited else reading))
+    topics = [topic for topic in clauses if topic != numbers(topic)]
     return next((topic for topic in topics if len(topic) > 1), topics[0] if topics else NOTHING)
 
 
@@ -97,46 +103,60 @@ def _contrary(reading: str, clause: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _verb(reading: str) -> str:
     found = re.search(r"\b(?:will|shall|going to|promised? to|need to|have to)\b", reading)
-    verb = _PROMISED.search(reading, found.start()) if found else re.match(r"(?:todo\W+)?(\w+)()", reading)
-    return stem(verb[1] or verb[2]) if verb else ""
+    verb = _PROMISED.search(reading, found.start()) if found else re.match(r"(?:todo\W+)?(\w+)", reading)
+    return stem(verb[1]) if verb else ""
 
 
 def _reported(waiting: Mention, later: Mention) -> Judgement | None:
     """A report of something done, answered or unblocked."""
-    kind = waiting.candidate.kind
+    asks = waiting.candidate.kind == "open_question"
     report = plain(later.candidate.statement)
-    if len(terms(report) - _CUE_TERMS) < 2 or kind == "open_question":
-        report = (
-            plain(later.nearby) if later.candidate.signal else report
-        )  # "so that is settled" leans on its neighbour
-    if kind == "open_question" and _PUT_OFF.search(report):
+    if later.candidate.signal and (asks or len(terms(report) - _CUE_TERMS) < 2):
+        report = plain(later.nearby)  # "so that is settled" leans on its neighbour
+    if asks and _PUT_OFF.search(report):
         return None
-    best = None
-    for reading in _readings(waiting):
-        verb = _verb(reading) if kind == "promise" else ""
-        topic = _topic(reading) - {verb}
-        acted = verb in all_terms(report)
-        cued = acted or (verb not in _OWN_VERB and (later.from_commit or bool(_CUES[kind].search(report))))
-        if kind == "open_question":
-            cued = cued and _fits(reading, all_terms(report) - all_terms(reading))
-        for clause in [report] if kind == "open_question" else _CLAUSES.split(report):
-            said = terms(clause)
-            shared, covered = topic & said, share(topic, said)
-            if not shared or (kind != "open_question" and _UNFINISHED.search(clause)) or _contrary(reading, clause):
-                continue
-            bare = said - _CUE_TERMS - _TIME - {verb} <= all_terms(reading)
-            enough = covered >= (0.5 if kind == "blocker" else 0.66) and (len(shared) >= 2 or bare or acted)
-            if later.from_commit:
-                enough = enough and len(shared) + acted >= 2 and share(said, topic | {verb}) >= 0.5
-            if cued and enough:
-                return Judgement("closes", covered, sure=covered == 1 and len(shared) >= 2)
-            if cued and bare and covered >= 0.33 and not later.from_commit:
-                best = Judgement("closes", covered / 2, sure=False)  # "the runbook is done"
-            elif covered >= 0.4:
-                best = best or doubt(covered)
-    return best
+    clauses = [report] if asks else _CLAUSES.split(report)
+    # A clause with nothing but a cue, such as "finally done", speaks for the others.
+    remarks = " ".join(clause for clause in clauses if len(terms(clause) - _CUE_TERMS - _TIME) <= 1)
+    judgements = [
+        judgement
+        for reading in _readings(waiting)
+        for clause in clauses
+        if (judgement := _reported_in(waiting, reading, later, clause, remarks))
+    ]
+    return max(judgements, key=lambda j: (j.relation == "closes", j.sure, j.score), default=None)
+
+
+def _reported_in(waiting: Mention, reading: str, later: Mention, clause: str, remarks: str) -> Judgement | None:
+    kind = waiting.candidate.kind
+    verb = _verb(reading) if kind == "promise" else ""
+    topic, said = _topic(reading) - {verb}, terms(clause)
+    shared, covered = topic & said, share(topic, said)
+    if not shared or _contrary(reading, clause):
+        return None
+    acted = any(stem(word) == verb for word in (_WORD if later.from_commit else _PAST).findall(clause))
+    cued = acted or (verb not in _OWN_VERB and (later.from_commit or bool(_CUES[kind].search(f"{clause} {remarks}"))))
+    if kind == "open_question":
+        cued = cued and _fits(reading, said - all_terms(reading))
+    elif _UNFINISHED.search(f"{clause} {remarks}"):
+        return None
+    bare = said - _CUE_TERMS - _TIME - {verb} <= all_terms(reading)
+    enough = covered >= (0.5 if kind == "blocker" else 0.66) and (len(shared) >= 2 or bare or acted)
+    if later.from_commit:
+        enough = enough and len(shared) + acted >= 2 and share(said, topic | {verb}) >= 0.5
+    if cued and enough:
+        return Judgement("closes", covered, sure=covered == 1 and len(shared) >= 2)
+    if cued and bare and covered >= 0.33 and not later.from_commit:
+        return Judgement("closes", covered / 2, sure=False)  # "the runbook is done"
+    return _doubt(topic, covered) if covered >= 0.4 else None
+
+
+def _doubt(topic: Terms, covered: float) -> Judgement:
+    """All of a one-word topic says less than most of a long one."""
+    return doubt(covered * min(len(topic), 4) / 4)
 
 
 def _fits(question: str, news: Terms) -> bool:
@@ -162,21 +182,36 @@ def _answered(question: Mention, later: Mention) -> Judgement | None:
         covered = share(topic, gist.held | labels(topic, given))
         if covered < 0.4 or _contrary(reading, plain(later.candidate.statement)):
             continue
-        best = doubt(covered)
+        best = _doubt(topic, covered)
         if covered < 0.66 or not _fits(reading, news) or (len(topic) < 2 and gist.subject - topic):
             continue
         if any(asks.search(reading) for asks, _, _ in _FITS) or (given and covered == 1):
             answers = True
         elif re.search(r"\b(?:which|what|where|who|how)\b", reading) or sort:
-            chosen = gist.link in ("for", "to") or bool(news & gist.names) or covered == 1
-            answers = bool(news) and chosen and not gist.negative and gist.subject <= question.setting | topic
-            answers = answers and (gist.link != "be" or bool(news & gist.names)) and not gist.quantity
-            answers = answers and (covered == 1 or len(topic) >= 3) and not (sort and families(news) and not given)
+            other_sort = sort and families(news) and not given
+            answers = (covered == 1 or len(topic) >= 3) and not other_sort and _fills_in(question, reading, later)
         else:
             answers = covered >= 0.75 and len(topic) >= 2 and len(news) <= len(topic)
         if answers and (not later.from_commit or (covered == 1 and len(topic) >= 3)):
             return Judgement("closes", covered, sure=False)
     return best
+
+
+def _fills_in(question: Mention, reading: str, later: Mention) -> bool:
+    """Whether the new words stand where the question has its "who", "what" or "where"."""
+    gist, asked = later.gist, all_terms(reading)
+    news = gist.held - asked
+    if not news or gist.negative or not gist.action <= asked:
+        return False
+    if re.search(r"\bwho\b", reading):
+        said = plain(later.candidate.statement)
+        ordered = [term for word in said.split() for term in sorted(terms(word) & gist.held)]
+        return " by " in said or ordered[0] in news if ordered else False
+    if not gist.subject <= question.setting:
+        return False
+    if gist.link == "be":
+        return bool(news & gist.names or gist.quantity) and bool(re.search(r"\b(?:what|which)\b", reading))
+    return not gist.quantity or gist.link == "to" or bool(re.search(r"\b(?:what|which)\b", reading) and gist.action)
 
 
 def _picks(question: Mention, reading: str, later: Mention) -> bool:

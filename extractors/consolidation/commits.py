@@ -1,6 +1,7 @@
 """What a project's commits show of its chats: decisions carried out and promises kept."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 
@@ -11,13 +12,18 @@ from ..citing import cite
 from .closing import closes
 from .index import Index
 from .mentions import Mention
+from .references import adr_of
 from .rivals import OPTIONS
 from .sweep import Sweep
 from .threads import Thread
-from .words import numbers, share, stems
+from .words import numbers, plain, share, stems, terms
 
 _PREFIX = re.compile(r"^(?:\w+(?:\([^)]*\))?!?: |\[[^\]]+\] )+| \(#\d+\)$")
 _NO_WORK = re.compile(r"(?:Revert|Merge|WIP|fixup!|squash!)\b", re.IGNORECASE)
+_CITES_ADR = re.compile(r"\badr[-_ #]*(\d{1,4})\b", re.IGNORECASE)
+_FOLLOWS = re.compile(
+    r"\b(?:implement\w*|in line with|as per|(?:decided|agreed) in)\b[^.\n]{0,40}\badr\b", re.IGNORECASE
+)
 _PROSE = (".md", ".markdown", ".rst", ".adoc")
 _ABOUT_IT = stems("test document describe explain propose plan todo comment typo investigate prepare adr")
 _WITHIN = timedelta(days=60)
@@ -34,20 +40,31 @@ def follow_commits(sweep: Sweep, conversations: Mapping[str, Conversation]) -> N
     )
     reverted = {sha for mention in sweep.mentions.values() for sha in mention.candidate.replaces}
     index: Index[Mention] = Index()
+    citing: dict[int, list[Mention]] = defaultdict(list)
     for subject in _subjects(commit for commit in commits if commit.id not in reverted):
-        index.add(subject, subject.gist.held)
+        index.add(subject, terms(plain(subject.candidate.statement)))
+        for number in {int(number) for number in _CITES_ADR.findall(subject.conversation.turns[0].text)}:
+            citing[number].append(subject)
     for thread in wanting:
         said = thread.ranked()[0]
         thread.commits += [
             m.conversation.id for m in thread.mentions if m.from_commit and m.conversation.id not in reverted
         ]
+        if (adr := adr_of(said)) and thread.kind == "decision":
+            for subject in [s for s in citing.pop(adr[1], []) if _follows(said, s)][:_MOST]:
+                _implement(thread, subject)
         near = sorted(index.near(said.gist.held, 30), key=lambda subject: subject.order)
         for subject in (subject for subject in near if _in_time(thread, subject)):
             if thread.kind == "promise":
                 _keep_promise(sweep, thread, said, subject)
-            elif len(thread.commits) < _MOST and subject.id not in thread.commits and _carries_out(said, subject):
-                thread.commits.append(subject.id)
-                thread.quote(subject, "implements")
+            elif len(thread.commits) < _MOST and _carries_out(said, subject):
+                _implement(thread, subject)
+
+
+def _implement(thread: Thread, subject: Mention) -> None:
+    if subject.id not in thread.commits:
+        thread.commits.append(subject.id)
+        thread.quote(subject, "implements")
 
 
 def _subjects(commits: Iterable[Conversation]) -> Iterator[Mention]:
@@ -87,11 +104,22 @@ def _keep_promise(sweep: Sweep, thread: Thread, promise: Mention, subject: Menti
             thread.commits.append(subject.conversation.id)
 
 
+def _only_prose(subject: Mention) -> bool:
+    paths = [activity.target.lower() for activity in subject.conversation.activities]
+    return bool(paths) and all(path.endswith(_PROSE) for path in paths)
+
+
+def _follows(decision: Mention, subject: Mention) -> bool:
+    """A change to the code that cites a decision record, and says that it follows it."""
+    if _only_prose(subject) or subject.conversation.repository != decision.conversation.repository:
+        return False
+    return bool(_FOLLOWS.search(subject.conversation.turns[0].text))
+
+
 def _carries_out(decision: Mention, subject: Mention) -> bool:
     """The subject names what was chosen, and little else."""
     a, b = decision.gist, subject.gist
-    paths = [activity.target.lower() for activity in subject.conversation.activities]
-    if paths and all(path.endswith(_PROSE) for path in paths):
+    if _only_prose(subject):
         return False
     if a.negative != b.negative or (b.words - a.words) & _ABOUT_IT or (not a.negative and b.against & a.value):
         return False
@@ -100,6 +128,10 @@ def _carries_out(decision: Mention, subject: Mention) -> bool:
     if subject.conversation.title.lower().startswith(("fix", "test", "docs")) and not a.words & stems("fix"):
         return False
     shared = a.held & b.held
+    # A long statement has more detail than any subject line. Then the same day must make up for it.
+    same_day = (decision.at or "")[:10] == (subject.at or "")[:10]
+    if same_day and not a.terse and len(a.words & b.held) >= 3 and share(b.held, a.words) >= 0.7 and len(shared) >= 2:
+        return True
     if len(shared) < (2 if shared & OPTIONS or a.held == b.held else 3) or numbers(b.held) - a.words:
         return False
     if a.subject and b.subject and not (a.subject & b.held and b.subject & a.held):

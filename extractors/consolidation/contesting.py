@@ -9,22 +9,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from .gist import gist_of
+from .gist import Gist, gist_of
 from .mentions import LOOK_BACK, Mention
 from .pairs import Judgement, doubt
 from .rivals import OPTIONS, families, labels
-from .words import NOTHING, Terms, likeness, numbers, plain, share, stems
+from .words import NOTHING, Terms, likeness, numbers, plain, share, stems, terms
 
 Scope = Literal["same", "wider", "narrower", "unsaid", "apart"]
 
 _RETRACTS = re.compile(
-    r"\b(?:(?:scratch|scrap|forget|strike|cancel|ignore|disregard|undo) (?:that|what i (?:just )?said)"
+    r"\b(?:(?:scratch|scrap|forget|strike|cancel|ignore|disregard|undo|reverse) (?:that|what i (?:just )?said)"
     r"(?=[,.;:!]| -| —|$)|never ?mind|i take (?:that|it) back|on second thoughts?|changed? (?:my|our) minds?"
     r"|change of (?:plans?|heart))"
 )
-_RECONSIDERS = re.compile(r"(?:^|[.,!] )(?:\w+,? )?(?:actually|wait|correction|update|new plan)\b|\binstead\b(?! of)")
+_RECONSIDERS = re.compile(
+    r"(?:^|[.,!] )(?:\w+,? )?(?:actually|wait|correction|update|new plan|no(?=[,.]))\b|\binstead\b(?! of)"
+)
 _UNITS = (stems("ms second minute hour day week month year"), stems("kb mb gb tb kib mib gib"))
-_BROAD = stems("application site code backend frontend api server client test ui service repository data user work")
+_BROAD = stems("""
+    application site code backend frontend api server client test ui service repository data user work command flag
+    function method package module fix line comment output message log error name default case change plan step
+""")
 
 SUPERSEDES = Judgement("supersedes")
 LIKELY = Judgement("supersedes", 0.7, sure=False)
@@ -52,6 +57,14 @@ def turns_down(option: Mention, later: Mention) -> bool:
     return option.gist.negative != later.gist.negative or _Contest(option, later).names(later.gist.against)
 
 
+def _implied(subject: Terms, gist: Gist) -> Terms:
+    return (
+        subject
+        if subject <= gist.value and (gist.negative or (gist.terse and len(gist.value - subject) <= 2))
+        else NOTHING
+    )
+
+
 @dataclass
 class _Contest:
     earlier: Mention
@@ -67,7 +80,7 @@ class _Contest:
         """How the later subject compares with the earlier."""
         a, b = self.a, self.b
         # "Cursor pagination" has no subject by its grammar, but has one beside "switch pagination to offsets".
-        first, second = a.subject or a.value & b.subject, b.subject or b.value & a.subject
+        first, second = a.subject or _implied(b.subject, a), b.subject or _implied(a.subject, b)
         if not (first and second):
             return "unsaid"
         label = labels(first ^ second, families(a.value) | families(b.value))
@@ -79,7 +92,12 @@ class _Contest:
         if first < second:
             told = second <= a.words or (second <= self.earlier.setting and not self.earlier.same_chat(self.later))
             return "same" if told else "narrower"
-        return "wider" if second < first else "apart"
+        return "wider" if second < first and 2 * len(second) >= len(first) else "apart"
+
+    @property
+    def specific(self) -> bool:
+        """The subject is one thing, unlike "the backend", of which there is much to decide."""
+        return not ((self.a.subject & self.b.subject) or (self.a.subject | self.b.subject)) <= _BROAD
 
     def names(self, given_up: Terms) -> bool:
         """Whether these terms name the earlier value."""
@@ -87,14 +105,18 @@ class _Contest:
         hit = value & given_up
         if not hit or share(given_up, self.a.words) < 0.5 or numbers(given_up) - self.a.words:
             return False
-        close = self.scope in ("same", "wider") or self.earlier.same_chat(self.later)
+        close = (self.scope in ("same", "wider") and self.specific) or self.earlier.same_chat(self.later)
         if close and share(value, hit) >= 0.5 and (given_up <= self.a.words or self.scope == "same"):
             return True
-        return given_up <= self.a.words and (hit == value or (bool(hit & OPTIONS) and len(value) <= 4))
+        whole = hit == value and (len(hit) > 1 or bool(hit & self.a.names))
+        return given_up <= self.a.words and (whole or (bool(hit & OPTIONS) and len(value) <= 4))
 
     @cached_property
     def named(self) -> bool:
-        return self.names(self.b.dropped) or self.names(gist_of(self.later.nearby).dropped - self.b.held)
+        if self.names(self.b.dropped):
+            return True
+        nearby = self.later.nearby
+        return bool(self.old & terms(plain(nearby))) and self.names(gist_of(nearby).dropped - self.b.held)
 
     @cached_property
     def retracts(self) -> bool:
@@ -107,8 +129,7 @@ class _Contest:
     @property
     def recalled(self) -> bool:
         """The earlier value is spoken of around the later choice, as in "X keeps crashing. Use Y"."""
-        distinct = self.old & self.a.names or (self.old if len(self.a.value) > 1 else NOTHING)
-        return bool(distinct) and distinct <= self.later.setting
+        return share(self.old & self.a.names or self.old, self.later.setting) > 0.5
 
     @property
     def remeasured(self) -> bool:
@@ -123,8 +144,10 @@ class _Contest:
         if self.named or self.names(b.passed_over):
             whole = self.scope != "narrower" or (self.named and self.earlier.same_chat(self.later))
             return SUPERSEDES if whole else CONFLICTS if self.named else doubt(0.5)
-        if not self.new or b.adds or max(len(a.value), len(b.value)) > 5:
+        if not self.new or b.adds:
             return None
+        if not (a.terse and b.terse):
+            return doubt(0.5) if self.changes or self.rivals else None
         if self.remeasured or (self.rivals and not (a.action and b.action and a.action != b.action)):
             if self.scope == "same" and (self.changes or not a.adds):
                 return SUPERSEDES if self.changes or b.henceforth else LIKELY
@@ -133,26 +156,34 @@ class _Contest:
             return CONFLICTS if self.changes else doubt(0.5)
         if not self._comparable():
             return doubt(0.4) if self.changes else None
-        specific = not (a.subject & b.subject) <= _BROAD
         alike = bool(self.old & a.names and self.new & b.names) or bool(a.value & b.value)
-        if self.scope == "narrower" or not self.later.from_dialogue:
+        if self.scope == "narrower" or not (self.later.from_dialogue or self.earlier.from_dialogue):
             return doubt(0.4)
+        if b.link == "onto" and not (alike or self.recalled) and (self.old & a.names or self.new & b.names):
+            return CONFLICTS  # a thing is moved to another tool as readily as to another place
         if self.changes or (b.henceforth and (alike or a.link == "for")) or (self.recalled and alike):
-            return LIKELY if specific or self.recalled else CONFLICTS
-        takes = a.link == b.link == "for"
-        return CONFLICTS if self.scope == "same" and specific and takes else doubt(0.5)
+            return LIKELY if self.specific or (self.recalled and alike) else CONFLICTS if alike else doubt(0.5)
+        takes = a.link == b.link == "for" and (alike or len(a.subject) > 1)
+        return CONFLICTS if self.scope == "same" and self.specific and takes else doubt(0.5)
 
     def _comparable(self) -> bool:
         """Whether the values could answer one question about the subject, unlike its format and its place."""
         a, b = self.a, self.b
         known = bool(families(self.old)), bool(families(self.new))
-        if all(known) or bool(a.quantity) != bool(b.quantity) or (a.action and b.action and a.action != b.action):
+        if (
+            a.adds
+            or all(known)
+            or bool(a.quantity) != bool(b.quantity)
+            or (a.action and b.action and a.action != b.action)
+        ):
             return False
         if self.old & a.names and self.new & b.names:
             return True
+        if b.link == "at" and a.link in ("in", "on", "onto"):
+            return not any(known)
         if "be" in (a.link, b.link) or self.earlier.candidate.kind != self.later.candidate.kind:
             return bool(a.value & b.value) or (a.link == b.link and self.b.changes)
-        return a.link == b.link or (b.link in ("to", "for") and (a.link == "for" or not any(known)))
+        return a.link == b.link or (b.link in ("to", "onto", "for") and (a.link == "for" or not any(known)))
 
     def without_subject(self) -> Judgement | None:
         a, b, earlier, later = self.a, self.b, self.earlier, self.later
@@ -171,13 +202,16 @@ class _Contest:
         if not self.new:
             return None
         just_before = together and later.last.turn - earlier.last.turn <= LOOK_BACK
-        in_its_place = self.retracts or (self.changes and (self.rivals or self.remeasured or self._both_named()))
+        if not just_before and not (a.terse and b.terse):
+            return None
+        parallel = self.rivals or self.remeasured or self._both_named() or (a.action and a.action == b.action)
+        in_its_place = self.retracts or (self.changes and parallel)
         if just_before and in_its_place and not b.subject and not self._unlike():
             return LIKELY
-        if max(len(a.value), len(b.value)) > 4:
+        if not (a.terse and b.terse):
             return None
         if self.rivals and (self.old & OPTIONS or self.new & OPTIONS or a.value & b.value):
-            if self.changes:
+            if self.changes and (len(self.old) <= 2 and len(self.new) <= 2):
                 return LIKELY if meant or together or self.recalled else CONFLICTS
             return CONFLICTS if not (a.subject or b.subject) and self._differ_in_rivals_alone() else doubt(0.4)
         if self.remeasured and self.old | self.new == numbers(self.old | self.new) and a.held - self.old:
@@ -207,7 +241,7 @@ class _Contest:
         if b.negative and b.held <= a.words:
             whole = self.names(b.value) or (a.subject <= b.held and len(a.subject) >= 2 and a.adds)
             return LIKELY if whole or likeness(a.held, b.held) >= 0.6 else doubt(0.5)
-        if a.negative and a.held <= b.held and self.later.from_dialogue:
+        if a.negative and a.held <= b.held and b.terse and self.later.from_dialogue:
             return LIKELY if self.changes and len(b.held - a.held) <= 2 else CONFLICTS
         if b.negative and a.held <= b.held:
             return doubt(0.5)  # an exception, as a rule

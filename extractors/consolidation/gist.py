@@ -15,11 +15,11 @@ from .words import NOTHING, Terms, all_terms, names, numbers, plain, terms
 _CHOOSE = (
     r"us(?:e|es|ing)|(?:go|goes|going|went|ahead|stick|sticking|stay|staying) with|go for|pick(?:ed)?|cho(?:ose|se)"
     r"|adopt(?:ed|ing)?|prefer|(?:settled?|decided|standardi[sz](?:e|ing)) on|opt(?:ed)? for"
-    r"|(?:switch|mov|migrat|chang|revert|go)(?:e|ed|ing)?(?: back| over)? to(?= )(?<!going to)"
+    r"|(?:switch|mov|migrat|chang|revert|go)(?:e|ed|ing)?(?: back| over)? (?:in)?to(?= )(?<!going to)"
 )
 _ALTER = (
-    r"(?:switch|mov|migrat|chang|swap|swapp|port|convert|rais|lower|bump|increas|reduc|decreas|extend|shorten|upgrad"
-    r"|downgrad|renam|revert)(?:e|es|s|ed|ing)?"
+    r"(?:switch|mov|migrat|chang|swap|swapp|port|convert|rais|lower|bump|increas|reduc|decreas|extend|shorten"
+    r"|upgrad|downgrad|renam|revert|rewrit)(?:e|es|s|ed|ing)?"
 )
 _GIVE_UP = (
     r"(?:drop|dropp|scratch|scrap|scrapp|ditch|abandon|forget|remov|delet|retir|kill|dump|cancel|undo|revert"
@@ -28,9 +28,10 @@ _GIVE_UP = (
     r"|giv(?:e|ing) up on|roll(?:ed|ing)? back"
 )
 _FILLER = (
-    r"(?:(?:ok|okay|so|and|but|then|now|also|actually|just|please|yes|yeah|no|right|well|hm+|oh|we|i|you|let|lets|us"
-    r"|are|am|im|have|will|would|should|must|can|shall|to|want|need|going to|decided|agreed|that|think|suggest"
-    r"|recommend|propose|always|finally|officially|from now on|going forward|go ahead and)\b(?! more| longer) ?)*"
+    r"(?:(?:ok|okay|so|and|but|then|now|also|actually|just|please|yes|yeah|no|right|well|hm+|oh|ugh|argh|fine|alright"
+    r"|sorry|wait|nah|nope|anyway|we|i|you|let|lets|us|are|am|im|have|will|would|should|must|can|shall|to|want|need"
+    r"|going to|decided|agreed|that|think|suggest|recommend|propose|always|finally|officially|from now on"
+    r"|going forward|go ahead and)\b(?! more| longer) ?)*"
 )
 _LEAD = re.compile(_FILLER)
 _CLAUSE = re.compile(
@@ -44,8 +45,12 @@ _OPERATIVE = re.compile(
 )
 _SENTENCE = re.compile(
     r"^(?:it|they|that|this|we|i|nobody|everyone|there|too|so|less|fewer|cheaper|simpler|faster|easier)\b"
-    r"|\b(?:is|are|was|were|has|have|keeps?|kept|not)\b|^(?!(?:and|or|but|with|except|only|unless|then|for|in|on)\b)"
-    r"(?!.* (?:and|or) )(?:\S+ ){3}"
+    r"|\b(?:is|are|was|were|has|have|keeps?|kept|not)\b|^(?!(?:and|or|but|with|except|only|unless|for|in|on)\b)"
+    r"(?!.* (?:and|or) )(?:\S+ ){2}"
+)
+_RECAP = re.compile(
+    r"(?:\w+ )?(?:(?:as|like) (?:we |i )?(?:agreed|said|decided|discussed|mentioned)|background|recap|context|reminder"
+    r"|so you know|for the record|heads up|by the way|unrelated|update|correction)\b(?: \w+){0,3}$"
 )
 _SCOPE = re.compile(
     r"^(?:as )?(?:for|in|on) (?!now\b|today\b|the record\b|second thought)(.+?)(?:$| (?=we\b|i\b|lets?\b|use\b|go\b))"
@@ -56,7 +61,8 @@ _GIVES_UP = re.compile(
 _REPLACE = re.compile(r"\b(?:replac|swap|swapp)(?:e|ed|ing)?(?: out)? (?P<old>.+?) (?:with|by|for) (?P<new>.+)")
 _REPLACES = re.compile(r"(?P<new>.+?) (?:replaces|supersedes|will replace|to replace|takes over from) (?P<old>.+)")
 _FROM = re.compile(
-    rf"\b({_ALTER}\b.*?) (?:away from|from|off) (.+?)(?= (?:to|onto) )|\b({_ALTER}\b.*? to .+?) from (?!now)(.+)"
+    rf"\b({_ALTER}\b.*?) (?:away from|from|off|out of) (.+?)(?: and)?(?= (?:to|onto|into) )"
+    rf"|\b({_ALTER}\b.*? to .+?) from (?!now)(.+)"
 )
 _PASSED_OVER = re.compile(
     r"(?:^| )(?:instead of|rather than|in place of|as opposed to|without|^not(?! to)) (.+?)(?=$| for | use | we )"
@@ -68,26 +74,33 @@ _NEGATION = re.compile(
     r"|(?:turn|switch) off|nicht|kein\w*|nie|nunca|pas|jamais|nahi|nahin|não)\b"
 )
 _TAKES = re.compile(rf"^(?P<before>.*?)\b(?:{_CHOOSE}) (?P<value>.+?)(?: (?:for|as|to|in|on|when) (?P<after>.+))?$")
-_ALTERS = re.compile(rf"^(?:{_ALTER}|set|cap|limit|cut|drop) (?P<subject>.+?) (?:to|onto|at) (?P<value>.+)")
-_STATES = re.compile(
-    r"^(?P<subject>.+?) (?P<link>as|in|into|on|with|via|through|at|by|from|every|after|to|is|are|be|stays?|becomes?"
-    r"|for(?= \d))\b ?(?P<value>.+)"
+_ALTERS = re.compile(rf"^(?:{_ALTER}|set|cap|limit|cut|drop) (?P<subject>.+?) (?:to|onto|into|at) (?P<value>.+)")
+_PLACE = re.compile(r"^mov.* (?:to|onto|into) (?:the|its|their|a separate) ")
+_MAKES = re.compile(r"^make (?P<subject>(?:the |our )?.+?) (?P<value>an? .+|\d.*|\S+)$")
+_PREPOSITIONS = r"as|in|into|on|with|via|through|over|using|at|by|from|every|after|to|for(?= \d)"
+_PASSIVE = re.compile(
+    rf"^(?P<subject>.+?) (?:is|are|be|gets?) (?P<verb>\w+ed|sent|kept|built|written|shown|run) "
+    rf"(?=(?:{_PREPOSITIONS})\b)"
 )
-_LINKS = dict.fromkeys(["is", "are", "stay", "stays"], "be") | {"via": "with", "through": "with", "into": "in"}
-_VERB = re.compile(r"^(?:(\w+) (?=the |all |our |every |each |a |an )|(send|deploy|host|generate|render|show|export) )")
+_STATES = re.compile(rf"^(?P<subject>.+?) (?P<link>{_PREPOSITIONS}|is|are|be|stays?|becomes?)\b ?(?P<value>.+)")
+_LINKS = {"is": "be", "are": "be", "stay": "be", "stays": "be", "to": "towards", "into": "in"}
+_LINKS |= dict.fromkeys(["via", "through", "over", "using", "by"], "with")
+_VERB = re.compile(
+    r"^(?:\w+ (?=the |all |our |every |each |a |an |it |them )|(?:send|deploy|host|generate|render|show|export) )"
+)
 _FOR = re.compile(r"^(?P<value>.+?) for (?P<subject>\D.*)")
 _QUANTITY = re.compile(
     r"(?:\b(?:to|at|of|is|are|be|for|every|after|within|under|than|most|least|max)|[=:]) [$€£₹]?\d|\d\.\d|[$€£₹]\d"
     r"|\d ?(?:%|[kmgt]i?b|ms|px|[ap]m|s\b|sec|min|h\b|hour|day|week|month|year|[a-z]{3,}s\b)"
 )
 _CHANGE = re.compile(
-    rf"^{_FILLER}{_ALTER}\b|\b(?:switch|mov|migrat)(?:e|ed|ing|es|s) (?:\w+ ){{0,4}}to\b|\binstead\b(?! of)"
+    rf"^{_FILLER}{_ALTER}\b|\b(?:switch|mov|migrat)(?:e|ed|ing|es)? (?:\w+ ){{0,4}}to\b|\binstead\b(?! of)"
     r"|\b(?:after all|any ?more|no longer|back to)\b"
 )
 _HENCEFORTH = re.compile(r"\b(?:(?<!for )(?<!right )now|from here on|from today|going forward|as of|starting)\b")
 _ADDS = re.compile(
     r"\b(?:also|too|as well|in addition|additionally|alongside|another|fallback)\b"
-    rf"|^{_FILLER}(?:add|adding|support|offer|accept|allow|export|import|include)\b"
+    rf"|^{_FILLER}(?:add|added|adding|support|offer|accept|allow|export|import|include)\b"
 )
 
 
@@ -104,7 +117,7 @@ class Gist:
     subject: Terms
     value: Terms
     action: Terms  # the verb before the subject, where it says more than "use"
-    link: str  # what joins subject and value: "for" (use V for S), "to" (switch S to V), "be", or a preposition
+    link: str  # "for" (use V for S), "to" (switch S to V), "onto" (move S to V), "be", or another preposition
     dropped: Terms  # named as given up, so it was in use
     passed_over: Terms  # named as the alternative, which may never have been in use
     names: Terms
@@ -114,6 +127,12 @@ class Gist:
     henceforth: bool  # it holds "from now on", which a new rule says as readily as a changed one
     adds: bool  # it is worded as one more of something
     quantity: Terms  # its numbers, if they measure something and are not mere labels
+
+    @property
+    def terse(self) -> bool:
+        """Subject and value account for the statement. In a longer one they are little better than guesses."""
+        rest = self.held - self.subject - self.value - self.action
+        return len(self.subject) <= 4 and len(self.value) <= 4 and len(rest) <= 1 and len(self.words) <= 14
 
     @property
     def against(self) -> Terms:
@@ -172,7 +191,8 @@ def _operative(text: str) -> tuple[str, list[str]]:
     for gap in _CLAUSE.finditer(text):
         pieces.append((text[position : gap.start()].strip(), (gap["stop"] or "").strip()))
         position = gap.end()
-    pieces = [piece for piece in [*pieces, (text[position:].strip(), "")] if piece[0]]
+    pieces.append((text[position:].strip(), ""))
+    pieces = [(clause, stop) for clause, stop in pieces if clause and not (stop in (":", ",") and _RECAP.match(clause))]
     operative = [bool(_OPERATIVE.search(clause)) and bool(terms(clause)) for clause, _ in pieces]
     scope, clauses = "", []
     for n, (clause, stop) in enumerate(pieces):
@@ -194,7 +214,9 @@ def _operative(text: str) -> tuple[str, list[str]]:
 
 def _decides_too(clause: str) -> bool:
     """A later clause that gives an order of its own, unlike "it will be faster"."""
-    return bool(_OPERATIVE.search(clause)) and not re.match(r"(?:it|they|that|this|nobody|so)\b", clause)
+    return bool(_OPERATIVE.search(clause) or _GIVES_UP.match(clause)) and not re.match(
+        r"(?:it|they|that|this|nobody|so)\b", clause
+    )
 
 
 def _without_alternatives(clause: str) -> tuple[str, Terms, Terms]:
@@ -221,15 +243,22 @@ def _frame(clause: str) -> _Frame:
         return _Frame(terms(f"{found['before']} {found['after'] or ''}"), terms(found["value"]))
     lead = _LEAD.match(clause)
     clause = clause[lead.end() :] if lead else clause
+    verb_first = bool(lead and re.search(r"\b(?:will|let|lets|to|should|must)\b", lead[0]))
+    if passive := _PASSIVE.match(clause):
+        clause, verb_first = f"{passive['verb']} {passive['subject']} {clause[passive.end() :]}", True
     if found := _ALTERS.match(clause):
-        return _Frame(terms(found["subject"]), terms(found["value"]), link="to")
+        link = "at" if _PLACE.match(clause) else "onto" if clause.startswith("mov") else "to"
+        return _Frame(terms(found["subject"]), terms(found["value"]), link=link)
     if found := _STATES.match(clause):
         value, _, purpose = found["value"].partition(" for ")
         if numbers(terms(purpose)):
             value, purpose = found["value"], ""
-        verb = _VERB.match(clause)
-        subject, action = terms(f"{found['subject']} {purpose}"), terms(verb[0]) if verb else NOTHING
-        return _Frame((subject - action) or subject, terms(value), action, _LINKS.get(found["link"], found["link"]))
+        first, _, rest = found["subject"].partition(" ")
+        action = terms(first) if rest and (verb_first or _VERB.match(clause)) else NOTHING
+        subject = terms(f"{found['subject']} {purpose}") - action
+        return _Frame(subject, terms(value), action, _LINKS.get(found["link"], found["link"]))
+    if found := _MAKES.match(clause):
+        return _Frame(terms(found["subject"]), terms(found["value"]), link="to")
     if found := _FOR.match(clause):
         return _Frame(terms(found["subject"]), terms(found["value"]))
     return _Frame(value=terms(clause))

@@ -21,10 +21,11 @@ class Index(Generic[T]):
         self._items.append(item)
 
     def near(self, keys: Iterable[str], limit: int) -> list[T]:
-        """Those with the most keys in common, a rare key counting double; among equals, the newest."""
+        """Those with the most keys in common, a rare key counting double and one common key as none."""
         shared: Counter[int] = Counter()
         for key in keys:
             if posting := self._postings.get(key):
                 shared.update(posting * 2 if len(posting) <= _RARE else posting[-_NEWEST:])
-        ranked = sorted(sorted(shared, reverse=True), key=shared.__getitem__, reverse=True)
+        telling = sorted((n for n, count in shared.items() if count > 1), reverse=True)
+        ranked = sorted(telling, key=shared.__getitem__, reverse=True)
         return [self._items[n] for n in ranked[:limit]]

@@ -10,6 +10,7 @@ from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation
 from ...knowledge.records import STATUSES, SURE, Candidate, Citation, Kind, Purpose
 from .gist import Gist, gist_of
 from .ids import record_id
+from .rivals import asked_for, families
 from .words import NOTHING, Terms, plain, terms
 
 # Citations with these purposes tell what became of a record. The others state it.
@@ -109,6 +110,19 @@ class Mention:
         before = self.conversation.turns[max(0, turn - LOOK_BACK) : turn] if self.from_dialogue else ()
         texts = [self.conversation.title, self.nearby, *(citation.quote for citation in self.own)]
         return terms(plain(" ".join([*texts, *(t.text[-2 * _NEARBY :] for t in before if t.role == "user")])))
+
+    @cached_property
+    def keys(self) -> Terms:
+        """What it is found by in an index."""
+        gist, candidate = self.gist, self.candidate
+        said = gist.words if candidate.kind in (*WAITING, "outcome") else gist.held | gist.against
+        if candidate.kind == "open_question":
+            said |= terms(plain(" ".join([*candidate.options, *(citation.quote for citation in self.own[:3])])))
+            said |= asked_for(said)
+        elif gist.changes or self.from_dialogue:
+            said |= families(gist.value)
+        # Whole sets as keys find an old mention even when each of its terms is common.
+        return said | {f"={' '.join(sorted(part))}" for part in (gist.held, gist.subject) if part}
 
     def same_chat(self, other: "Mention") -> bool:
         return self.conversation.id == other.conversation.id

@@ -1,5 +1,6 @@
 """Picks the pairs that are worth a model's judgement."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 
 _FLOOR, _PER_RECORD, _CEILING = 30, 0.3, 600
 _NEIGHBOURS = 3
+_PER_MENTION = 6  # so that one vague question cannot use up the bound
 _ALIKE = 0.5
 _FEW = 12  # among so few mentions every pair is asked about, since a reversal may share no word with what it reverses
 _BLOCK = 512
@@ -29,6 +31,7 @@ def nominate(sweep: Sweep, project: str, embed: Embed) -> list[Pair]:
     judged = [ids for ids in judged if all(id in sweep.mentions for id in ids)]
     asked = {_between(sweep, *ids) for ids in judged}
     room = min(_CEILING, _FLOOR + int(_PER_RECORD * len(sweep.threads))) - len(judged)
+    times = Counter(earlier for earlier, _ in judged)
     pairs: list[Pair] = []
 
     def worth(pair: tuple[Mention, Mention]) -> tuple[float, str, str]:
@@ -40,8 +43,9 @@ def nominate(sweep: Sweep, project: str, embed: Embed) -> list[Pair]:
 
     for earlier, later in sorted(scores, key=worth):
         between = _between(sweep, earlier.id, later.id)
-        if len(pairs) < room and between not in asked:
+        if len(pairs) < room and between not in asked and times[earlier.id] < _PER_MENTION:
             asked.add(between)
+            times[earlier.id] += 1
             key = pair_key(earlier.id, later.id)
             pairs.append(Pair(key=key, project=project, earlier=earlier.candidate, later=later.candidate))
     return pairs

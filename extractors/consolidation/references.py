@@ -47,11 +47,11 @@ class _Known:
             if rules[0].from_commit:
                 self.short[id[:7]].append(id)
                 self.subjects[rules[0].conversation.title].append(rules[0])
-            elif adr := _adr(rules[0]):
+            elif adr := adr_of(rules[0]):
                 self.adrs[adr] += rules
 
     def replaced_by(self, mention: Mention) -> Iterator[Mention]:
-        adr = _adr(mention)
+        adr = adr_of(mention)
         for reference in mention.candidate.replaces:
             found = REFERENCE.fullmatch(reference)
             if found and found["adr"]:
@@ -68,7 +68,7 @@ class _Known:
 
     def successor_of(self, mention: Mention) -> Mention | None:
         """Of a mention that its extractor already found superseded."""
-        if adr := _adr(mention):
+        if adr := adr_of(mention):
             named = _SUCCESSOR.search(mention.conversation.turns[mention.last.turn].text)
             number = _ADR_REFERENCE.search(named[1] or named[2]) if named else None
             return next(iter(self.adrs.get((adr[0], int(number[1])), [])), None) if number else None
@@ -88,7 +88,7 @@ def _names(reference: str, mention: Mention) -> bool:
     return bool(named) and named <= mention.gist.held
 
 
-def _adr(mention: Mention) -> tuple[str, int] | None:
+def adr_of(mention: Mention) -> tuple[str, int] | None:
     """Its folder and number, if it comes from a decision record."""
     if mention.conversation.source != DOCUMENT:
         return None
@@ -148,6 +148,6 @@ def _settle_together(sweep: Sweep, mentions: list[Mention]) -> None:
 
 
 def _adjoins(choice: Mention, option: Mention) -> bool:
-    return _adr(option) is not None or (
+    return adr_of(option) is not None or (
         choice.same_turn(option) and abs(choice.last.passage - option.last.passage) <= 1
     )

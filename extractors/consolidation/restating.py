@@ -18,11 +18,15 @@ _CHERRY_PICK = timedelta(days=3)
 
 def restates(earlier: Mention, later: Mention) -> Judgement | None:
     a, b = earlier.gist, later.gist
-    if a.negative != b.negative or _opposed(a, b) or _opposed(b, a):
+    if a.negative != b.negative or 6 * len(a.words & b.words) < max(len(a.held), len(b.held)):
         return None
     if earlier.from_commit and later.from_commit:
         return Judgement("same") if _one_change(earlier, later) else None
-    if _read_twice(earlier, later):
+    if len(a.words) >= 4 and earlier.candidate.statement == later.candidate.statement:
+        return Judgement("same")
+    if _opposed(a, b) or _opposed(b, a):
+        return None
+    if _read_twice(earlier, later) or _told_again(earlier, later):
         return Judgement("same")
     label = labels(a.held ^ b.held, families(a.held & b.held))
     first, second = a.held - label, b.held - label
@@ -39,7 +43,8 @@ def restates(earlier: Mention, later: Mention) -> Judgement | None:
             return Judgement("same", score)
         if second < first and not telling and score >= 0.5 and len(shared) >= 2 and a.value <= second:
             return Judgement("same", score, sure=False)  # a short reminder
-        if first < second and len(shared) >= 2 and score >= 0.3 and not earlier.same_turn(later):
+        whole = a.terse and (shared & a.names or len(shared) >= 3) and len(a.words - b.words) <= len(shared)
+        if first < second and whole and len(shared) >= 2 and score >= 0.3 and not earlier.same_turn(later):
             return Judgement("refines", score, sure=False)
     elif not telling and len(shared) >= 6 and score >= 0.75:
         return Judgement("same", score, sure=False)
@@ -85,6 +90,14 @@ def _read_twice(a: Mention, b: Mention) -> bool:
     if a.candidate.extractor != b.candidate.extractor:
         return likeness(first, second) >= 0.6 and numbers(first) == numbers(second)
     return first == second
+
+
+def _told_again(a: Mention, b: Mention) -> bool:
+    """A finding is often repeated in its chat's summary, with its clauses in another order."""
+    first, second = a.gist.words, b.gist.words
+    alike = len(first & second) >= 6 and likeness(first, second) >= 0.65
+    named = (first ^ second) & a.gist.names and (first ^ second) & b.gist.names
+    return a.family == "learning" and a.same_chat(b) and alike and not named and not numbers(first ^ second)
 
 
 def _stands_alone(a: Mention, b: Mention, held: Terms) -> bool:

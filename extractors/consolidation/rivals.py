@@ -47,6 +47,7 @@ _FAMILIES = """
     analytics: plausible matomo mixpanel amplitude posthog fathom
     identity: auth0 okta cognito keycloak clerk
     login: password passkey magic otp sms sso oauth saml
+    channel: email sms whatsapp slack telegram
     session: jwt cookie
     hashing: bcrypt argon2 scrypt pbkdf2 md5 sha1 sha256
     model llm: openai gpt claude anthropic gemini llama mistral
@@ -90,12 +91,14 @@ _EVERYDAY = stems("""
     fly render railway compose express spark disk ghost rest cursor offset tab space local public private optional
     mandatory required dark light magic password cookie serial integer float decimal daily hourly nightly weekly monthly
     yearly annually quarterly parcel paddle resend clerk temporal bunny excel plausible polling squash rebase github
+    email
 """)
-OPTIONS: Terms = frozenset(_MEMBERS) - _EVERYDAY
+_KNOWN = frozenset(_MEMBERS)
+OPTIONS = _KNOWN - _EVERYDAY
 
 
 def families(found: Terms) -> Terms:
-    return NOTHING.union(*(_MEMBERS[term] for term in found if term in _MEMBERS))
+    return NOTHING.union(*map(_MEMBERS.__getitem__, found & _KNOWN))
 
 
 def asked_for(found: Terms) -> Terms:
@@ -106,7 +109,3 @@ def asked_for(found: Terms) -> Terms:
 def labels(found: Terms, among: Terms) -> Terms:
     """Those of the terms that only ask for one of these families."""
     return frozenset(term for term in found if _ASKED.get(term, NOTHING) & among)
-
-
-def members(found: Terms, among: Terms) -> Terms:
-    return frozenset(term for term in found if _MEMBERS.get(term, NOTHING) & among)

@@ -11,9 +11,8 @@ from .index import Index
 from .mentions import WAITING, Mention
 from .pairs import Judgement, Relation, ids_in
 from .restating import restates, takes_up
-from .rivals import asked_for, families
 from .threads import Thread
-from .words import Terms, plain, terms
+from .words import plain, terms
 
 _NEAR = 12
 _RECENT = 3
@@ -104,7 +103,7 @@ class Sweep:
         return list(best.values())
 
     def _near(self, later: Mention) -> Iterator[Mention]:
-        keys = _keys(later)
+        keys = later.keys
         if not later.candidate.signal:
             yield from self._indexes[later.family].near(keys, _NEAR)
             yield from (m for m in self._recent[later.conversation.id][-_RECENT:] if m.family == later.family)
@@ -142,7 +141,7 @@ class Sweep:
         wording = (thread, mention.gist, mention.sure)
         if wording not in self._indexed:
             self._indexed.add(wording)
-            self._indexes[mention.family].add(mention, _keys(mention))
+            self._indexes[mention.family].add(mention, mention.keys)
         return thread
 
     def _joins(self, thread: Thread, mention: Mention) -> bool:
@@ -194,7 +193,9 @@ class Sweep:
                 continue
             elif supersedes and (f.judgement.sure or len(likely) == 1) and self._overrules(mention, old):
                 self.replace(old, thread, mention)
-            elif (mention.from_commit and f.earlier.from_commit) or not self.may_end(old, mention):
+            elif not (mention.from_dialogue or f.earlier.from_dialogue or f.judgement.sure) or not self.may_end(
+                old, mention
+            ):
                 continue
             elif status == "accepted" or (status == "proposed" and old.by_user and supersedes):
                 self.conflict(old, thread)
@@ -252,15 +253,3 @@ def _fitting(judgement: Judgement, earlier: Mention, later: Mention) -> Judgemen
     elif relation == "same" and earlier.family != later.family:
         relation = "unrelated"
     return judgement._replace(relation=relation)
-
-
-def _keys(mention: Mention) -> Terms:
-    gist = mention.gist
-    said = gist.words if mention.candidate.kind in (*WAITING, "outcome") else gist.held | gist.against
-    if mention.candidate.kind == "open_question":
-        said |= terms(plain(" ".join([*mention.candidate.options, *(c.quote for c in mention.own[:3])])))
-        said |= asked_for(said)
-    elif gist.changes or mention.from_dialogue:
-        said |= families(gist.value)
-    # Whole sets as keys find an old mention even when each of its terms is common.
-    return said | {f"={' '.join(sorted(part))}" for part in (gist.held, gist.subject) if part}

@@ -9,6 +9,7 @@ from ..entities import entities_of
 from .mentions import AFTERMATH, Mention
 
 _MOST_PATHS = 50
+_QUOTES_READ = 3  # for entities
 
 
 @dataclass(eq=False)
@@ -161,7 +162,9 @@ class Thread:
             paths=tuple(activity.target for activity in origin.activities[:_MOST_PATHS]),
             ref_url=lead.conversation.url or origin.url,
         )
-        return record.model_copy(update={"entities": entities_of(record)})
+        # Not from the aftermath: a successor's quote names what the record is not about.
+        stating = record.model_copy(update={"evidence": lead.own[:_QUOTES_READ]})
+        return record.model_copy(update={"entities": entities_of(stating)})
 
     def _evidence(self, ranked: list[Mention]) -> tuple[Citation, ...]:
         citations = list(ranked[0].own)

@@ -9,11 +9,16 @@ import Stemmer
 Terms = frozenset[str]
 NOTHING: Terms = frozenset()
 
-_TOKEN = re.compile(r"\[[a-z_]+_[0-9a-f]{6}\]|\d+(?:[.:]\d+)*|[^\W\d_][^\W_]*[+#]*")
+# A tag, a flag, a number, a path or an identifier is one token: its parts say nothing of what a remark is about.
+_TOKEN = re.compile(
+    r"\[[a-z_]+_[0-9a-f]{6}\]|(?<!\S)--\w[\w-]*|\d+(?:[.:]\d+)*|[^\W\d]\w*(?:(?:-\w+)*[./]+\w[\w-]*)*[+#]*"
+)
 _NAME = re.compile(r"`[^`\n]+`|\[[A-Z_]+_[0-9a-f]{6}\]|\b\w+(?:[_./]\w+)+|\b[A-Za-z]+[A-Z\d]\w*|(?<=[\w,] )[A-Z][a-z]+")
 _NEGATED = re.compile(
     r"\b(?:can(?:'?t|not)|won'?t|(do|does|did|is|are|was|were|has|have|had|should|would|could|must)n'?t)\b"
 )
+_BRAND_SUFFIX = re.compile(r"(?<=[a-z])\.(?:js|io)\b(?![./]\w)")
+_GO = re.compile(r"(?<=[a-z] )Go\b")
 _SHORTENED = re.compile(r"'(ll|re|ve|d|m|s)\b")
 _LONG_FORMS = {"ll": " will", "re": " are", "ve": " have", "d": " would", "m": " am", "s": ""}
 _MARKUP = re.compile(r"[*`\"“”]|\]\([^)\s]*\)|(?<=\d),(?=\d{3}\b)|^[-+•#>\s]+")
@@ -31,7 +36,7 @@ _FUNCTION_WORDS = """
     choose chose chosen pick picked opt opted settle settled stick sticking adopt adopted prefer preferred propose
     proposed suggest suggested recommend recommended switch switched switching move moved moving change changed
     changing final finally reminder remember context note rule officially everywhere everything forward onwards fine
-    good great cool thanks said say says e g eg ie gonna
+    good great cool thanks said say says e.g i.e eg ie and/or gonna
 """
 # Words that restatements add and drop freely.
 _LIGHT_WORDS = """
@@ -52,6 +57,8 @@ _SYNONYMS = """
     20 twenty | 30 thirty | 60 sixty | 90 ninety | 100 hundred
 """
 
+# Nouns whose stems would be light words.
+_BEFORE_STEMMING = {"settings": "configuration", "holdings": "portfolio", "savings": "thrift"}
 _STOP = frozenset(_FUNCTION_WORDS.split())
 _STEMMER = Stemmer.Stemmer("english")
 _CANONICAL = {
@@ -63,7 +70,9 @@ _CANONICAL = {
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    stemmed = _STEMMER.stemWord(word)
+    if not word.isalnum():
+        return word
+    stemmed = _STEMMER.stemWord(_BEFORE_STEMMING.get(word, word))
     return _CANONICAL.get(stemmed, stemmed)
 
 
@@ -75,17 +84,19 @@ def stems(words: str) -> Terms:
 LIGHT = stems(_LIGHT_WORDS)
 
 
+@lru_cache(maxsize=20_000)
 def plain(text: str) -> str:
     """Lower case, without markup or contractions, so that patterns need one spelling."""
-    text = _MARKUP.sub("", " ".join(text.lower().replace("’", "'").split()))
+    text = _MARKUP.sub("", " ".join(_GO.sub("golang", text).lower().replace("’", "'").split()))
     text = _NEGATED.sub(lambda found: f"{found[1] or 'will'} not", text)
     text = _SHORTENED.sub(lambda found: _LONG_FORMS[found[1]], text)
-    return _COMPOUNDS.sub(lambda found: re.sub("[- ]", "", found[0]), text)
+    return _COMPOUNDS.sub(lambda found: re.sub("[- ]", "", found[0]), _BRAND_SUFFIX.sub("", text))
 
 
+@lru_cache(maxsize=20_000)
 def all_terms(text: str) -> Terms:
     """Of plain text."""
-    return frozenset(stem(word) for word in _TOKEN.findall(text) if word not in _STOP)
+    return frozenset(map(stem, set(_TOKEN.findall(text)) - _STOP))
 
 
 def terms(text: str) -> Terms:
@@ -95,7 +106,7 @@ def terms(text: str) -> Terms:
 
 def names(text: str) -> Terms:
     """The terms that the original text writes as names: capitalised, in backticks, or as identifiers."""
-    return terms(" ".join(_NAME.findall(text)).lower())
+    return terms(plain(" ".join(_NAME.findall(text))))
 
 
 def numbers(found: Terms) -> Terms:

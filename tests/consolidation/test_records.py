@@ -215,6 +215,15 @@ def test_decision_records_supersede_by_number_from_either_side():
     assert (old.superseded_by, old.status_on("2026-01-10"), old.as_of) == (new.id, "accepted", new.as_of)
 
 
+def test_a_commit_that_says_it_follows_a_decision_record_implements_it():
+    citing, following = (
+        chat(f"commit talk| Rename zones\n\n{body}", n=n)
+        for n, body in [(1, "See ADR 2."), (2, "In line with ADR-002.")]
+    )
+    (record,) = consolidated(adr(2, "One zone.", 0), citing, following)
+    assert record.linked("implemented_by") == [following.conversation.id]
+
+
 def test_decision_records_that_name_each_other_make_no_circle():
     first, second = adr(1, "One zone.", 0), adr(2, "Split names by stack.", 1)
     records = consolidated(first.changed(replaces=("adr:2",)), second.changed(replaces=("adr:1",)))

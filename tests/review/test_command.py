@@ -29,11 +29,13 @@ def states():
     return {row["statement"]: (row["status"], row["reviewed"]) for row in onrecord("export", "records").rows}
 
 
-def test_the_queue_puts_what_may_mislead_first(ids):
+def test_the_queue_puts_what_may_mislead_first_and_wrong_usage_gets_one_line(ids):
     lines = onrecord("review", "list").out.splitlines()
     assert [line.split()[1] for line in lines[:-1]] == ["conflict", "with", "assumed", "pending", "unconfirmed"]
     assert [row["id"] for row in onrecord("review", "list", "--only", "pending", "--json").rows] == [ids[2]]
     assert "conflicts with" in onrecord("review", "show", ids[0]).out
+    for wrong in (["accept", "d-0000000000"], ["close", ids[1]], ["undo"], ["list", "--project", "nope"]):
+        assert onrecord("review", *wrong, expect=2).err.count("\n") == 1
 
 
 def test_subcommands_change_the_records_and_undo_takes_them_back(ids):
@@ -62,8 +64,3 @@ def test_going_through_the_queue_saves_each_answer_until_input_ends(monkeypatch)
         "Hugo builds the blog": ("accepted", True),
         "Who signs off refunds?": ("open", False),
     }
-
-
-def test_wrong_usage_gets_one_line(ids):
-    for arguments in (["accept", "d-0000000000"], ["close", ids[1]], ["undo"], ["list", "--project", "nope"]):
-        assert onrecord("review", *arguments, expect=2).err.count("\n") == 1
