@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from ..errors import OnrecordError, describe
+from .issues import IssueSettings
 from .llm import LlmSettings
 from .projects import ProjectSettings
 from .redaction import RedactionSettings
@@ -21,6 +22,7 @@ class Settings(Section):
     redaction: RedactionSettings = RedactionSettings()
     llm: LlmSettings = LlmSettings()
     search: SearchSettings = SearchSettings()
+    issues: IssueSettings = IssueSettings()
 
     def project(self, name: str) -> ProjectSettings:
         return self.projects.get(name, ProjectSettings())

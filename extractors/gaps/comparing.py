@@ -1,0 +1,120 @@
+"""Gives each record that the docs ought to state a finding: covered, missing or contradicted."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...knowledge.conversation import COMMIT, DOCUMENT
+from ...knowledge.records import Kind, Record
+from ..entities_technologies import technologies_in
+from .contradictions import contradictions, revivals
+from .retrieval import Library, words_of
+from .sentences import Sentence
+
+State = Literal["contradicted", "missing", "covered"]
+
+# Most important first. Questions and promises wait for somebody, and are not for the docs to state.
+KINDS: tuple[Kind, ...] = ("requirement", "decision", "preference", "data_source", "legacy_fact")
+# A record that held a secret or an identity number has no place in the docs.
+_PRIVATE = re.compile(r"\[(?!(?:HOST|IP|URL|EMAIL|NAME|PERSON)_)[A-Z][A-Z0-9_]+_[0-9a-f]{6,}\]")
+_CANDIDATES = 4
+_PLACES = 3
+_RELATED = 0.27  # the score below which the nearest sentence is not worth showing
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    record: Record
+    state: State
+    sentences: tuple[Sentence, ...] = ()  # those that state or contradict it; of a missing record, the nearest
+    reason: str = ""  # of a contradiction
+    score: float = 0  # of the nearest sentence
+    candidates: tuple[Sentence, ...] = ()  # what a model would be shown
+    judge: str = "offline"
+
+    @property
+    def documented(self) -> bool:
+        return bool(_documented(self.record))
+
+
+def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
+    """One finding for each record that holds, and one for a rejected choice that the docs state all the same."""
+    replaced = defaultdict(list)
+    by_id = {record.id: record for record in records}
+    for record in records:
+        if last := _last_successor(record, by_id):
+            replaced[last].append(record.statement)
+    for record in records:
+        if record.kind not in KINDS or record.scope == "global" or _PRIVATE.search(record.statement):
+            continue
+        if record.current:
+            yield _finding(record, replaced[record.id], library)
+        elif record.status == "rejected" and not _documented(record):
+            later = any("revives" in (link.type for link in r.links if link.target == record.id) for r in records)
+            if not later and (found := revivals(record.statement, library)):
+                sentences = tuple(contradiction.sentence for contradiction in found[:_PLACES])
+                yield Finding(record, "contradicted", sentences, found[0].reason, candidates=sentences)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """Contradictions first; then what a person confirmed, what was said in chat, by the user, often, and lately."""
+
+    def rank(finding: Finding) -> tuple[object, ...]:
+        record = finding.record
+        return (
+            ("contradicted", "missing", "covered").index(finding.state),
+            not record.reviewed,
+            record.evidence[0].source == COMMIT,
+            record.by != "user",
+            max(KINDS.index(record.kind), 1),
+            -round(record.confidence + 0.1 * min(record.seen_in, 4) + 0.1 * bool(record.rationale), 1),
+        )
+
+    return sorted(sorted(findings, key=lambda f: (f.record.as_of or "", f.record.id), reverse=True), key=rank)
+
+
+def _finding(record: Record, replaced: Sequence[str], library: Library) -> Finding:
+    matches = library.nearest(record.statement, _CANDIDATES)
+    nearest = tuple(match.sentence for match in matches)
+    score = matches[0].score if matches else 0
+    own = _documented(record)
+    # The page that a record was read from weighs other options too, and does not contradict itself by that.
+    against = [
+        found
+        for found in contradictions(record.statement, replaced, library)
+        if not any(id.endswith(f":{found.sentence.path}") for id in own)
+    ]
+    if against:
+        sentences = tuple(found.sentence for found in against[:_PLACES])
+        shown = tuple(dict.fromkeys([*sentences, *nearest]))
+        return Finding(record, "contradicted", sentences, against[0].reason, score, shown)
+    stating = nearest[:1] if score >= _bar(record.statement, library) else ()
+    if own or stating:
+        return Finding(record, "covered", stating, score=score, candidates=() if own else nearest)
+    return Finding(record, "missing", nearest[:1] if score >= _RELATED else (), score=score, candidates=nearest)
+
+
+def _bar(statement: str, library: Library) -> float:
+    """The score from which a sentence is taken to state a record."""
+    # The more sentences there are, the nearer the nearest comes by chance.
+    bar = 0.34 + 0.045 * max(math.log10((len(library.sentences) + 1) / 40), 0)
+    # A product has no other words: docs that never name the one chosen hardly state the choice.
+    chosen = technologies_in(statement)
+    named = any(t in library.products or library.holding(words_of(t.name)) for t in chosen)
+    return bar + 0.3 * bool(chosen and not named)
+
+
+def _documented(record: Record) -> set[str]:
+    """The ids of the hand-kept documents that it was read from."""
+    return {c.conversation_id for c in record.evidence if c.source == DOCUMENT and not c.abandoned}
+
+
+def _last_successor(record: Record, by_id: dict[str, Record]) -> str | None:
+    seen: list[str] = []
+    while (id := record.superseded_by) and id in by_id and id not in seen:
+        seen.append(id)
+        record = by_id[id]
+    return seen[-1] if seen else None

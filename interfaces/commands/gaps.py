@@ -1,0 +1,88 @@
+"""`onrecord gaps`: what the repository's docs lack or contradict."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ..options import HomeOption, ProjectOption, open_home
+
+if TYPE_CHECKING:
+    from ...renderers.gaps import GapReport
+
+_SHOWN = 10
+
+
+def gaps(
+    project: ProjectOption = None,
+    repo: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Read the docs here, not in the project's own repository.")
+    ] = None,
+    judge: Annotated[
+        Literal["offline", "gemini", "openai"],
+        typer.Option(help="A model is sent each record's statement and the nearest sentences of the docs, redacted."),
+    ] = "offline",
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="The most that may be spent on the model.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every record, the covered ones too.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Report the records that the repository's docs lack or contradict, and what is older than the code."""
+    from ...pipelines.steps.context import Options, open_run
+    from ...pipelines.steps.gaps import report_gaps
+    from ...pipelines.steps.issues_actions import write_actions
+    from ...renderers.gaps import gap_rows
+    from ..console import Terminal, print_json_lines, printable
+
+    compared = False
+    with open_run(open_home(home), Options(extractor=judge, budget=budget), Terminal()) as run:
+        for report in report_gaps(run, project, repo):
+            compared = True
+            if json:
+                print_json_lines(gap_rows(report, everything))
+            else:
+                print(printable("\n".join(report_lines(report, everything))), end="\n\n")
+        write_actions(run)
+    for note in run.report.notes:
+        print(printable(note), file=sys.stderr)
+    if run.report.failed or not compared:
+        raise typer.Exit(1)
+
+
+def report_lines(report: "GapReport", everything: bool = False) -> Iterator[str]:
+    from ...knowledge.echo import ANSWER
+    from ...renderers.citations import day
+    from ...renderers.markdown import shorten
+    from ...renderers.page import count
+    from ..summary import shown
+
+    states = {state: report.having(state) for state in ("contradicted", "missing", "covered")}
+    totals = ", ".join(f"{len(gaps):,} {state}" for state, gaps in states.items())
+    yield f"{report.project}: {totals}, against {count(report.docs, 'doc')} ({ANSWER})"
+    for state, gaps in states.items():
+        listed = gaps if everything else [] if state == "covered" else gaps[:_SHOWN]
+        for gap in listed:
+            said = gap.record.evidence[0]
+            turned_down = "" if gap.record.current else "(turned down) "
+            yield f"  {state:<12}  {gap.record.id}  {turned_down}{shorten(gap.record.statement, 90)}"
+            yield f"{'':16}from {shorten(said.title, 50)}, {day(said.at)}, turn {said.turn}"
+            for place in gap.places[:1] if state != "missing" else ():
+                yield f"{'':16}{place.path}:{place.line}: {shorten(place.text, 90)}"
+        if listed and len(gaps) > len(listed):
+            yield f"  {state:<12}  {len(gaps) - len(listed):,} more; --all lists them"
+    if report.behind:
+        yield f"  The pages are older than the code: {count(report.behind.commits, 'commit')} not read yet."
+    if report.stale:
+        yield f"  {count(len(report.stale), 'doc')} older than the code, most of all {report.stale[0].path}."
+    if report.stretches:
+        yield f"  {report.unaccounted:,} of {count(report.commits, 'commit')} with no chat or log within a day."
+    if report.page:
+        yield f"  Both sides of each are in {shown(report.page)}"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(gaps)

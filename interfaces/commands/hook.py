@@ -1,0 +1,48 @@
+"""`onrecord hook`: a background run after each commit."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..options import HomeOption, open_home
+
+if TYPE_CHECKING:
+    from ...knowledge.home import Home
+
+Repo = Annotated[Path, typer.Argument(metavar="[REPO]", show_default=False, help="Default: the one you are in.")]
+
+
+def install(repo: Repo = Path(), home: HomeOption = None) -> None:
+    """Add a post-commit hook. It never delays or fails a commit, and a hook that is there keeps running."""
+    from ...pipelines.steps import install_hook
+
+    print(*install_hook.install(open_home(home), repo), sep="\n")
+
+
+def uninstall(repo: Repo = Path(), home: HomeOption = None) -> None:
+    """Take it out again."""
+    from ...pipelines.steps import install_hook
+
+    print(*install_hook.uninstall(repo), sep="\n")
+
+
+def run(repo: Repo = Path(), home: HomeOption = None) -> None:
+    """What the hook starts: an offline run that reports to hook.log in the home."""
+    from ...pipelines.steps.install_hook_run import run_after_commit
+
+    run_after_commit(open_home(home), repo, _update)
+
+
+def _update(home: "Home", root: Path) -> list[str]:
+    from ...pipelines.materialize import materialize
+    from ...pipelines.steps.install_hook_run import read_repository
+
+    return read_repository(home, root, materialize)
+
+
+def register(app: typer.Typer) -> None:
+    hook = typer.Typer(no_args_is_help=True, help="Keep the pages up to date after each commit.", rich_markup_mode=None)
+    for command in (install, uninstall, run):
+        hook.command()(command)
+    app.add_typer(hook, name="hook")

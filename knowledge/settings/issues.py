@@ -1,0 +1,29 @@
+"""`[issues]` in onrecord.toml, and `[issues.projects.NAME]` for what differs in one project."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .projects import Rules
+from .section import Location, Section
+
+
+class TrackerSettings(Section):
+    tracker: Literal["folder", "github", "gitlab"] = "folder"
+    folder: Location | None = None  # none: issues/ among the project's pages
+    repository: str | None = None  # owner/name; none: the remote of the project's repository
+    api_url: str | None = None  # none: that of github.com or gitlab.com
+    token_variable: str | None = None  # none: GITHUB_TOKEN or GH_TOKEN, or GITLAB_TOKEN
+    allow_public: bool = False  # issues quote chats, so a repository that anybody can read must be asked for
+    owners: Rules = ()  # the user names whose answers and vetoes count
+    labels: Rules = ("onrecord",)
+    limit: int = Field(default=5, ge=0)  # new issues for a project in one sync
+
+
+class IssueSettings(TrackerSettings):
+    actions: Location | None = None  # the folder of ACTIONS.md; none: beside the projects' folders
+    projects: dict[str, TrackerSettings] = Field(default_factory=dict)
+
+    def project(self, name: str) -> TrackerSettings:
+        own = self.projects.get(name, TrackerSettings())
+        return self.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})

@@ -1,0 +1,62 @@
+"""Where issues are filed: GitHub, GitLab or a folder of Markdown files, behind one small interface."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..knowledge.errors import OnrecordError
+
+
+class TrackerError(OnrecordError):
+    """The tracker cannot be used now, and the request changed nothing. It never quotes the server."""
+
+
+class RefusedError(TrackerError):
+    """The tracker will not take this one issue, but may take others."""
+
+
+class NoAnswerError(TrackerError):
+    """The request may or may not have been carried out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Issue:
+    number: int
+    url: str
+    body: str  # raw
+    open: bool = True
+    at: str | None = None
+    comments: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    url: str  # unique to it
+    text: str  # raw
+    author: str | None  # None where the tracker has no accounts, and whoever can write there is an owner
+    at: str | None = None
+
+
+class Tracker(Protocol):
+    """It can neither edit, close nor reopen an issue."""
+
+    name: str  # for people
+    address: str  # equal for two trackers that hold the same issues
+
+    def public(self) -> bool:
+        """Whether anybody can read its issues."""
+        ...
+
+    def issues(self) -> Iterator[Issue]:
+        """Every one, open or closed, whatever its labels. Raises rather than leave one out."""
+        ...
+
+    def comments(self, issue: Issue) -> Iterator[Comment]:
+        """What people wrote, oldest first."""
+        ...
+
+    def create(self, title: str, body: str, labels: Sequence[str]) -> Issue: ...
+
+    def close(self) -> None:
+        """Lets go of its connections."""
+        ...

@@ -1,0 +1,55 @@
+"""GitHub's REST API, on github.com or an Enterprise server."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..knowledge.times import iso
+from . import Comment, Issue, NoAnswerError, TrackerError
+from . import api as http
+
+API = "https://api.github.com"
+TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+
+
+class GitHub:
+    def __init__(self, url: str, repository: str, token: str) -> None:
+        self.api = http.Api("GitHub", url, token, _HEADERS)
+        self.path = f"repos/{repository}"
+        self.name, self.address = f"GitHub {repository}", f"{self.api.base}{self.path}".casefold()
+        self._created = False
+
+    def public(self) -> bool:
+        with http.understood("GitHub"):
+            about = self.api.get(self.path)
+            if about.get("has_issues") is False:
+                raise TrackerError(f"Issues are switched off in {self.name}.")
+            return not about["private"]
+
+    def issues(self) -> Iterator[Issue]:
+        # Oldest first, so that an issue which somebody opens meanwhile shifts no page.
+        with http.understood("GitHub"):
+            for item in self.api.pages(f"{self.path}/issues", state="all", sort="created", direction="asc"):
+                if "pull_request" not in item:
+                    yield _issue(item)
+
+    def comments(self, issue: Issue) -> Iterator[Comment]:
+        with http.understood("GitHub"):
+            for item in self.api.pages(f"{self.path}/issues/{issue.number}/comments"):
+                author = (item.get("user") or {}).get("login", "")  # a deleted account has none
+                yield Comment(item["html_url"], item.get("body") or "", author, iso(item.get("created_at")))
+
+    def create(self, title: str, body: str, labels: Sequence[str]) -> Issue:
+        if self._created:
+            http.sleep(1)  # GitHub asks for a second between two writes
+        self._created = True
+        with http.understood("GitHub", NoAnswerError):
+            return _issue(self.api.post(f"{self.path}/issues", {"title": title, "body": body, "labels": list(labels)}))
+
+    def close(self) -> None:
+        self.api.client.close()
+
+
+def _issue(item: Any) -> Issue:
+    body, at = item.get("body") or "", iso(item.get("created_at"))
+    return Issue(int(item["number"]), item["html_url"], body, item["state"] == "open", at, item.get("comments", 1))

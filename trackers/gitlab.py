@@ -1,0 +1,52 @@
+"""GitLab's REST API, on gitlab.com or a server of one's own."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from ..knowledge.times import iso
+from . import Comment, Issue, NoAnswerError, TrackerError
+from . import api as http
+
+API = "https://gitlab.com/api/v4"
+TOKENS = ("GITLAB_TOKEN",)
+
+
+class GitLab:
+    def __init__(self, url: str, repository: str, token: str) -> None:
+        self.api = http.Api("GitLab", url, token)
+        self.path = f"projects/{quote(repository, safe='')}"
+        self.name, self.address = f"GitLab {repository}", f"{self.api.base}{self.path}".casefold()
+
+    def public(self) -> bool:
+        with http.understood("GitLab"):
+            about = self.api.get(self.path)
+            if about.get("issues_access_level") == "disabled":
+                raise TrackerError(f"Issues are switched off in {self.name}.")
+            return about.get("visibility", "public") == "public" and about.get("issues_access_level") != "private"
+
+    def issues(self) -> Iterator[Issue]:
+        with http.understood("GitLab"):
+            yield from map(
+                _issue, self.api.pages(f"{self.path}/issues", scope="all", order_by="created_at", sort="asc")
+            )
+
+    def comments(self, issue: Issue) -> Iterator[Comment]:
+        with http.understood("GitLab"):
+            for note in self.api.pages(f"{self.path}/issues/{issue.number}/notes", order_by="created_at", sort="asc"):
+                if not note.get("system"):
+                    url, author = f"{issue.url}#note_{note['id']}", (note.get("author") or {}).get("username", "")
+                    yield Comment(url, note.get("body") or "", author, iso(note.get("created_at")))
+
+    def create(self, title: str, body: str, labels: Sequence[str]) -> Issue:
+        fields = {"title": title, "description": body, "labels": ",".join(labels)}
+        with http.understood("GitLab", NoAnswerError):
+            return _issue(self.api.post(f"{self.path}/issues", fields))
+
+    def close(self) -> None:
+        self.api.client.close()
+
+
+def _issue(item: Any) -> Issue:
+    body, at, notes = item.get("description") or "", iso(item.get("created_at")), item.get("user_notes_count", 1)
+    return Issue(int(item["iid"]), item["web_url"], body, item["state"] == "opened", at, notes)
