@@ -41,10 +41,9 @@ def main() -> None:
                 tally[label, finding.state] += 1
                 if arguments.show:
                     nearest = (*finding.sentences, *finding.candidates)[0].text[:70]
+                    said = finding.record.statement
                     mark = " " if label == finding.state else "x"
-                    print(
-                        f"{mark} {label[:7]:7} {finding.state[:7]:7} {finding.score:.2f} {finding.record.id} | {nearest}"
-                    )
+                    print(f"{mark} {label[:7]:7} {finding.state[:7]:7} {finding.score:.2f} {said} | {nearest}")
     print(f"{'labelled':14}" + "".join(f"{state:>14}" for state in STATES))
     for label in STATES:
         print(f"{label:14}" + "".join(f"{tally[label, state]:14}" for state in STATES))

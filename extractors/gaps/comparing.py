@@ -46,7 +46,7 @@ def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
     by_id = {record.id: record for record in records}
     for record in records:
         if last := _last_successor(record, by_id):
-            replaced[last].append(record.statement)
+            replaced[last].append(record)
     for record in records:
         if record.kind not in KINDS or record.scope == "global" or _PRIVATE.search(record.statement):
             continue
@@ -76,35 +76,39 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(sorted(findings, key=lambda f: (f.record.as_of or "", f.record.id), reverse=True), key=rank)
 
 
-def _finding(record: Record, replaced: Sequence[str], library: Library) -> Finding:
+def _finding(record: Record, replaced: Sequence[Record], library: Library) -> Finding:
     matches = library.nearest(record.statement, _CANDIDATES)
     nearest = tuple(match.sentence for match in matches)
     score = matches[0].score if matches else 0
     own = _documented(record)
     # The page that a record was read from weighs other options too, and does not contradict itself by that.
+    # Nor does the page that it replaced, which stays as history.
+    exempt = own.union(*map(_documented, replaced)) if own else own
     against = [
         found
-        for found in contradictions(record.statement, replaced, library)
-        if not any(id.endswith(f":{found.sentence.path}") for id in own)
+        for found in contradictions(record.statement, [old.statement for old in replaced], library)
+        if not any(id.endswith(f":{found.sentence.path}") for id in exempt)
     ]
     if against:
         sentences = tuple(found.sentence for found in against[:_PLACES])
         shown = tuple(dict.fromkeys([*sentences, *nearest]))
         return Finding(record, "contradicted", sentences, against[0].reason, score, shown)
-    stating = nearest[:1] if score >= _bar(record.statement, library) else ()
+    stating = nearest[:1] if score >= _bar(record, library) else ()
     if own or stating:
         return Finding(record, "covered", stating, score=score, candidates=() if own else nearest)
     return Finding(record, "missing", nearest[:1] if score >= _RELATED else (), score=score, candidates=nearest)
 
 
-def _bar(statement: str, library: Library) -> float:
+def _bar(record: Record, library: Library) -> float:
     """The score from which a sentence is taken to state a record."""
     # The more sentences there are, the nearer the nearest comes by chance.
     bar = 0.34 + 0.045 * max(math.log10((len(library.sentences) + 1) / 40), 0)
+    # A commit speaks in the code's own words, as the docs do, so a mere likeness says less.
+    bar += 0.25 * bool(record.sha and all(citation.source == COMMIT for citation in record.evidence))
     # A product has no other words: docs that never name the one chosen hardly state the choice.
-    chosen = technologies_in(statement)
+    chosen = technologies_in(record.statement)
     named = any(t in library.products or library.holding(words_of(t.name)) for t in chosen)
-    return bar + 0.3 * bool(chosen and not named)
+    return min(bar + 0.3 * bool(chosen and not named), 0.8)
 
 
 def _documented(record: Record) -> set[str]:

@@ -12,7 +12,7 @@ from .sentences import Sentence
 
 # A sentence with one of these tells of the past, of a choice or of something avoided, and may name anything.
 _NOT_A_CLAIM = re.compile(
-    r"\b(?:previously|formerly|originally|used to|no longer|legacy|deprecated|old|earlier|was|were|had|migrat\w+"
+    r"\b(?:previously|formerly|originally|used to|we used|no longer|legacy|deprecated|old|earlier|was|were|had|migrat\w+"
     r"|replac\w+|instead|rather than|unlike|alternativ\w+|such as|for example|e\.g|if|could|would|might|consider\w*"
     r"|optional\w*|also)\b"
 )
@@ -22,7 +22,8 @@ _GIVEN_UP = re.compile(
     r"(?i)(?:\b(?:instead of|rather than|in place of|not|never|no more|no longer|drop|remove|ditch|retire|replace"
     r"|stop using|away from)|\bfrom(?=.* (?:in)?to ))\b(.*?)(?=[,;:]|\. | (?:to|into|with|for|because|and use) |$)"
 )
-_FOUND_IN_NUMBERS = re.compile(r"(?<![\w.:])(\w+(?:\.\d+)?)(?=[ -]?(%|(?<=[ -])[a-z]+))")
+_FIGURE = re.compile(r"(?<![\w.:])(\w+(?:\.\d+)?)(?=[ -]?(%|(?<=[ -])[a-z]+))")
+_IDENTIFIER = re.compile(r"\b\w+(?:[-_/]\w+){2,}")  # a product inside one names a thing, and chooses nothing
 # Of these a project has many at once, so two names are no rivals.
 _MANY = {"data format", "operating system", "language", "shell", "model", "coding agent", "messaging", "monitoring",
          "container", "code host", "business system", "compute", "package manager", "linter", "authentication",
@@ -31,6 +32,7 @@ _SECONDS = {stem(unit): size for unit, size in [
     ("second", 1), ("minute", 60), ("hour", 3600), ("day", 86_400), ("week", 604_800), ("month", 2_592_000),
     ("year", 31_536_000),
 ]}  # fmt: skip
+_NO_SUBJECT = LIGHT | stems("replace drop")
 _SAME_SUBJECT, _SAME_CLAIM = 0.55, 0.85
 
 
@@ -124,7 +126,7 @@ def _about(words: dict[str, str], least: float, library: Library) -> list[Senten
 
 
 def _subject(text: str) -> dict[str, str]:
-    return {term: word for term, word in words_of(text).items() if term not in LIGHT | stems("replace drop")}
+    return {term: word for term, word in words_of(text).items() if term not in _NO_SUBJECT}
 
 
 def _kept(statement: str) -> str:
@@ -134,6 +136,7 @@ def _kept(statement: str) -> str:
 @lru_cache(maxsize=5000)
 def _choices(text: str) -> tuple[list[Technology], list[Technology]]:
     """The technologies that a text takes, and those that it gives up."""
+    text = _IDENTIFIER.sub("it", text)
     given_up = [t for clause in _GIVEN_UP.findall(text) for t in technologies_in(f"use{clause}")[:1] if _is(t, clause)]
     return [technology for technology in technologies_in(text) if technology not in given_up], given_up
 
@@ -146,7 +149,7 @@ def _is(technology: Technology, clause: str) -> bool:
 def _figures(text: str) -> dict[str, set[float]]:
     """The numbers of a text by the word that they count; all durations are in seconds, under "time"."""
     found: dict[str, set[float]] = {}
-    for number, unit in _FOUND_IN_NUMBERS.findall(plain(text)):
+    for number, unit in _FIGURE.findall(plain(text)):
         value = stem(number)
         if re.fullmatch(r"[0-9]+(?:\.[0-9]+)?", value) and (unit == "%" or terms(unit)):
             size = _SECONDS.get(stem(unit))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from ...knowledge.passages import split
 
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_HIDDEN = re.compile(r"<!--.*?-->|^ {0,3}\[[^\]\n]+\]: *\S+$", re.DOTALL | re.MULTILINE)  # comments, link targets
 _WRAPPER = re.compile(r"</?(?:details|summary)\b[^>\n]*>|^[ \t]*>+", re.MULTILINE)
-_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)")
+_LINK = re.compile(r"!?\[([^\[\]]{0,200})\](?:\([^()\s]*\)|\[[\w -]*\])")
 _BULLET = re.compile(r"^(?:#+|[-*+•]|\d+[.)]) +(?:\[[ xX]\] +)?")
 _DIARY = re.compile(r"(?i)change-?log|history|release.?notes|\bnews\b|archive|journal|work.?log|\d{4}-\d\d-\d\d")
 _WITHDRAWN = re.compile(r"(?im)^\W*status\W{1,12}(?:superseded|superceded|deprecated|rejected|obsolete|proposed)")
@@ -32,7 +32,7 @@ class Sentence:
 
 
 def sentences_of(path: str, text: str) -> Iterator[Sentence]:
-    text = _WRAPPER.sub("", _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text))
+    text = _WRAPPER.sub("", _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), text))
     starts = [0, *(end.end() for end in re.finditer("\n", text))]
     current = not (_DIARY.search(path) or _WITHDRAWN.search(text, 0, 1500))
     headings: dict[int, str] = {}

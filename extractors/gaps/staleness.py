@@ -1,4 +1,4 @@
-"""What has fallen behind the code: docs whose files have changed since, and commits that no chat or log accounts for."""
+"""What has fallen behind: docs whose code has changed since, and commits that no chat or log accounts for."""
 
 import re
 from bisect import bisect_left

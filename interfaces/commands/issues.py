@@ -58,8 +58,9 @@ def result_lines(result: "Synced", applied: bool, whole: bool = False) -> Iterat
 
     yield f"{result.project} -> {result.tracker}"
     for heard in result.replies:
+        statement = shorten(heard.record.statement, 70)
         what = f"the {_REPLIES[heard.reply.action]} on issue {heard.issue.number}"
-        yield f"  {'took' if applied else 'would take'} {what}  {heard.record.id}  {shorten(heard.record.statement, 70)}"
+        yield f"  {'took' if applied else 'would take'} {what}  {heard.record.id}  {statement}"
     for proposal, issue in result.filed:
         yield f"  {'filed' if issue else 'would file'}  {proposal.title}"
         if issue:

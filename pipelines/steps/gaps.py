@@ -54,9 +54,7 @@ def report_gaps(run: Run, project: str | None = None, repo: Path | None = None) 
     for name in projects:
         comparison = compare_project(run, name, repo, judge)
         if comparison is None:
-            run.report.notes.append(
-                f"{name} has no repository here. Give --repo, or set `repo` under its [projects] table in onrecord.toml."
-            )
+            run.report.notes.append(f"{name} has no repository here. Give --repo, or set its `repo` in onrecord.toml.")
             continue
         _save(run, name, comparison.findings)
         report = _with_history(run, GapReport(name, len(comparison.docs), gaps_of(comparison.findings)), comparison)
