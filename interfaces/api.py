@@ -11,5 +11,5 @@ __all__ = ["Memory", "OnrecordError", "UsageError", "open_memory"]
 
 
 def open_memory(home: str | Path | None = None) -> Memory:
-    """The memory in `home`, else in ONRECORD_HOME, else in the user's data folder. It never writes."""
+    """The memory in `home`, else in ONRECORD_HOME, else in the user's data folder."""
     return Memory(Library(Home.find(home)))

@@ -1,6 +1,6 @@
 """What a search needs of one snapshot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
@@ -52,6 +52,9 @@ class Catalog:
     def entry_of(self, id: str | None) -> int | None:
         """A record's place on its shelf."""
         return self.once("ids", lambda: {id: n for n, id in enumerate(self.shelf("records").entries["id"])}).get(id)
+
+    def entries_of(self, ids: Iterable[str]) -> list[int]:
+        return [entry for id in ids if (entry := self.entry_of(id)) is not None]
 
     def by_id(self, id: str | None) -> Record | None:
         entry = self.entry_of(id)

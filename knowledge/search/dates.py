@@ -76,7 +76,7 @@ def _calendar(found: re.Match[str], context: _Context) -> Days:
     # Half a year of grace, so that a date shortly after the last chat is not taken for the year before.
     limit = min(context.today, context.newest + timedelta(183))
     year = int(parts.get("year") or limit.year - ((month, day) > (limit.month, limit.day)))
-    return (date(year, month, day),) * 2 if day else _month(year, month)
+    return (date(year, month, day), date(year, month, day)) if day else _month(year, month)
 
 
 def _month(year: int, month: int) -> Days:
@@ -112,7 +112,8 @@ def _named_day(found: re.Match[str], context: _Context) -> Days:
         back = (context.today.weekday() - _WEEKDAYS.index(name) - 1) % 7 + 1
     else:
         back = int(name == "yesterday")
-    return (context.today - timedelta(back),) * 2
+    day = context.today - timedelta(back)
+    return day, day
 
 
 def _phrase(body: str, *, needs_lead: bool = False) -> re.Pattern[str]:

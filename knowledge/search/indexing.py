@@ -1,7 +1,8 @@
 """Brings the index in line with the turns and records in the store."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate, count
+from dataclasses import replace
+from itertools import accumulate, chain, count
 
 import numpy as np
 
@@ -16,7 +17,7 @@ Advance = Callable[[float], None]
 
 # Raise the number when texts are divided or counted in another way.
 _VERSION = f"1/{terms.VERSION}"
-_PIECES_PER_LOAD = 1_500_000
+_ROWS_PER_LOAD = 2_000_000
 _TABLES = ("search_postings", "search_vectors", "search_documents")  # in the order in which they are emptied
 
 
@@ -54,22 +55,34 @@ def unembedded(store: Store, corpus: Corpus, model: str) -> dict[str, int]:
     )
 
 
-def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance) -> None:
+def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance) -> list[Document]:
+    """Returns the prose that it read, which saves `add_vectors` from dividing the texts again."""
     numbers = count(store.value("SELECT coalesce(max(doc), 0) + 1 FROM search_documents"))
-    postings = Postings(corpus)
+    postings, prose = Postings(corpus), []
     for batch in documents.read(store, corpus, digests):
         for document in batch:
             postings.add(next(numbers), document)
-            if len(postings) > _PIECES_PER_LOAD:
+            if postings.size > _ROWS_PER_LOAD:
                 _load(store, postings)
                 postings = Postings(corpus)
+        prose += [replace(document, other="") for document in batch if document.chunks]
         advance(len(batch))
     _load(store, postings)
+    return prose
 
 
-def add_vectors(store: Store, corpus: Corpus, docs: dict[str, int], embedder: Embedder, advance: Advance) -> None:
+def add_vectors(
+    store: Store,
+    corpus: Corpus,
+    docs: dict[str, int],
+    embedder: Embedder,
+    at_hand: Sequence[Document],
+    advance: Advance,
+) -> None:
     """Saves after each call to the model, so that a failure loses nothing that was paid for."""
-    for batch in documents.read(store, corpus, list(docs)):
+    ready = [document for document in at_hand if document.digest in docs]
+    unread = docs.keys() - {document.digest for document in ready}
+    for batch in chain([ready], documents.read(store, corpus, list(unread))):
         for start in range(0, len(batch), embedder.batch):
             some = batch[start : start + embedder.batch]
             vectors = embedder.documents([chunk for document in some for chunk in document.chunks])

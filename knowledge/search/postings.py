@@ -18,9 +18,7 @@ class Postings:
         self._pieces, self._counts = array("i"), array("i")
         self._fields: list[tuple[int, bool, int]] = []  # document, whether prose, distinct pieces
         self.documents: list[dict[str, object]] = []
-
-    def __len__(self) -> int:
-        return len(self._pieces)
+        self.size = 0  # roughly the number of rows to come
 
     def add(self, doc: int, document: Document) -> None:
         lengths = {}
@@ -30,6 +28,8 @@ class Postings:
             self._counts.extend(counts.values())
             self._fields.append((doc, field == "prose", len(counts)))
             lengths[field] = counts.total()
+            # In a script without spaces, a whole paragraph is one piece, with a term for each sign and each pair.
+            self.size += len(counts) + len(text.encode(errors="replace")) - len(text)
         self.documents.append({"doc": doc, "corpus": self.corpus, "digest": document.digest, **lengths})
 
     def frame(self) -> pl.DataFrame:

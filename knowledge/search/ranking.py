@@ -76,7 +76,7 @@ def score(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray, w
     for word in query.words:
         strength = _strength(shelf, word, found, entries)
         holding |= strength > 0
-        idf = _idf(np.count_nonzero(strength), len(entries))
+        idf = _idf(int(np.count_nonzero(strength)), len(entries))
         rarity[word] = idf / _idf(0, len(entries))
         borrowed = [_shift(strength, n) * share for n, share in neighbours.items()]
         weight = idf * (_FRAMING_WEIGHT if word.term in FRAMING_TERMS else 1)

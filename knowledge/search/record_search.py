@@ -91,7 +91,7 @@ def search_records(catalog: Catalog, text: str, filter: RecordFilter, limit: int
         return Found([*view.shown(view.above(record)), record][-limit:], hint)
 
     asked = [(pattern, kinds) for pattern, kinds in _KIND_WORDS.items() if re.search(rf"(?i)\b(?:{pattern})\b", text)]
-    kinds = {kind for _, own in asked for kind in own}
+    kinds: set[Kind] = {kind for _, own in asked for kind in own}
     subject = [word for word in query.subject if not any(re.fullmatch(p, word.text.lower()) for p, _ in asked)]
     if not subject and (hint or kinds or not query.text.strip("* ")):
         results = list(islice(_newest(view, kinds, hint), limit))
@@ -148,7 +148,7 @@ def touching(catalog: Catalog, path: str) -> np.ndarray:
     return mask
 
 
-def _files(catalog: Catalog) -> dict[str, list[int | None]]:
+def _files(catalog: Catalog) -> dict[str, list[int]]:
     rows = catalog.database.tuples("""
         SELECT path, list(id) FROM (
             SELECT id, unnest(body ->> '$.paths[*]') AS path FROM records
@@ -157,9 +157,9 @@ def _files(catalog: Catalog) -> dict[str, list[int | None]]:
                 FROM records
             ) WHERE type = 'file'
         ) GROUP BY path""")
-    files: dict[str, list[int | None]] = {}
+    files: dict[str, list[int]] = {}
     for path, ids in rows:
-        files.setdefault(paths.normal(path), []).extend(map(catalog.entry_of, ids))
+        files.setdefault(paths.normal(path), []).extend(catalog.entries_of(ids))
     return files
 
 

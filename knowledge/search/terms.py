@@ -26,7 +26,7 @@ _WORD = regex.compile(
 )
 _PART = regex.compile(r"[^._#-]+")
 _HUMP = regex.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_VERSION_NUMBER = regex.compile(r"(\d+\.\d+)(?:\.\d+)*")
+_VERSION_NUMBER = regex.compile(r"(?<!\d)(\d+\.\d+)(?:\.\d+)*")
 _COMMIT = regex.compile(r"(?=.*[a-f])[0-9a-f]{8,40}")
 _LATIN_ACCENT = regex.compile(r"(?<=[A-Za-z])\p{Mn}+")
 _local = threading.local()

@@ -70,8 +70,10 @@ def _load(catalog: Catalog, entries: np.ndarray) -> list[Row]:
     if not rows:
         return []
     # A lookup for each row reads only that row's text; a list of them would read whole blocks.
-    picked = " UNION ALL ".join(f"SELECT {n} AS place, * FROM turns WHERE rowid = {row}" for n, row in enumerate(rows))
-    return catalog.database.rows(f"{TURNS.replace('FROM turns t', f'FROM ({picked}) t')} ORDER BY place")
+    picked = " UNION ALL ".join(
+        f"SELECT {n} AS place, * FROM main.turns WHERE rowid = {row}" for n, row in enumerate(rows)
+    )
+    return catalog.database.rows(f"WITH turns AS ({picked}) {TURNS} ORDER BY place")
 
 
 def _with_excerpt(turn: Row, weights: dict[Word, float]) -> Row:

@@ -2,7 +2,7 @@
 
 from ...knowledge.errors import OnrecordError
 from ...knowledge.search import indexing
-from ...knowledge.search.documents import CORPORA
+from ...knowledge.search.documents import CORPORA, Corpus, Document
 from ...knowledge.search.embedders import embedder_for
 from .context import Run
 
@@ -10,17 +10,18 @@ from .context import Run
 def index(run: Run) -> None:
     store = run.store
     indexing.drop_outdated(store)
+    prose: dict[Corpus, list[Document]] = {}
     for corpus in CORPORA:
         indexing.drop_stale(store, corpus)
         if digests := indexing.unindexed(store, corpus):
             with run.listener.task(f"Indexing {corpus}", len(digests)) as advance:
-                indexing.add_terms(store, corpus, digests, advance)
+                prose[corpus] = indexing.add_terms(store, corpus, digests, advance)
             run.report.counts["texts indexed"] += len(digests)
-    _embed(run)
+    _embed(run, prose)
     _fetch_reranker(run)
 
 
-def _embed(run: Run) -> None:
+def _embed(run: Run, prose: dict[Corpus, list[Document]]) -> None:
     failed = set()
     for corpus in reversed(CORPORA):  # records first: they are few, and matter most
         embedder = embedder_for(run.home.settings.search.embedding, corpus)
@@ -29,7 +30,7 @@ def _embed(run: Run) -> None:
         if docs := indexing.unembedded(run.store, corpus, embedder.name):
             try:
                 with run.listener.task(f"Embedding {corpus}", len(docs)) as advance:
-                    indexing.add_vectors(run.store, corpus, docs, embedder, advance)
+                    indexing.add_vectors(run.store, corpus, docs, embedder, prose.get(corpus, ()), advance)
                 run.report.counts["texts embedded"] += len(docs)
             except OnrecordError as error:
                 failed.add(embedder.name)

@@ -51,7 +51,7 @@ def record_row(scope: Scope, record: Record, *, whole: bool = False, citations: 
         row |= record.model_dump(mode="json")
     else:
         known = record.model_dump(mode="json", include=set(_WHEN_KNOWN)) | {"paths": list(record.paths[:_MOST_PATHS])}
-        row |= record.model_dump(mode="json", include=_CONTRACT) | {"confidence": record.confidence}
+        row |= record.model_dump(mode="json", include=_CONTRACT)
         row |= {name: value for name, value in known.items() if value}
         row["evidence"] = [citation_row(citation) for citation in record.evidence[:citations]]
     now = scope.record(record.id) or record
@@ -106,7 +106,7 @@ def packed(head: Answer, lists: Mapping[str, Iterable[Row]], max_tokens: int | N
     The `favoured` list has three turns in each round.
     """
     waiting = {name: list(rows) for name, rows in lists.items()}
-    answer = head | {name: [] for name in lists} | {"dropped_for_budget": sum(map(len, waiting.values()))}
+    answer: Answer = head | {name: [] for name in lists} | {"dropped_for_budget": sum(map(len, waiting.values()))}
     room = float("inf") if max_tokens is None else 4 * max_tokens - size(answer)
     first = True
     while waiting := {name: rows for name, rows in waiting.items() if rows}:

@@ -67,10 +67,7 @@ def _ordered(scope: Scope, entries: Iterable[int]) -> list[Record]:
 def _entities(catalog: Catalog) -> dict[str, list[int]]:
     sql = """SELECT lower(name), list(DISTINCT id ORDER BY id)
              FROM (SELECT id, unnest(body ->> '$.entities[*].name') AS name FROM records) GROUP BY 1"""
-    return {
-        name: [entry for id in ids if (entry := catalog.entry_of(id)) is not None]
-        for name, ids in catalog.database.tuples(sql)
-    }
+    return {name: catalog.entries_of(ids) for name, ids in catalog.database.tuples(sql)}
 
 
 def _by_any_id(scope: Scope, id: str) -> Record:

@@ -9,6 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from ....knowledge.records import Kind
 from ....knowledge.search import static
 from ....knowledge.search.catalog import Catalog
 from ....knowledge.search.documents import CORPORA
@@ -56,7 +57,7 @@ class Memory:
     ) -> Answer:
         """Ranked records. With `whole`, each has every field and citation of the export."""
         earliest = a.earliest(since, days, self.now())
-        kinds = [kind] if isinstance(kind, str) else kind or ()
+        kinds: Collection[Kind] = [kind] if isinstance(kind, str) else kind or ()
 
         def ask(within: Scope, head: Answer) -> Answer:
             global_from = within.readable if scope == "global" or not within.named else ()

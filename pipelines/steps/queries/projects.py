@@ -60,7 +60,7 @@ def _of_repository(
 ) -> list[str]:
     """A remote tells more than a name does. Of several projects, the one with most conversations there wins."""
     held = [row for row in catalog.once("repositories", lambda: _repositories(catalog)) if row[0] in readable]
-    ruled = (p for p in readable if key in map(_key, settings.project(p).remotes))
+    ruled = (p for p in readable if key and key in map(_key, settings.project(p).remotes))
     by_remote = (project for project, remote, _ in held if key and remote == key)
     by_name = (project for project, _, repository in held if repository and repository == name.casefold())
     return [*ruled, *by_remote, *_named(name, readable), *by_name][:1]
