@@ -51,6 +51,7 @@ _LOG = re.compile(
     r"|\[Image[: ]|</?[a-z][\w-]*[^<>]{0,200}>$"
     r"|\[?(?:INFO|WARN|WARNING|ERROR|DEBUG|TRACE|FAIL|PASS)\b|\w+=\S+(?: \w+=\S+|$)"
 )
+_FIELD = re.compile(r"\*\*[^*]{1,30}(?::\*\*|\*\*:)|[A-Z][\w-]{1,30}: ")
 _WORD = re.compile(r"\w")
 _SENTENCE_END = re.compile(r"(?:[.!?][\"”’)*_]{0,3}\s+|[。！？।]\s*)(?=\S)")
 _NO_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|Mr|Mrs|Dr)|\.\.|^\W*\w)$")
@@ -132,7 +133,7 @@ def _kind(line: str) -> PassageKind:
 def _continues(previous: str, line: str, kind: PassageKind, breaks: int) -> bool:
     if kind == "log":
         return True
-    if kind != "prose" or breaks > 1 or _MARKER.match(line) or previous[-1] == ":":
+    if kind != "prose" or breaks > 1 or _MARKER.match(line) or _FIELD.match(line) or previous[-1] == ":":
         return False
     wrapped = 55 <= len(previous) <= 120 or (len(previous) >= 30 and len(previous) + len(line.split()[0]) >= 68)
     return len(previous) <= 120 and (wrapped or (len(previous) >= 40 and line[0].islower()))

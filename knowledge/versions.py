@@ -8,9 +8,14 @@ from .conversation import DOCUMENT, Conversation
 
 T = TypeVar("T")
 
+# SpecStory retells an agent's log under the log's own id but without its message ids, so the two cannot be woven.
+_RETOLD = "specstory"
+
 
 def merge(stored: Conversation, read: Conversation) -> Conversation:
     """The later version has the last word. Turns that only the earlier one has stay in their place."""
+    if (stored.source == _RETOLD) != (read.source == _RETOLD):
+        return stored if read.source == _RETOLD else read
     old, new = (stored, read) if is_later(read, stored) else (read, stored)
     present = {turn.anchor for turn in new.turns}
     old_turns = [

@@ -3,7 +3,7 @@
 import json
 import lzma
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,7 @@ class Chat:
     team: str
     conversation: Conversation
     labels: Sequence[Label]
+    headings: Mapping[str, Sequence[tuple[int, int, int, int]]]  # by kind: turn, start, end, and a grade from 0 to 2
 
     def quotes(self, label: Label) -> list[str]:
         return [self.conversation.turns[turn].text[start:end] for turn, start, end in label.evidence]
@@ -39,7 +40,7 @@ def load(folder: Path) -> list[Chat]:
             Turn(str(n), "assistant" if who == "assistant" else "user", text) for n, (who, text) in enumerate(said)
         )
         labels = [Label(label["kind"], label.get("by"), label["evidence"]) for label in row["labels"]]
-        chats.append(Chat(team, Conversation(row["chat"], "claude_code", "", turns), labels))
+        chats.append(Chat(team, Conversation(row["chat"], "claude_code", "", turns), labels, row["headings"]))
     return chats
 
 

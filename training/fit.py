@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from corpus import SETTLED, Chat, Label, matches
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from onrecord.extractors.offline.chat import grouping
+from onrecord.extractors.offline.chat import grouping, headings
 from onrecord.extractors.offline.chat.dialogue import Sentence, chapters, sentences
 from onrecord.extractors.offline.chat.features import Layout, lay_out, pair_features, sentence_features
 from onrecord.extractors.offline.chat.model import (
@@ -93,13 +93,8 @@ def fit(examples: Sequence[Example]) -> Model:
     features = np.array([g.features for own in groups for g in own])
     right, by_user = np.array([v for e, own in zip(examples, groups, strict=True) for v in _judge(e, own)]).T
     known = by_user >= 0
-    return Model(
-        vocabulary,
-        linear,
-        sentence,
-        pair,
-        _side_by_side(_linear(features, right), _linear(features[known], by_user[known])),
-    )
+    item = _side_by_side(_linear(features, right), _linear(features[known], by_user[known]))
+    return Model(vocabulary, linear, _headings(examples, vocabulary), sentence, pair, item)
 
 
 def _rows_of(label: Label, chapter: Sequence[Sentence]) -> list[int]:
@@ -150,6 +145,24 @@ def _first_stage(examples: Sequence[Example], vocabulary: Vocabulary) -> tuple[n
         weights.append(np.append(learner.coef_[0], learner.intercept_))
     parts = np.split(unseen, np.cumsum([len(example.chapter) for example in examples])[:-1])
     return np.array(weights, np.float32).T, [dict(zip(FIRST_HEADS, part.T, strict=True)) for part in parts]
+
+
+def _headings(examples: Sequence[Example], vocabulary: Vocabulary) -> np.ndarray:
+    weights = []
+    for kind in headings.KINDS:
+        graded = []
+        for example in examples:
+            grades = {(turn, start): grade for turn, start, _, grade in example.chat.headings.get(kind, ())}
+            graded += [
+                (s, grades[s.turn, s.passage.start]) for s in example.chapter if (s.turn, s.passage.start) in grades
+            ]
+        phrases, others = headings.describe(vocabulary, [sentence for sentence, _ in graded])
+        x = hstack([_sparse(phrases, len(vocabulary.phrases)), others], format="csr")
+        # Each sentence counts twice, so that the middle grade is half a yes.
+        y = [grade > bar for bar in (0, 1) for _, grade in graded]
+        learner = LogisticRegression(C=3, solver="liblinear", random_state=0).fit(vstack([x, x]), y)
+        weights.append(np.append(learner.coef_[0], learner.intercept_))
+    return np.array(weights, np.float32).T
 
 
 def _sparse(rows: Sequence[list[int]], width: int) -> csr_matrix:

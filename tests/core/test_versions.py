@@ -38,3 +38,8 @@ def test_a_files_content_outlives_a_later_mere_mention():
     made = replace(SHORT, artefacts=(Artefact("a.csv", "tool", "1,2"),))
     mentioned = replace(LONG, artefacts=(Artefact("a.csv", "mention", None),))
     assert merge(made, mentioned).artefacts == made.artefacts
+
+
+def test_an_agents_own_log_replaces_specstorys_copy_of_it():
+    copy = replace(SHORT, source="specstory", turns=(Turn("0", "user", "one"), Turn("1", "assistant", "two")))
+    assert merge(copy, LONG) == merge(LONG, copy) == LONG

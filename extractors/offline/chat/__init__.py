@@ -24,7 +24,7 @@ VERSION = 1
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
 # The chance that the model must give a rule's finding in an agent's log: if explicit, and if only likely.
-_AGREEMENT = {"settled": (0.15, 0.5), "open": (0.03, 0.15), "learning": (0.05, 0.2), "undecided": (0.1, 0.1)}
+_AGREEMENT = {"settled": (0.15, 0.5), "open": (0.03, 0.1), "learning": (0.05, 0.2), "undecided": (0.1, 0.1)}
 
 
 def from_chat(conversation: Conversation, model: Model | None = None) -> list[Candidate]:
@@ -49,7 +49,7 @@ def _findings(chapter: Sequence[Sentence], model: Model, acts: bool) -> list[Fin
     if acts or len(chapter) > 10 * _BRIEF:
         rows = {sentence.key: row for row, sentence in enumerate(chapter)}
         ruled = [_checked(finding, reading, rows) for finding in ruled]
-    learnt = [*settled_items(chapter, reading, foreign, acts), *loose_ends(chapter, reading, foreign)]
+    learnt = [*settled_items(model, chapter, reading, foreign, acts), *loose_ends(model, chapter, reading)]
     return list(_reconciled(ruled, learnt))
 
 

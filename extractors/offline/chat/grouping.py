@@ -22,6 +22,7 @@ Predict = Callable[[np.ndarray], np.ndarray]
 @dataclass(frozen=True)
 class Group:
     members: tuple[int, ...]  # sentences, the surest first
+    belonging: Mapping[int, float]  # the members and further sentences, each with the chance that it belongs
     voice: int | None  # the user's sentence that most likely belongs to it, whether or not it is a member
     features: np.ndarray
 
@@ -98,7 +99,11 @@ def group(predict: Predict, layout: Layout, chances: Mapping[str, np.ndarray]) -
             *(np.sqrt(chances[head][likely[members]].mean()) for head in HEADS),
         ]  # fmt: skip
         voice = int(likely[np.argmax(voices)]) if voices.max() > 0.08 else None
-        yield Group(tuple(likely[members].tolist()), voice, np.array(features, np.float32))
+        further = [
+            n for n in np.argsort(-pull, kind="stable")[: 3 * _COMPANIONS] if same[seed, n] > 0.5 and left[n] > 0.1
+        ]
+        chances_of_belonging = {int(likely[n]): float(belonging[n]) for n in (*members, *further)}
+        yield Group(tuple(likely[members].tolist()), chances_of_belonging, voice, np.array(features, np.float32))
         seeds.append(seed)
         unclaimed *= (1 - np.maximum(same[seed], belonging)) ** 1.5
         unclaimed[members] = 0

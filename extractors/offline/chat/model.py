@@ -44,13 +44,13 @@ class Vocabulary:
         """For each sentence, the numbers of its own phrases and of its context's."""
         words = [tokens(sentence.text, self.words) for sentence in chapter]
         contexts = context_phrases(chapter, words, self.words)
-        numbered = {key: self._numbers(context) for key, context in {id(c): c for c in contexts}.items()}
+        numbered = {key: self.numbers(context) for key, context in {id(c): c for c in contexts}.items()}
         return [
-            (self._numbers(own_phrases(sentence, own)), numbered[id(context)])
+            (self.numbers(own_phrases(sentence, own)), numbered[id(context)])
             for sentence, own, context in zip(chapter, words, contexts, strict=True)
         ]
 
-    def _numbers(self, phrases: set[str]) -> list[int]:
+    def numbers(self, phrases: set[str]) -> list[int]:
         return sorted(number for number in map(self.phrases.get, phrases) if number is not None)
 
 
@@ -63,6 +63,7 @@ def phrase_weight(count: int) -> float:
 class Model:
     vocabulary: Vocabulary
     linear: np.ndarray  # phrases by FIRST_HEADS; the last row is the bias
+    headings: np.ndarray  # likewise, for `headings.clarity`
     sentence: Network  # HEADS, from a sentence's place in the dialogue
     pair: Network  # whether two sentences are evidence of one item
     item: Network  # whether a group of sentences is a settled item that no earlier group took, and if the user's
@@ -81,6 +82,7 @@ class Model:
             "words": _packed(sorted(self.vocabulary.words)),
             "phrases": _packed(list(self.vocabulary.phrases)),
             "linear": self.linear.astype(np.float16),
+            "headings": self.headings.astype(np.float16),
             **{f"{name}.{part}": array for name in _NETWORKS for part, array in vars(getattr(self, name)).items()},
         }
         np.savez_compressed(path, allow_pickle=False, **arrays)
@@ -95,7 +97,7 @@ def load() -> Model:
         phrases = {phrase: number for number, phrase in enumerate(_unpacked(arrays["phrases"]))}
         networks = (Network(*(arrays[f"{name}.{part}"] for part in Network.__annotations__)) for name in _NETWORKS)
         vocabulary = Vocabulary(frozenset(_unpacked(arrays["words"])), phrases)
-        return Model(vocabulary, arrays["linear"].astype(np.float32), *networks)
+        return Model(vocabulary, arrays["linear"].astype(np.float32), arrays["headings"].astype(np.float32), *networks)
 
 
 def _packed(lines: Sequence[str]) -> np.ndarray:

@@ -28,6 +28,7 @@ _COURTESY = phrase(
 _ALTERNATIVES = phrase(
     r"options?|approach(?:es)?|alternatives?|choices?|ways|either|which|choose|pick|prefer|possibilities|routes"
 )
+_NAMES_AN_OPTION = re.compile(r"(?:(?i:option|approach) |(?:with|recommend|suggest) \W{0,3})#?([A-F1-6])\b")
 _LAST_SENTENCES = 14
 
 
@@ -57,6 +58,11 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
         proposal = question
     if not proposal and not options:
         return None
+    recommended = proposal in firm
+    if proposal and (named := _NAMES_AN_OPTION.search(proposal.text)):
+        # "I'd go with option 2" proposes what option 2 says.
+        meant = next((option for option in options if option.passage.marker.lower() == named[1].lower()), None)
+        return Offer(meant, recommended, question, len(firm) <= 1, options, _topic(turn)) if meant else None
     either_or = proposal is not None and proposal.text.endswith("?") and " or " in proposal.text
     about_it = (
         question is None
@@ -67,13 +73,19 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
         )
     )
     near_the_end = proposal is not None and proposal.siblings - proposal.position <= _LAST_SENTENCES
-    awaits_yes = about_it and near_the_end and not either_or and len(firm) <= 2 and (proposal in firm or not options)
-    topic = next((s for s in turn if s.text.endswith("?") and len(terms(s.text)) >= 2), None)
-    return Offer(proposal, proposal in firm, question, awaits_yes, options, topic)
+    awaits_yes = about_it and near_the_end and not either_or and len(firm) <= 2 and (recommended or not options)
+    return Offer(proposal, recommended, question, awaits_yes, options, _topic(turn))
+
+
+def _topic(turn: Sequence[Sentence]) -> Sentence | None:
+    asking = (s for s in turn if s.text.endswith("?") and not _ALTERNATIVES.search(s.text[:40]))
+    return next((s for s in asking if len(terms(s.text)) >= 2), None)
 
 
 def _has_substance(sentence: Sentence) -> bool:
     claim = unframed(bare(sentence.text))
+    if _NAMES_AN_OPTION.search(sentence.text):
+        return True
     empty = len(terms(claim)) < 2 or claim.endswith(":") or (len(claim.split()) <= 6 and _GO_AHEAD.search(claim))
     return not (empty or _COURTESY.search(claim) or is_chore(claim) or _is_errand(claim) or is_small_talk(claim))
 

@@ -1,5 +1,6 @@
 """A sentence as a statement: the same words, less the throat-clearing, with the reason set apart."""
 
+import math
 import re
 
 from ..written import LEANS_BACK, TROUBLE, plain
@@ -114,10 +115,14 @@ def reason_beside(sentence: Sentence, before: Sentence | None, after: Sentence |
 
 
 def standing(sentence: Sentence) -> float:
-    """From 0 to 1: how well a sentence would be understood with nothing around it."""
+    """From 0 to 1: how well a sentence would be understood with nothing around it, by its form."""
+    return math.prod(factor for present, factor in faults(sentence) if present)
+
+
+def faults(sentence: Sentence) -> tuple[tuple[bool, float], ...]:
     text = bare(sentence.text)
     words = len(text.split())
-    faults = (
+    return (
         (len(terms(text)) < 2, 0.05),
         (len(terms(text)) < 4, 0.5),
         (words < 6, 0.5),
@@ -132,7 +137,3 @@ def standing(sentence: Sentence) -> float:
         (not sentence.opens_line and sentence.listed, 0.7),
         (text.endswith("..."), 0.6),
     )
-    score = 1.0
-    for present, factor in faults:
-        score *= factor if present else 1
-    return score

@@ -15,20 +15,25 @@ from .wording import terms
 
 _OPEN = phrase(
     r"open question|(?:still |yet |remains? )(?:undecided|unresolved|to be decided)|is undecided|tbd|(?:haven't|have not|not yet|can'?t|cannot)"
-    r" (?:yet )?(?:decided?|settled?|worked out|figured out|call it)|(?:still )?(?:need|have|got) to (?:decide|settle|work out|figure out) (?:whether|if|how|which|what|who|where|when|on)"
+    r" (?:yet )?(?:decided?|settled?|worked out|figured out|call it)|(?:still )?(?:need|have|got) to (?:(?:decide|settle) (?:if|how|what|who|where|when|on)|(?:decide|settle|work out|figure out) (?:whether|which))"
     r"|(?:not sure|don'?t know|no idea) yet|still (?:not sure|don'?t know|unsure|torn)|up in the air|torn between"
 )
 _PUT_OFF = phrase(
-    r"(?:let'?s|we(?:'ll| can| will| should)|I'll) (?:park|table|shelve|defer|postpone|revisit|punt|hold off|come back to|decide (?:\S+ ){0,6}(?:later|after|next|once|when))"
+    r"(?:let'?s|we(?:'ll| can| will| should)|I'll) (?:park|table|shelve|defer|postpone|punt|hold off|(?:revisit|come back to|decide) (?:\S+ ){0,6}(?:later|after|next|once|when))"
     r"|^(?:park|table|shelve|defer|postpone) (?:that|this|it|the)|leav(?:e|ing) (?:\S+ ){1,5}(?:open|for later|undecided)|put (?:\S+ ){1,4}on hold"
 )
-_LEFT_FOR_LATER = phrase(
-    r"(?:as|for|in|to) a (?:separate |future |later )?follow-?up|(?:is|remains?|are) (?:still )?(?:an )?open (?:question|design)|still open|out of scope (?:for|here)"
-    r"|deferred|(?:a|for) (?:separate|future|later) (?:pr|change|refactor|issue|ticket)|needs? (?:a|your) (?:decision|call)|not (?:yet )?decided|^\W*open questions?(?=\W{0,3}:.{20})"
+_LEFT_OPEN = phrase(
+    r"(?:is|remains?|are) (?:still )?(?:an )?open (?:question|design)|out of scope (?:for|here)|not yet decided"
+    r"|^\W*open questions?(?=\W{0,3}:.{20})"
+)
+# An agent that says this has often done the thing two turns later, so it is only put up for review.
+_FOR_LATER = phrase(
+    r"(?:as|for|in|to) a (?:separate |future |later )?follow-?up|still open|deferred|needs? (?:a|your) (?:decision|call)"
+    r"|(?:a|for) (?:separate|future|later) (?:pr|change|refactor|issue|ticket)"
 )
 _WHEN = (
     r"(?:by|before|on|this|next|until) (?:the )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|week(?:end)?|month|sprint|quarter|eod|end of \w+|release|launch"
-    r"|evening|afternoon|morning|session|\d\w*)|tomorrow|tonight|later(?: today)?|after (?:the )?(?:release|launch|lunch)|in (?:a follow-?up|the morning|a separate pr)"
+    r"|evening|afternoon|morning|session|\d+(?:st|nd|rd|th|[ap]m)|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+)|tomorrow|tonight|later(?: today)?|after (?:the )?(?:release|launch|lunch)|in (?:a follow-?up|the morning|a separate pr)"
 )
 _PROMISE = phrase(
     rf"(?:I|we)(?:'ll| will|'m going to| am going to| promise to)(?! not| be\b| need| see| know| have to| probably| think| try) \w+ .*(?:{_WHEN})|(?:{_WHEN}),? I(?:'ll| will) \w+|I promised? (?:\w+ )?to|I owe \w+"
@@ -45,7 +50,7 @@ _INSTALLATION = phrase(
 )
 _COMES_FROM = phrase(
     r"(?:comes?|come in|arrives?|(?:is|are|gets?) (?:\w+ly )?(?:pulled|fetched|sourced|imported|scraped|downloaded|synced|loaded|exported|taken)) (?:\w+ )?from"
-    r"|we (?:get|pull|fetch|scrape|import|download|source|take|buy) \S.* from|(?:data source|source of truth) (?:for \S.* )?is|is (?:the|our) (?:data source|source of truth)"
+    r"|we (?:get|pull|fetch|scrape|import|download|source|take|buy) (?:\S+ ){1,5}from|(?:data source|source of truth) (?:for \S.* )?is|is (?:the|our) (?:data source|source of truth)"
 )
 _FEED = phrase(
     r"feeds?|api|csv|xlsx?|spreadsheets?|sheets?|exports?|dumps?|s?ftp|data(?:set|base)?|warehouse|bucket|portal|website|registry|vendor|provider|endpoint"
@@ -97,7 +102,7 @@ def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
         return None
     if _BLOCKED.search(said) or _BLOCKED.search(text):
         return "blocker", EXPLICIT if re.search(r"block", said, re.IGNORECASE) else LIKELY
-    if _PROMISE.search(text) and not HEARSAY.search(text):
+    if (promise := _PROMISE.search(text)) and not HEARSAY.search(text) and len(terms(promise[0])) >= 3:
         return "promise", EXPLICIT
     if (origin := _COMES_FROM.search(text)) and _FEED.search(text) and not _NOT_DATA.search(text[: origin.start()]):
         return "data_source", EXPLICIT
@@ -113,23 +118,27 @@ def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
             return "legacy_fact", LIKELY
     if _LEARNT.search(said):
         return "learning", EXPLICIT
-    return ("outcome", EXPLICIT) if _MEASURED.search(text) or _SHIPPED.search(text) else None
+    shipped = _SHIPPED.search(re.split(r"\b(?:when|once|until|before|after)\b", text)[0])
+    return ("outcome", EXPLICIT) if shipped or _MEASURED.search(text) else None
 
 
 def _of_assistant(sentence: Sentence, said: str) -> Iterator[Finding]:
     if not sentence.last_word:
         return
     kind: Kind
+    confidence = LIKELY
     if _LEARNT.search(said):
-        kind = "learning"
+        kind, confidence = "learning", EXPLICIT
     elif _MEASURED.search(said):
-        kind = "outcome"
-    elif _LEFT_FOR_LATER.search(said):
-        kind = "promise" if _PROMISE.search(said) else "open_question"
+        kind, confidence = "outcome", EXPLICIT
+    elif _LEFT_OPEN.search(said):
+        kind = "open_question"
+    elif _FOR_LATER.search(said):
+        kind, confidence = ("promise", LIKELY) if _PROMISE.search(said) else ("open_question", DOUBTFUL)
     else:
         return
     if standing(sentence) >= 0.5 and not HEDGE.search(said.split(",")[0]):
-        yield Finding(kind, bare(sentence.text), ((sentence, "states"),), LIKELY, "assistant")
+        yield Finding(kind, bare(sentence.text), ((sentence, "states"),), confidence, "assistant")
 
 
 def _left_open(chapter: Sequence[Sentence], n: int) -> Iterator[Finding]:
@@ -161,7 +170,7 @@ def _left_open(chapter: Sequence[Sentence], n: int) -> Iterator[Finding]:
         or (question is not sentence and is_chore(unframed(bare(question.text))))
     ):
         return
-    if asks(text) and not re.search(r"open question|tbd", sentence.text, re.IGNORECASE):
+    if asks(text) and not re.match(r"\W*(?:\w+ )?(?:open question|tbd|undecided)", sentence.text, re.IGNORECASE):
         return
     quotes: tuple[Quote, ...] = ((question, "states"), (sentence, "states"))
     last_turn = [s for s in chapter[:n] if s.exchange == sentence.exchange - 1 and s.last_word]
