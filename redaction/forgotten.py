@@ -3,10 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote, quote_plus
 
 from ..knowledge.errors import OnrecordError
@@ -30,19 +30,21 @@ class Trace(NamedTuple):
     mark: str
 
 
+Thing = Literal["conversation", "project"]
+
+
 @dataclass(frozen=True)
 class Forgotten:
     values: tuple[Trace, ...] = ()
-    conversations: tuple[str, ...] = ()
-    projects: tuple[str, ...] = ()
+    # The mark of each forgotten conversation or project, with the marks of the ids that went with it.
+    things: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def load(cls, home: Home) -> "Forgotten":
         try:
             data = json.loads(_file(home).read_bytes())
-            values = tuple(Trace(*trace) for trace in data["values"])
-            return cls(values, tuple(data["conversations"]), tuple(data["projects"]))
-        except FileNotFoundError:
+            return cls(tuple(Trace(*trace) for trace in data["values"]), dict(data["things"]))
+        except (FileNotFoundError, NotADirectoryError):
             return cls()
         except (OSError, ValueError, KeyError, TypeError):
             raise OnrecordError(
@@ -52,21 +54,29 @@ class Forgotten:
     def save(self, home: Home) -> None:
         write_atomically(_file(home), json.dumps(asdict(self)).encode(), mode=0o600)
 
-    def with_values(self, key: bytes, values: Iterable[str]) -> "Forgotten":
-        traces = {_trace(key, spelling) for value in values for spelling in spellings(value)}
-        return replace(self, values=tuple(sorted({*self.values, *traces})))
+    def with_value(self, key: bytes, value: str) -> "Forgotten":
+        return replace(self, values=tuple(sorted({*self.values, *_traces(key, value)})))
 
-    def with_conversations(self, key: bytes, ids: Iterable[str]) -> "Forgotten":
-        return replace(self, conversations=tuple(sorted({*self.conversations, *(_mark(key, id) for id in ids)})))
+    def without_value(self, key: bytes, value: str) -> "Forgotten":
+        return replace(self, values=tuple(sorted(set(self.values) - _traces(key, value))))
 
-    def with_projects(self, key: bytes, names: Iterable[str]) -> "Forgotten":
-        return replace(self, projects=tuple(sorted({*self.projects, *(_mark(key, _folded(name)) for name in names)})))
+    def with_thing(self, key: bytes, kind: Thing, name: str, ids: Iterable[str]) -> "Forgotten":
+        mark = _mark(key, kind, name)
+        members = sorted({*self.things.get(mark, ()), *(_mark(key, "id", id) for id in ids)})
+        return replace(self, things={**self.things, mark: members})
 
-    def has_conversation(self, key: bytes, id: str) -> bool:
-        return bool(self.conversations) and _mark(key, id) in self.conversations
+    def without_thing(self, key: bytes, kind: Thing, name: str) -> "Forgotten":
+        return replace(self, things={mark: ids for mark, ids in self.things.items() if mark != _mark(key, kind, name)})
 
-    def has_project(self, key: bytes, name: str) -> bool:
-        return bool(self.projects) and _mark(key, _folded(name)) in self.projects
+    def has_thing(self, key: bytes, kind: Thing, name: str) -> bool:
+        return _mark(key, kind, name) in self.things
+
+    def has_id(self, key: bytes, id: str | None) -> bool:
+        return bool(self.things and id) and _mark(key, "id", id) in self._ids
+
+    @cached_property
+    def _ids(self) -> frozenset[str]:
+        return frozenset(mark for marks in self.things.values() for mark in marks)
 
     def places(self, key: bytes, text: str) -> Iterator[tuple[int, int]]:
         """Where forgotten values stand in a text, in any case."""
@@ -81,12 +91,6 @@ class Forgotten:
                     place = offset + start, offset + start + length
                     if _mark(key, block[start : start + length]) == mark and not _inside_a_word(text, *place):
                         yield place
-
-
-def spellings(value: str) -> set[str]:
-    """A value as it is, and as JSON and addresses write it."""
-    escaped = {json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]}
-    return {value, *escaped, quote(value, safe=""), quote_plus(value)}
 
 
 def _inside_a_word(text: str, start: int, end: int) -> bool:
@@ -110,13 +114,15 @@ def _folded(text: str) -> str:
     return text.lower()
 
 
-def _mark(key: bytes, text: str) -> str:
-    return keyed(key, "forgotten", text)
+def _mark(key: bytes, *parts: object) -> str:
+    return keyed(key, "forgotten", *parts, length=20)
 
 
-def _trace(key: bytes, value: str) -> Trace:
-    folded = _folded(value)
-    return Trace(len(folded), int(_running_sums(key, folded)[-1]), _mark(key, folded))
+def _traces(key: bytes, value: str) -> set[Trace]:
+    """Of the value as it is, and as JSON and addresses write it."""
+    escaped = json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]
+    spellings = map(_folded, (value, *escaped, quote(value, safe=""), quote_plus(value)))
+    return {Trace(len(text), int(_running_sums(key, text)[-1]), _mark(key, text)) for text in spellings}
 
 
 @cache

@@ -41,8 +41,6 @@ class Masker:
         self.patterns = [(name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()]
         denied = (r"\s+".join(map(re2.escape, entry.split())) for entry in sorted(settings.deny, key=len, reverse=True))
         self.denied: Any = re2.compile(f"(?i){'|'.join(denied)}") if settings.deny else None
-        if self.model:
-            names.load(self.model)
 
     def mask(
         self,
@@ -81,6 +79,9 @@ class Masker:
             if not any(pending):
                 return results
         raise TimeoutError
+
+    def without_forgotten(self, text: str) -> str:
+        return self._tagged(text, [Span(*place, "FORGOTTEN") for place in self.forgotten.places(self.key, text)])
 
     def _spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
         yield from (span for span in rules.find(view, deadline) if not self._allows(text, span))
@@ -186,7 +187,8 @@ def _distinctive(value: str) -> bool:
     if value.isdigit():
         return len(value) >= 4 and not re.fullmatch(r"(?:19|20)\d\d|\d0+|1234|12345|8080|5432|3306", value)
     if re.fullmatch(r"[A-Za-z_-]+", value):
-        return len(value) >= 5 and not all(ordinary(word) or word in STOCK for word in re.split("[_-]", value.lower()))
+        words = re.split("[_-]", value)
+        return len(value) >= 5 and sum(ordinary(word) or word.lower() in STOCK for word in words) * 2 < len(words)
     return len(value) >= 5 and "\0" not in value and "\x03" not in view_of(value)
 
 

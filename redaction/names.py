@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from ..knowledge.errors import OnrecordError
@@ -18,17 +20,20 @@ _TOOLS = {"claude", "claude code", "gemini", "codex", "cursor", "copilot", "jenk
 _TOOLS |= {"docker", "jira", "java", "ruby", "jest", "vercel", "supabase", "markdown", "postgres", "linux", "slack"}
 
 
-@cache
-def load(model: str) -> Any:
-    try:
-        import spacy
-
-        pipeline = spacy.load(model)
-    except (ImportError, OSError, ValueError):
+def require(model: str) -> None:
+    if not (Path(model, "config.cfg").is_file() or (model.isidentifier() and find_spec(model))):
         raise OnrecordError(
             f"Names cannot be redacted without the spaCy pipeline {model}. "
             f"Install it with `python -m spacy download {model}`, or set `names = false` under [redaction]."
-        ) from None
+        )
+
+
+@cache
+def _load(model: str) -> Any:
+    require(model)
+    import spacy
+
+    pipeline = spacy.load(model)
     pipeline.select_pipes(
         enable=[name for name in pipeline.pipe_names if name in {"ner", "entity_ruler", "transformer"}]
     )
@@ -40,7 +45,7 @@ def find(model: str, text: str) -> Iterator[Span]:
     for line in _LINE.finditer(text):
         if not _CODE.search(line[0]) and not all(map(_everyday, _CAPITALISED.findall(line[0]))):
             lines.setdefault(line[0], []).append(line.start())
-    for starts, document in zip(lines.values(), load(model).pipe(lines), strict=True):
+    for starts, document in zip(lines.values(), _load(model).pipe(lines), strict=True):
         for entity in document.ents:
             name = _NAME.match(re.sub("['’]s$", "", entity.text))
             if entity.label_ in {"PERSON", "PER"} and name and not all(map(_everyday, name[0].split())):

@@ -17,7 +17,7 @@ from .view import storable
 if TYPE_CHECKING:
     from .masking import Masker
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 
 class RedactionError(OnrecordError):
@@ -35,14 +35,21 @@ class Redactor:
         """Changes whenever the same text could come out differently."""
         return keyed(self.key, RULES_VERSION, self.settings.model_dump_json(), self.forgotten.values, length=16)
 
+    def check(self) -> None:
+        """Stops a run at its start if the settings ask for a model that is not installed."""
+        if self.settings.names:
+            from .names import require
+
+            require(self.settings.names_model)
+
     def text(self, text: str) -> str:
         return self.texts([text])[0]
 
     def texts(self, texts: Iterable[str]) -> list[str]:
         """Redacts texts that belong together: a secret that one of them labels is removed from all."""
-        repaired, masker = [storable(text) for text in texts], self._masker
+        repaired = [storable(text) for text in texts]
         with _failing_closed():
-            masked, _ = masker.mask(repaired)
+            masked, _ = self._masker.mask(repaired)
         return [masked[text] for text in repaired]
 
     def label(self, text: str) -> str:
@@ -51,6 +58,10 @@ class Redactor:
             return self.text(text)
         except RedactionError:
             return "(name withheld)"
+
+    def without_forgotten(self, text: str) -> str:
+        """Masks the forgotten values and nothing else. It needs no rule or model, so nothing can block it."""
+        return self._masker.without_forgotten(text) if self.forgotten.values else text
 
     def leaks(self, text: str) -> bool:
         """Whether the text holds something that redaction would remove, or cannot be checked."""
@@ -63,9 +74,8 @@ class Redactor:
         """Redacts every string in it, hashes its files and cuts its tool output. A second pass changes nothing."""
         from .conversations import redact
 
-        masker = self._masker
         with _failing_closed():
-            return redact(conversation, masker)
+            return redact(conversation, self._masker)
 
     @cached_property
     def _masker(self) -> "Masker":
@@ -86,6 +96,8 @@ def _failing_closed() -> Iterator[None]:
     """Another library's error may quote its input, so only its class is passed on."""
     try:
         yield
+    except OnrecordError as error:
+        raise RedactionError(str(error)) from None
     except TimeoutError:
         raise RedactionError("Redaction ran out of time, so the text was left out.") from None
     except Exception as error:

@@ -11,10 +11,11 @@ _LOCAL = re.compile(
 )
 _LONG_LOCAL = re.compile(r"[\w.+\x01-]+\Z")
 _AT = re.compile(r"\\?@|%40|\\u0040|&#64;| ?[\[({]at[\])}] ?", re.IGNORECASE)
-_NOT_MAIL = re.compile(
-    r"(?i).*\.(?:png|jpe?g|gif|svg|webp|m?js|[jt]sx|ts|css|json|ya?ml|tgz|zip|html|txt|patch|service|socket|timer|lock)"
-    r"|v?\d+\.[\dx]+(?:[.-].*)?"
+_EXTENSIONS = re.compile(
+    r"(?i)(?:\.(?:png|jpe?g|gif|svg|webp|m?js|[jt]sx|ts|css|jsonl?|ya?ml|tgz|zip|html|txt|md|pdf|csv|patch|service|"
+    r"socket|timer|lock))+\Z"
 )
+_PACKAGE_VERSION = re.compile(r"v?\d+\.[\dx]+(?:[.-]|\Z)")
 # `user@host` in a remote's address or a login: the host is a fact worth keeping, and nobody's mailbox.
 _LOGIN = re.compile(r"(?:://(?:[^\s/@]*:[^\s@]*)?|\b(?:ssh|scp|sftp|mosh)(?: -\w(?: [^\s-]\S*)?)* )\Z")
 
@@ -27,8 +28,13 @@ def _local_start(view: str, at: int) -> int | None:
 def _email(view: str, start: int, end: int) -> Iterator[Span]:
     at = _AT.match(view, start)
     first = _local_start(view, start)
-    if not at or first is None or _NOT_MAIL.fullmatch(view, at.end(), end):
+    if not at or first is None or _PACKAGE_VERSION.match(view, at.end(), end):
         return
+    if extensions := before(_EXTENSIONS, view, end):  # a file's name, which may hold an address or be `logo@2x.png`
+        if "." in view[at.end() : extensions.start()]:
+            end = extensions.start()
+        elif extensions[0] != ".md":
+            return
     if view[first:start] == "git" or (at[0] == "@" and before(_LOGIN, view, first, 120)):
         return
     yield Span(first, end, "EMAIL")

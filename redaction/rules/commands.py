@@ -10,6 +10,7 @@ from .words import ordinary
 _ARGS = r"(?:[^\n\0|;]|\\\r?\n){0,200}?"
 _STRING = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|[\w$.]{1,40}),\s*"""
 _QUOTED = r"""(?=N?\\*["'])"""
+_BY = r"(?i: (?:with \w+ )?(?:by|as) (?:password )?)"
 # What starts each form, and what leads from there to the password.
 _FORMS = {
     r"mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?|7za?|unrar": rf"{_ARGS} -p(?=\S)",
@@ -29,7 +30,8 @@ _FORMS = {
     r"sqlplus|expdp|impdp|jdbc:oracle:thin": r"[ :](?:-\w+ )?\w+/(?=[^\s@])",
     r"requirepass|masterauth|ConvertTo-SecureString": r" +(?:-String +)?(?!-)",
     r"machine": r" \S+\s+login \S+\s+password ",
-    r"(?i:identified)": r"(?i: (?:with \w+ )?(?:by|as) (?:password )?)",
+    r"IDENTIFIED": _BY,
+    r"(?:create|alter) user|grant": rf"{_ARGS} identified{_BY}",
     r"(?:WITH|with|LOGIN|ENCRYPTED|encrypted|SUPERUSER) (?:PASSWORD|password)": rf" {_QUOTED}",
     r"PASSWORD": rf"(?: FOR \S+ = (?:PASSWORD\()?|\(| ){_QUOTED}",
     r"mysqli?_p?connect|new mysqli": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
@@ -57,7 +59,7 @@ def _positional(view: str, start: int, end: int) -> Iterator[Span]:
 _USERINFO = re.compile(
     r"""([^\s:/@"'\0]{0,100}):(?!\d{1,5}(?:[/?#,)]|\\?["']))([^\s"`\0]{1,300})@(?=[\w\[\x03${<(/])"""
 )
-_PATH_AFTER_HOST = re.compile(r"@[\w.\x03-]+(?::\d+)?[/?',]")
+_PATH_AFTER_HOST = re.compile(r"@(?:[\w-]+[.:][\w.:-]+|\x03[\x03\d:]*|localhost)[/?',]")
 
 
 def _in_address(view: str, start: int, end: int) -> Iterator[Span]:

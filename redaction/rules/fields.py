@@ -11,7 +11,8 @@ from .words import TECHNICAL, ordinary, parts
 _CLOSE = r"""(?:\\*["'`]|&quot;|%22|\*\*|__|\]){0,3}"""
 _LINK = (
     # `name: DB_PASSWORD` with its `value:` below, and `<add key="Password" value="…">`
-    r"""[,\s]+\\*"?(?:[Vv]alue|default|content)\\*"?[ ]*[:=]|[ ]?\{\s+default +=|[ \t]*(?::=|=>|={1,3}|:-?|%3[AaDd])|>"""
+    r"""[,\s]+\\*"?(?:[Vv]alue|default|content)\\*"?[ ]*[:=]|[ ]?\{\s+default +="""
+    r"""|[ \t]*(?::=|=>|={1,3}|:-?|%3[AaDd])|>"""
     r"""|[ ]*\|[ ]|,[ ]*\\*["']|\(\\*["']"""
 )
 _FIELD = re.compile(

@@ -30,7 +30,7 @@ def _prefixed(view: str, start: int, end: int) -> Iterator[Span]:
     if not found or not stands_alone(view, start, end) or placeholder(found[0]):
         return
     body = found[1]
-    if key_like(body) or any(len(part) >= 16 for part in parts(body)):
+    if key_like(body) or any(len(part) >= (8 if part.isdigit() else 16) for part in parts(body)):
         yield Span(start, end, "KEY")
 
 
@@ -85,7 +85,8 @@ ID_PREFIX = re.compile(
 )
 _DIGEST_BEFORE = re.compile(
     r"""(?ix) (?: h1: | base64, | sha\d*[:-] | ssh-\w+[ ] | nistp\d+[ ] |
-    (?:id|ids|hash|digest|checksum|integrity|etag|nonce|cursor|fingerprint|public[ _]?key|sha\d*)[\\"'`*]*(?:[ ]is)?[ :=]+[\\"'`*]* )\Z"""
+    (?:id|ids|hash|digest|checksum|integrity|etag|nonce|cursor|fingerprint|public[ _]?key|sha\d*)
+    [\\"'`*]*(?:[ ]is)?[ :=]+[\\"'`*]* )\Z"""
 )
 _IN_ADDRESS = re.compile(r"(?://|www\.|\w\.\Z)[^\s\"'`\0?#]*\Z")
 

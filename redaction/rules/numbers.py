@@ -61,7 +61,8 @@ def _labelled(view: str, start: int, end: int) -> Iterator[Span]:
             yield Span(*found.span(2), kind, spreads=True)
 
 
-_WHOLE = re.compile(r"(?:\d[.:_]|[0-9a-f]{4}-|\w/)\Z")
+_WHOLE = re.compile(r"(?:\d[.:_]|::|[0-9a-f]{4}-|\w/)\Z")
+_TIMESTAMP = re.compile(r"20[0-4]\d(?:0\d|1[0-2])[0-3]\d[0-2]\d[0-5]\d(?:[0-5]\d)?")
 _GOES_ON = re.compile(r"[.]\d|-[0-9a-f]{4}")
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[-. ])?(?:\(\d{3}\) ?\d{3}[-. ]|[2-9]\d\d([-.])\d{3}\1)\d{4}")
 _INDIAN_MOBILE = re.compile(
@@ -69,7 +70,7 @@ _INDIAN_MOBILE = re.compile(
 )
 _NATIONAL = re.compile(r"(?:\(\d{2,5}\) ?|0\d{1,4}[ .-])\d{2,8}(?:[ .-]\d{2,5}){0,3}|\d{2,3}(?: \d{3}){1,2} \d{4}")
 _GROUPED_CARD = re.compile(r"\d{4}([ .-])(?:\d{4}\1\d{4}\1\d{1,4}(?:\1\d{3})?|\d{6}\1\d{4,5})")
-_GROUPED_AADHAAR = re.compile(r"[2-9]\d{3}([ .-]{1,3})\d{4}\1\d{4}")
+_AADHAAR = re.compile(r"[2-9]\d{3}([ .-]{0,3})\d{4}\1\d{4}")
 _EXTENSION = re.compile(r" ?(?:x|ext\.? ?)\d{1,5}\b")
 _PHONE_AFTER = re.compile(r"(?i)[ -]\(?(?:office|fax|mobile|cell|home|work)\b")
 _GROUP = re.compile(r"\+?\(?\d[\d().-]*")
@@ -112,11 +113,12 @@ def _kind(view: str, start: int, end: int, extended: bool, whole: bool) -> str |
     if _GOES_ON.match(view, end) or _UNIT.match(view, end) or len(set(digits)) < 2:
         return None
     plain = text.isdigit()
+    if plain and _TIMESTAMP.fullmatch(text):
+        return None
     if plain and (int(text) % 1024 == 0 or text.endswith("00000") or before(_COUNTED, view, start, 30)):
         return None
-    if _GROUPED_AADHAAR.fullmatch(text) or (plain and len(text) == 12 and text[0] > "1"):
-        if (whole or plain) and valid("InAadhaarRecognizer", digits):
-            return "AADHAAR"
+    if (whole or plain) and _AADHAAR.fullmatch(text) and valid("InAadhaarRecognizer", digits):
+        return "AADHAAR"
     if _INDIAN_MOBILE.fullmatch(text) and (whole or not re.fullmatch(r"\d+ \d+ \d+", text)):
         return "PHONE"
     if _GROUPED_CARD.fullmatch(text) or (plain and re.fullmatch(r"(?:[3-6]\d|2[2-7]|8[12])\d{12,14}|4\d{12}", text)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..spans import Rule, Span, before, stands_alone
+from .keys import ID_PREFIX
 from .labels import PASSWORD_WORDS
 from .values import Value, full_end, gibberish, key_like, literal, password_like, read_value
 from .words import TECHNICAL, ordinary, parts
@@ -59,7 +60,7 @@ def _following(view: str, position: int) -> Iterator[tuple[Value, str, int]]:
 
 
 def _password(view: str, start: int, end: int) -> Iterator[Span]:
-    if view[end : end + 1].isalnum() or view[end : end + 1] in {"_", "(", "/", "="}:
+    if view[end : end + 1].isalnum() or view[end : end + 1] in {"_", "(", "/", "=", "@", "}"}:
         return
     cue = view[start:end].lower()
     if cue == "pwd" and view[end : end + 1] not in {" ", ":"}:  # the shell's command
@@ -75,13 +76,14 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
             subject = text.lower() in _LINKS | {"for", "of", "on", "has", "will", "should"} or previous in _COPULAS
         told = certain and subject and (previous in _COPULAS or (previous == "to" and changed))
         linked = previous in _LINKS or previous in {"", "?", "\n"}
+        if not certain and previous not in _COPULAS and not re.search(r"\d", text):  # "pass `checkpointID`"
+            continue
         if (
             (password_like(text) and " " not in text and (_strong(text) or (linked and (certain or distance < 2))))
             or (told and distance < 7 and _plain_password(view, value, distance))
             or (certain and not previous and literal(text) and _adjacent_password(view, value))
-        ):
-            if not _names_something(value, previous, told):
-                yield Span(value.start, full_end(view, value), "PASSWORD", spreads=True)
+        ) and not _names_something(value, previous, told):
+            yield Span(value.start, full_end(view, value), "PASSWORD", spreads=True)
         changed = changed or text.lower() in {"set", "changed", "reset", "updated"}
         if previous in _COPULAS and distance:
             subject = False
@@ -94,6 +96,8 @@ def _names_something(value: Value, previous: str, told: bool) -> bool:
     text = value.text
     if told:
         return False
+    if ID_PREFIX.match(text) and len(text) > 20:
+        return True
     if re.search(r"^[Tt]est[_A-Z]|@[\w-]+\.\w|^\[?[\w.-]+=|^@?[a-z-]+[@/]|[\"<>{}]", text):
         return True
     return bool(previous) and bool(re.fullmatch(r"[0-9a-f-]{7,}|[a-z]+(?:[-_.:][a-z0-9]+)+|[a-z]{2,4}0\d", text))
@@ -171,7 +175,9 @@ def _login(view: str, start: int, end: int) -> Iterator[Span]:
             value, previous = Value(value.start + pair.start(2), value.end, pair[2], value.quoted), "/"
         if not password_like(value.text) or " " in value.text or _names_something(value, previous, told=False):
             continue
-        if _strong(value.text) or (previous in {"/", "and"} and re.fullmatch(r"[\w!@#$%^&*.-]{6,}", value.text)):
+        if _strong(value.text) or (
+            previous in {"/", ":", "and"} and distance > 0 and re.fullmatch(r"[\w!@#$%^&*.-]{6,}", value.text)
+        ):
             yield Span(value.start, value.end, "PASSWORD", spreads=True)
 
 

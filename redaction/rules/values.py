@@ -9,6 +9,7 @@ from .words import TECHNICAL, ordinary, parts
 REACH = 400  # a value is judged by this much of it
 
 _QUOTE = re.compile(r"""(?:[bruN@]|SecretStr\()?(\\{0,3}(?:\"\"\"|["'`])|&quot;)|(\*\*|__)(?=[^\s*_`"'])""")
+_AFTER_A_STRING = re.compile(r", |\);|\)\s| \+ |\+[a-z]+[A-Za-z]*[)+,;\s]")  # the quote closed one: `"token=" + token`
 _RUN = re.compile(r"[^\s\0\x03]+")
 # Where the next field starts: in a connection string, a query, JSON, a table or markup.
 _NEXT_FIELD = re.compile(
@@ -18,20 +19,23 @@ _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 _PLACEHOLDER = re.compile(
     r"""(?x)
-    \$\{.* | \$\(.* | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:(?:[-.\[]|::).*)? | \{\{.* | \#\{.* | <%.*
-    | \{[A-Za-z_.\[\]'"()]*\}? | <[A-Za-z_ .:/'-]*>? | \[[A-Za-z_ .:-]*\]? | \([A-Za-z_ .-]*\)? | %\w+% | %\(\w+\)s | %[a-z]
+    \$\{.* | \$\(.* | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:(?:[-.\[]|::).*)?
+    | \{\{.* | \#\{.* | <%.* | \\u003c.*
+    | \{[A-Za-z_.\[\]'"()]*\}? | <[A-Za-z_ .:/'-]*>? | \[[A-Za-z_ .:-]*\]? | \([A-Za-z_ .-]*\)?
+    | %\w+% | %\(\w+\)s | %[a-z]
     | [:@][a-z_]+ | [^A-Za-z0-9\x01]* | [\w-]{0,12}(?:\.\.\.|\*{3,}|[xX]{4,}|\x02{3,})[-_xX*.]* | [xX]{3}
-    | (?i:(?:[a-z]{2,8}[-_]){0,2}(?:your|insert|replace|enter|put|paste)[-_ ][a-z0-9_ -]* | your[a-z]+ | [a-z_-]+[-_]here
+    | (?i:(?:[a-z]{2,8}[-_]){0,2}(?:your|insert|replace|enter|put|paste)[-_ ][a-z0-9_ -]*
+      | your[a-z]+ | [a-z_-]+[-_]here
       | null|none|nil|true|false|undefined|redacted|placeholder|todo|tbd|n/a|string|password|secret|token|required)
     """
 )
 _NAME = r"[A-Za-z_$]{1,60}\d{0,3}[A-Za-z_]{0,30}"
 _CODE = re.compile(
     rf"""(?x) [&*!(\[]* (?:{_NAME}(?:[?!]?\.|::|->))* {_NAME}
-    (?: [(\[] (?:[)\]"'`]|[\w.$]*(?:[,)\](\[]|\Z)) .* | (?:<[A-Za-z]|\{{(?:[A-Za-z]+:|\}}|\Z)).* | !? )"""
+    (?: [(\[] (?:[)\]"'`\\]|[\w.$]*(?:[,)\](\[]|\Z)) .* | (?:<[A-Za-z]|\{{(?:[A-Za-z]+(?::|\Z)|\}}|\Z)).* | !? )"""
 )
 _PLACE = re.compile(
-    r"""(?x) [a-z][a-z0-9+]*://.* | arn:.* | (?:~|\.{1,2}|[A-Za-z]:|\$\w+)?[/\\][a-z.][\w.-]*(?:[/\\][\w. -]*)+
+    r"""(?x) [a-z][a-z0-9+]*://.* | arn:.* | (?:~|\.{1,2}|[A-Za-z]:|\$\w+)?[/\\][A-Z]?[a-z.][\w.-]*(?:[/\\][\w. -]*)+
     | \.{1,2}/[\w.-]+ | \.[a-z]+(?:\.[a-z]+)* | [a-z_.-]+(?:/[a-z_.{}-]+)+/? | --?[a-z][a-z-]*
     | [\w./\\-]+\.(?:py|[jt]sx?|go|rb|rs|php|java|cs|md|txt|json|ya?ml|toml|ini|conf|cfg|env|pem|key|crt|sh|sql|html|
         xml|pub|com|org|net|io|internal|local)(?::\d+)*"""
@@ -55,6 +59,8 @@ def read_value(view: str, position: int) -> Value | None:
     """What stands between quotes at `position`, or else up to the next space or field."""
     if opening := _QUOTE.match(view, position):
         start = opening.end()
+        if _AFTER_A_STRING.match(view, start):
+            return None
         end = _closing(view, start, opening[1] or opening[2])
         if end is not None:
             return Value(start, end, view[start:end], quoted=bool(opening[1]))
@@ -122,7 +128,7 @@ def code(text: str) -> bool:
     words = parts(text)
     if any(mark in text for mark in "(["):
         return not words[-1].isdigit() or any(map(ordinary, words))
-    return not words[-1].isdigit() and any(map(ordinary, words))
+    return ("." in text or not words[-1].isdigit()) and any(map(ordinary, words))
 
 
 def gibberish(word: str) -> bool:
@@ -144,7 +150,7 @@ def random_looking(text: str) -> bool:
 def _word_like(chunk: str, shouting: bool) -> bool:
     if len(chunk) < 3 or chunk.isdigit():
         return False
-    sayable = len(chunk) > 3 and (shouting or not chunk.isupper()) and not _UNSAYABLE.search(chunk)
+    sayable = len(chunk) > 3 and (shouting or not chunk.isupper()) and (len(chunk) > 8 or not _UNSAYABLE.search(chunk))
     return ordinary(chunk) or (sayable and len(re.findall("(?i)[aeiouy]", chunk)) * 5 >= len(chunk))
 
 
@@ -161,13 +167,14 @@ def password_like(text: str) -> bool:
     """Whether it is no word, name or number that a sentence about passwords would hold."""
     if len(text) < 5 or placeholder(text) or reference(text) or TECHNICAL.fullmatch(text):
         return False
-    if not re.search("[A-Za-z]", text):
+    if not re.search("[A-Za-z]", text) or re.search(r"^\\u00|\\u20", text):
         return False
     if re.search(r"\d", text):
         return not code(text) or not re.search(r"[(\[._]", text)
     if re.search(r"[A-Za-z][!@#$%^&*+]+[A-Za-z]|[A-Za-z][@#$%^&]", text) or random_looking(text):
         return True
-    return len(text) >= 10 and gibberish(text) and not any(len(word) > 2 and ordinary(word) for word in parts(text))
+    words = parts(text)
+    return text.isalpha() and len(words) > 3 and not any(len(word) > 2 and ordinary(word) for word in words)
 
 
 def literal(text: str) -> bool:

@@ -76,5 +76,7 @@ def parts(name: str) -> list[str]:
 
 
 def ordinary(word: str) -> bool:
-    word = word.lower()
-    return word in _ORDINARY or word.removesuffix("s") in _ORDINARY or (len(word) > 4 and bool(_ENDING.search(word)))
+    lower = word.lower()
+    if lower in _ORDINARY or lower.removesuffix("s") in _ORDINARY:
+        return True
+    return len(word) > 4 and word.isalpha() and (word[1:].islower() or word.isupper()) and bool(_ENDING.search(lower))

@@ -1,0 +1,86 @@
+"""`onrecord forget`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..options import HomeOption, open_home
+
+if TYPE_CHECKING:
+    from ...pipelines.steps.forget_request import Plan
+
+_BEYOND_REACH = (
+    "Out of onrecord's reach: your exports and logs, backups, pages in git history, recovered files, request files,\n"
+    "issues that were filed, and what a model's provider was sent. If it was a password or a key, change it."
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(forget)
+
+
+def forget(
+    value: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Mask this text everywhere. Give - to keep it out of your shell's history."),
+    ] = None,
+    conversation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Erase a conversation: its id, the start of it, or its title."),
+    ] = None,
+    project: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Erase a whole project.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let it back in when its source is next read.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Erase a value, a conversation or a project, and keep it out of later runs."""
+    from ...pipelines.steps import forget_request
+    from ...pipelines.steps.context import open_run
+    from ..console import Terminal, printable
+
+    if not (value or conversation or project):
+        raise typer.BadParameter("give --value, --conversation or --project")
+    values = [text.strip() for given in value or () for text in (_typed() if given == "-" else [given])]
+    request = forget_request.Request(values, conversation or (), project or ())
+    with open_run(open_home(home), listener=Terminal()) as run:
+        if undo:
+            forget_request.undo(run, request)
+            print("It is no longer kept out. Run `onrecord run` on its source to bring it back.")
+            return
+        plan = forget_request.plan(run.store, request)
+        if not yes and sys.stdin.isatty() and not typer.confirm(f"Forget {_described(plan)}?", err=True):
+            raise typer.Exit(1)
+        from ...pipelines.materialize import materialize
+
+        left = forget_request.forget(run, plan, lambda run: materialize(run, read=False))
+    print(f"Forgot {_described(plan)}. Later runs keep it out.")
+    if left:
+        print("These files may still hold some of it. Edit or delete them, or close the program that has them open:")
+        print(printable("\n".join(f"  {path}" for path in left)))
+    print(_BEYOND_REACH)
+    if run.report.failed:
+        raise typer.Exit(1)
+
+
+def _typed() -> list[str]:
+    from ...knowledge.errors import UsageError
+    from ...redaction.view import decoded
+
+    if sys.stdin.isatty():
+        return [typer.prompt("Value to forget (not shown)", hide_input=True, err=True)]
+    if lines := [line for line in decoded(sys.stdin.buffer.read()).splitlines() if line.strip()]:
+        return lines
+    raise UsageError("Standard input held no value to forget.")
+
+
+def _described(plan: "Plan") -> str:
+    from ...renderers.page import count
+
+    parts = []
+    if plan.values:
+        parts.append(f"{count(len(plan.values), 'value')}, found in {count(plan.holding, 'stored turn')}")
+    if plan.ids:
+        projects = f"{count(len(plan.projects), 'project')} with " if plan.projects else ""
+        parts.append(projects + count(len(plan.ids), "conversation"))
+    return " and ".join(parts)
