@@ -21,7 +21,7 @@ _MARKER = re.compile(rf"\s*{PAGE_START}[^\n]*\n\s*(<!-- onrecord issue (gap|ques
 # After each of these a zero-width space makes plain text of a mention, a reference or a command. Code is no shelter,
 # since bots look for their names in the raw text.
 _LIVE = re.compile(
-    r"@(?=[\w\"\\])|(?:[#!%$^]|&amp;|&)(?=\d)|[~%](?=[A-Za-z\"])|~(?=\d)|\bGH(?=-\d)"
+    r"@(?=[\w\"\\])|(?:[#!%$^]|&amp;|&)(?=\d)|[~%](?=[A-Za-z\"])|~(?=\d)|GH(?=-\d)"
     r"|(?:/|\[)(?:issues?|pull|merge_requests|work_items?|discussions|epics?)(?=[/:]\d)|^[ \t>*-]*(?=/[a-z])",
     re.IGNORECASE | re.MULTILINE,
 )
