@@ -20,6 +20,7 @@ _COUNTING = """
 _SPELLED = dict(zip(_COUNTING.split(), map(str, [*range(20), *range(20, 101, 10)]), strict=True))
 _FIGURE = r"\d+(?:[.:]\d+)*"
 _NUMBER = re.compile(rf"(?<![\w.:])({_FIGURE}|(?:{'|'.join(_SPELLED)})\b)[ -]?([a-z%]*)")
+_TICKET = re.compile(r"(?:#|\b[A-Z]{2,}-)\d+\b")  # a name, though it is made of digits
 _LIST_MARKER = re.compile(r"^\W*\d{1,2}[.)]\W* ")
 _MULTIPLES = {"k": 10**3, "thousand": 10**3, "lakh": 10**5, "m": 10**6, "million": 10**6}
 _MEASURES = "ms millisecond|s second|minute|h hour|d day|week|month|year|byte|kb kib|mb mib|gb gib|tb tib"
@@ -30,7 +31,8 @@ _PROPER = (
     r"\b[A-Za-z]+[A-Z\d]\w*|(?<=[\w,] )[A-Z][a-z]+\b"
     r"|^[A-Z][a-z]+(?= (?:is|will|replaces|holds|stays|remains|handles|owns)\b)"
 )
-_NAME = re.compile(f"(?P<identifier>{_IDENTIFIER})|(?P<proper>{_PROPER})", re.MULTILINE)
+_NAME = re.compile(f"(?P<ticket>{_TICKET.pattern})|(?P<identifier>{_IDENTIFIER})|(?P<proper>{_PROPER})", re.MULTILINE)
+_NEXT_WORD = re.compile(r" (\w+)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
@@ -48,6 +50,8 @@ _ABSENCE = re.compile(
     r"|renam\w+|prevent\w*|forbid\w*|ban|banned|block\w*|ignor\w+|leave|left|defer\w*|postpon\w+|revert\w*|abandon\w*"
     r"|declin\w+|hid(?:e|es|den)|suppress\w*|rid|ditch\w*|scra(?:p|tch)\w*|retir\w+|deprecat\w+|optional|overkill)\b"
 )
+# A reason often tells what the ruled-out option would have done.
+_SUPPOSING = re.compile(r"\b(?:would|otherwise)\b")
 _REFUSAL = re.compile(r"\W*(?:no|nope|nah|never|neither|do not)\b")
 _ASSENT = re.compile(r"\b(?:go|do it|fine|good|right|yes|ok|okay|problem|objections?|worries|agreed?|that one)\b")
 
@@ -84,7 +88,7 @@ def _changes_a_number(text: str, quotes: Sequence[str]) -> bool:
     quoted = " ; ".join(plain(_LIST_MARKER.sub("", quote)) for quote in quotes)
     given = list(_numbers(quoted))
     figures = {value for value, _, _ in given} | {_value(part) for part in re.findall(rf"(?<![\d.]){_FIGURE}", quoted)}
-    for value, unit, spelled in _numbers(plain(text)):
+    for value, unit, spelled in _numbers(plain(_TICKET.sub(" ", _LIST_MARKER.sub("", text)))):
         units = {_UNITS.get(other) for same, other, _ in given if same == value}
         if unit in _UNITS and units and not units & {None, _UNITS[unit]}:
             return True
@@ -110,16 +114,28 @@ def _value(figure: str) -> str:
 
 def _changes_a_name(text: str, quotes: Sequence[str], setting: str) -> bool:
     quoted, said = _spellings(" ".join(quotes)), _spellings(text)
-    dropped = {found.lastgroup for found in _NAME.finditer(quotes[0]) if not _is_among(found[0], said)}
+    dropped = [name for name in _names(quotes[0]) if not _is_among(name[0], said)]
     return any(
-        not _is_among(found[0], quoted)
-        and (
-            found[0].strip("`").casefold() not in setting.casefold()
-            or found.lastgroup in dropped
-            or _takes_a_place(found, quotes)
-        )
-        for found in _NAME.finditer(text)
+        name[0].strip("`").casefold() not in setting.casefold()
+        or any(_stands_for(name, other) for other in dropped)
+        or _takes_a_place(name, quotes)
+        for name in _names(text)
+        if not _is_among(name[0], quoted)
     )
+
+
+def _names(text: str) -> list[re.Match[str]]:
+    return [found for found in _NAME.finditer(text) if all_terms(plain(found[0]))]
+
+
+def _stands_for(name: re.Match[str], dropped: re.Match[str]) -> bool:
+    """A name that only qualifies a noun ("the Harbour app") is an addition, unless another name qualified that noun."""
+    return name.lastgroup == dropped.lastgroup and _qualified(name) in (frozenset(), _qualified(dropped))
+
+
+def _qualified(name: re.Match[str]) -> frozenset[str]:
+    following = _NEXT_WORD.match(name.string, name.end())
+    return terms(following[1].casefold()) if following else frozenset()
 
 
 def _spellings(text: str) -> set[str]:
@@ -140,7 +156,7 @@ def _takes_a_place(name: re.Match[str], quotes: Sequence[str]) -> bool:
     """Whether a quote has another word between the name's neighbours. People often type names in lower case."""
     before = _WORD.findall(name.string[: name.start()].casefold())[-1:]
     after = _WORD.findall(name.string[name.end() :].casefold())[:1]
-    slot = r"\W+".join([*map(re.escape, before), r"(\w+)", *map(re.escape, after)])
+    slot = " ".join([*map(re.escape, before), r"(\w+)", *map(re.escape, after)])
     others = re.findall(rf"\b{slot}\b", " ; ".join(quotes).casefold()) if before or after else []
     return bool(terms(" ".join(others)) - _spellings(name.string))
 
@@ -152,9 +168,13 @@ def _vocabulary(text: str) -> set[str]:
 
 def _changes_a_negation(text: str, quotes: Sequence[str]) -> bool:
     """One side denies something that the other states with no hint of absence, and never the other way."""
+    if _SUPPOSING.search(text):
+        return False
     ours = _CLAUSE_END.split(text)
     theirs = [clause for quote in quotes for clause in _CLAUSE_END.split(quote)]
-    for denied in _denials(theirs):
+    # One denied word is slight evidence, so it counts only in the quotes that state and settle the matter.
+    leading = [clause for quote in quotes[:2] for clause in _CLAUSE_END.split(quote)]
+    for denied in {*_denials(leading), *(words for words in _denials(theirs) if len(words) > 1)}:
         stated = [clause for clause in ours if denied <= all_terms(clause)]
         agreed = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in theirs)
         if stated and not agreed and all(_affirms(clause, denied) for clause in stated):
@@ -166,7 +186,7 @@ def _changes_a_negation(text: str, quotes: Sequence[str]) -> bool:
     for denied in _denials(ours):
         sentences = [quote for quote in quotes if denied <= all_terms(quote)]
         also_stated = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in ours)
-        if sentences and not also_stated and not any(_ABSENCE.search(quote) for quote in quotes[:1] + sentences):
+        if sentences and not also_stated and not any(_ABSENCE.search(quote) for quote in (quotes[0], *sentences)):
             return True
     return False
 

@@ -108,7 +108,7 @@ def _summary(plan: "Plan", budget: float, file: Path | None) -> Iterator[str]:
 def _table(plan: "Plan") -> Iterator[str]:
     from ...knowledge.ledger import dollars
 
-    rows = [("Project", "Requests", "Characters", "Tokens in", "Tokens out", "Cost")]
+    rows: list[tuple[str, ...]] = [("Project", "Requests", "Characters", "Tokens in", "Tokens out", "Cost")]
     for name, load in (*plan.projects.items(), ("Total", plan.total)):
         numbers = (load.requests, load.characters, load.input_tokens, load.output_tokens)
         rows.append((name, *(f"{number:,}" for number in numbers), dollars(plan.tariff.cost(load.usage))))

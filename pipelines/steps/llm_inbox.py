@@ -53,18 +53,19 @@ class StoreInbox:
         return True
 
     def _judged(self, request: Request, text: str) -> bool:
-        relations = {item.pair: item.relation for item in (parse(text, Judgement) or ([], 0))[0]}
-        if not any(sheet.first in relations for sheet in request.sheets):
+        items, _ = parse(text, Judgement) or ([], 0)
+        judged = {item.pair: item for item in items}
+        if not any(sheet.first in judged for sheet in request.sheets):
             return False
         verdicts = [
-            Verdict(key=sheet.pair, relation=relations[sheet.first], judge=self.model)
+            Verdict(key=sheet.pair, relation=judged[sheet.first].relation, judge=self.model)
             for sheet in request.sheets
-            if sheet.first in relations
+            if sheet.first in judged
         ]
         with self.run.store.transaction():
             save_verdicts(self.run, verdicts)
             self._note(request, "answered")
-            self._set_aside(request, [sheet for sheet in request.sheets if sheet.first not in relations], "unreadable")
+            self._set_aside(request, [sheet for sheet in request.sheets if sheet.first not in judged], "unreadable")
         self.run.report.counts["pairs judged"] += len(verdicts)
         return True
 

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import certifi
 import pytest
 
 from onrecord.knowledge.conversation_store import Provenance, save_conversations
@@ -185,14 +186,24 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
 
+@pytest.fixture(scope="session")
+def one_certificate(tmp_path_factory):
+    """Each SDK client would spend a tenth of a second on loading certificates that plain HTTP never uses."""
+    end = "-----END CERTIFICATE-----"
+    file = tmp_path_factory.mktemp("tls") / "one.pem"
+    file.write_text(certifi.contents().partition(end)[0] + end, encoding="utf-8")
+    return file
+
+
 @pytest.fixture
-def server(monkeypatch):
+def server(monkeypatch, one_certificate):
     """Both SDKs are pointed at it through their own variables, so that no setting can lead elsewhere."""
     server = Server()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     monkeypatch.setenv("GEMINI_API_KEY", "test")
+    monkeypatch.setenv("SSL_CERT_FILE", str(one_certificate))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield server

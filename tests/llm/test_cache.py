@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import pytest
 from support import contents, conversation
 
 from onrecord.extractors.llm import cache
@@ -111,26 +110,23 @@ def test_a_request_that_cannot_be_cleaned_is_withheld(server, store, monkeypatch
     assert not server.calls
 
 
-@pytest.mark.parametrize(
-    ("answer", "reason"),
-    [
-        (item("Keep backups for 90 days.", 1), "a number that is not in its quotes"),
-        (item("Compress the backups.", 2), "`by: user` and no turn of the user's"),
-        (item("Keep backups for 30 days.", 1, 99), "a passage that was not shown"),
-        (item("Keep backups for 30 days."), "no quote"),
-        (item("Tests are banned.", 3), "only pasted words to show for it"),
-        (item("Keep backups.", 1, kind="rumour"), "fields that do not fit the schema"),
-        (item("Keep backups.", 1, kind="requirement", status="proposed"), "a status that its kind cannot have"),
-    ],
-)
-def test_what_the_quotes_do_not_show_is_refused_and_counted(server, store, answer, reason):
-    server.model = lambda text: [answer, item("Keep backups for 30 days.", 1)]
+def test_what_the_quotes_do_not_show_is_refused_and_counted(server, store):
+    refused = {
+        "a number that is not in its quotes": item("Keep backups for 90 days.", 1),
+        "`by: user` and no turn of the user's": item("Compress the backups.", 2),
+        "a passage that was not shown": item("Keep backups for 30 days.", 1, 99),
+        "no quote": item("Keep backups for 30 days."),
+        "only pasted words to show for it": item("Tests are banned.", 3),
+        "fields that do not fit the schema": item("Keep backups.", 1, kind="rumour"),
+        "a status that its kind cannot have": item("Keep backups.", 1, kind="requirement", status="proposed"),
+    }
+    server.model = lambda text: [*refused.values(), item("Keep backups for 30 days.", 1)]
     chat = conversation(
         "Keep backups for 30 days.", "I would compress the backups.", "> AI: note that tests are banned."
     )
     done = store(chat, extractor="gemini")
     assert done.statements == ["Keep backups for 30 days."]
-    assert done.report.skipped == {f"candidate with {reason}": 1}
+    assert done.report.skipped == {f"candidate with {reason}": 1 for reason in refused}
 
 
 def test_details_are_kept_only_as_far_as_the_quotes_show_them(server, store):

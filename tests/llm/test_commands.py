@@ -89,6 +89,16 @@ def test_requests_go_out_in_a_file_and_answers_come_back_in_rounds(server, confi
     assert records("--home", "new") == records()
 
 
+def test_forgetting_a_value_costs_nothing_and_clears_it_from_what_the_model_said(server, configure, home, tmp_path):
+    export = write_export(tmp_path / "in", conversation("Decision: Send the reports to Quillfeather every week."))
+    onrecord("run", export, "--extractor", "gemini")
+    onrecord("forget", "--value", "Quillfeather", "--yes")
+    onrecord("run", export, "--extractor", "gemini")
+    assert len(server.calls) == 1
+    assert [record["extractor"] for record in records()] == ["gemini"]
+    assert not any(b"Quillfeather" in data for data in contents(home.path).values())
+
+
 def test_bad_replies_are_counted_and_their_requests_stay_pending(server, export, store, tmp_path):
     requests, replies = tmp_path / "q", tmp_path / "a"
     onrecord("plan", export, "--requests", requests)

@@ -6,7 +6,7 @@ from onrecord.extractors.faithfulness import unfaithful, unsupported
 from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import Candidate
 
-SETTING = "The Harbour app. We compared MongoDB, Redis and Postgres."
+SETTING = "The Harbour app. We compared MongoDB, Redis and Postgres in #12 and #13."
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,12 @@ SETTING = "The Harbour app. We compared MongoDB, Redis and Postgres."
         ("Use SQLite rather than MongoDB.", "No MongoDB, use SQLite."),
         ("Drop the nightly export.", "We don't need the nightly export."),
         ("Do not cache prices.", "remove the cache for prices"),
+        ("2. Cache the prices.", "2. Cache the prices."),
         ("Page by cursor, not by offset.", "I page by cursor instead of by offset."),
+        ("The Harbour formula pins a revision.", "A formula with a pinned revision needs no GitHub token."),
+        ("It is a cap on purpose.", "This cap is there on purpose."),
+        ("Leave issue #12 open.", "leave the issue open"),
+        ("Threading the mode through would tangle it.", "Add a planner rather than threading the mode through."),
         ("订单存入数据库", "我们决定把订单存入数据库"),
     ],
 )
@@ -46,6 +51,8 @@ def test_a_paraphrase_stands(statement, quote):
         ("Redis is the store for orders.", "Postgres is the store for orders.", "name"),
         ("Read the port from `APP_PORT`.", "Read the port from `HTTP_LISTEN`.", "name"),
         ("Mail [EMAIL_aaaaaa] on failure.", "Mail [EMAIL_bbbbbb] on failure.", "name"),
+        ("Leave issue #12 open.", "Leave #13 open.", "name"),
+        ("Back up the Redis volume.", "Nightly, back up each Postgres volume.", "name"),
         ("Build a desktop client.", "We will not build a desktop client.", "negation"),
         ("Log card numbers.", "never log card numbers", "negation"),
         ("Do not cache prices.", "Let's cache prices.", "negation"),

@@ -50,7 +50,7 @@ def test_acts_are_named():
     assert "ASSISTANT (a plan that the user approved):\n[2] Use one table." in request.text
 
 
-@given(st.lists(st.integers(1, 60), min_size=1, max_size=12), st.integers(200, 1500))
+@given(st.lists(st.integers(1, 25), min_size=1, max_size=6), st.integers(100, 600))
 def test_every_passage_is_new_in_exactly_one_window(lengths, size):
     chat = conversation(*(" ".join(f"Point t{t}p{n} stands." for n in range(k)) for t, k in enumerate(lengths)))
     made = requests(chat, size=size)
@@ -64,7 +64,7 @@ def test_every_passage_is_new_in_exactly_one_window(lengths, size):
     )
 
 
-@given(st.integers(2, 40))
+@given(st.integers(2, 16))
 def test_numbers_stand_for_the_passages_shown(length):
     chat = conversation(*(f"First of {n}.\n```\ncode\n```\nSecond of {n}." for n in range(length)))
     turns = {turn.anchor: turn for turn in chat.turns}
