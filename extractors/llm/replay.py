@@ -30,7 +30,7 @@ class ModelExtractor:
     readings: Callable[[Sequence[str]], Mapping[str, Sequence[Reading]]]
 
     name = EXTRACTOR
-    version = "1"
+    version = "2"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         readings = self.readings([conversation.id for conversation in conversations])
@@ -158,7 +158,7 @@ def _purpose(item: Item, citation: Citation, evidence: Sequence[Citation]) -> Pu
         return "proposes" if citation is first else "explains"
     offers = [other.turn for other in evidence if other.role == "assistant"]
     replies = [other for other in evidence if other.role == "user" and offers and other.turn > min(offers)]
-    if item.by == "user" and replies:
+    if item.by == "user" and replies and first.role == "assistant":
         if citation.role == "assistant" and citation.turn < replies[0].turn:
             return "proposes"
         if citation is replies[0] and citation is not first:
