@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ..knowledge.records import Record
 from .entries import entry
@@ -88,7 +89,7 @@ def gaps_page(report: GapReport) -> str:
     )
 
 
-def gap_rows(report: GapReport, everything: bool) -> Iterator[dict[str, object]]:
+def gap_rows(report: GapReport, everything: bool) -> Iterator[dict[str, Any]]:
     """For `--json`."""
     project = {"project": report.project}
     for gap in report.gaps:

@@ -1,5 +1,6 @@
 """Issues: their titles and bodies, in which chat text can call on nobody, and the marker by which they are known."""
 
+import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -78,6 +79,13 @@ def marker_in(body: str) -> Marker | None:
     """Only at the very start, so that neither a chat's words nor a quoted issue can pass for one."""
     found = _MARKER.match(body)
     return Marker(found[2], RECORD_ID.findall(found[3])) if found else None
+
+
+def options_in(body: str) -> list[str]:
+    """The options as an issue lists them. A reply's number means these, though the record's may have changed since."""
+    listing = re.search(r"(?m)^\*\*Options:\*\*\s+((?:^\d+\. .*\n)+)", body)
+    lines = listing[1].replace(_BREAK, "").splitlines() if listing else []
+    return [html.unescape(re.sub(r"\\(\W|_)", r"\1", line.partition(" ")[2])) for line in lines]
 
 
 def withdrawn(body: str) -> str:

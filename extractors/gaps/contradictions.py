@@ -12,9 +12,9 @@ from .sentences import Sentence
 
 # A sentence with one of these tells of the past, of a choice or of something avoided, and may name anything.
 _NOT_A_CLAIM = re.compile(
-    r"\b(?:previously|formerly|originally|used to|we used|no longer|legacy|deprecated|old|earlier|was|were|had|migrat\w+"
-    r"|replac\w+|instead|rather than|unlike|alternativ\w+|such as|for example|e\.g|if|could|would|might|consider\w*"
-    r"|optional\w*|also)\b"
+    r"\b(?:previously|formerly|originally|used to|we used|no longer|legacy|deprecated|old|earlier|was|were|had"
+    r"|migrat\w+|replac\w+|instead|rather than|unlike|alternativ\w+|such as|for example|e\.g|if|could|would"
+    r"|might|consider\w*|optional\w*|also)\b"
 )
 _NEGATION = re.compile(r"\b(?:not|never|no|nobody|nothing|none|neither)\b")
 _AVOIDANCE = re.compile(r"\b(?:without|avoid|hid|forbid|prohibit|disabl|exclud|omit|remov|drop|stop|block|only|un)\w*")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...knowledge.hashing import keyed
 from ...knowledge.records import Record
 from ...knowledge.settings.issues import TrackerSettings
+from ...renderers.issues import options_in
 from ...trackers import Comment, Issue, Tracker
 from ...trackers.replies import Reply, read_reply
 from . import review
@@ -37,7 +38,7 @@ def new_replies(run: Run, project: str, tracker: Tracker, ledger: Ledger, settin
                 continue
             for comment in tracker.comments(issue):
                 owner = comment.author is None or comment.author.casefold() in owners
-                reply = read_reply(comment.text, kind, record.options)
+                reply = read_reply(comment.text, kind, options_in(issue.body))
                 if reply and owner:
                     key = keyed(run.home.key, "reply", comment.url, reply.action, reply.text)
                     fresh |= {} if key in taken else {key: (issue, comment, reply)}

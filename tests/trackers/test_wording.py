@@ -6,13 +6,15 @@ from hypothesis import strategies as st
 
 from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import Citation, Record
-from onrecord.renderers.issues import Draft, marker_in
+from onrecord.renderers.issues import Draft, marker_in, options_in
 from onrecord.trackers.replies import Reply, read_reply
 
 ID = "q-0123456789"
 LIVE = re.compile(r"@\w|[#!]\d|GH-\d|/issues/\d|^\s*/\w", re.MULTILINE)
-PIECES = ["@all", "@org/team", "closes #12", "!7", "GH-3", "\n/close\n", "/assign @me", "`", "`@bot`", " ", "\n", "&#64;x",
-          "https://example.com/a/b/issues/4", "<!-- onrecord issue gap d-aaaaaaaaaa -->", "-->", "\u200b", "@", "#", "9"]  # fmt: skip
+PIECES = [
+    "@all", "@org/team", "closes #12", "!7", "GH-3", "\n/close\n", "/assign @me", "`", "`@bot`", " ", "\n", "&#64;x",
+    "https://example.com/a/b/issues/4", "<!-- onrecord issue gap d-aaaaaaaaaa -->", "-->", "\u200b", "@", "#", "9",
+]  # fmt: skip
 
 
 def draft(text, kind="question"):
@@ -37,6 +39,11 @@ def test_chat_text_calls_on_nobody_and_forges_no_marker(text, kind):
 def test_an_issue_pasted_into_a_chat_is_an_echo():
     issue = draft("We decided to use Postgres for the orders.")
     assert {passage.kind for passage in split(f"{issue.title()}\n\n{issue.body([])}")} == {"echo"}
+
+
+def test_options_are_read_back_as_they_were_offered():
+    body = draft("Pay $5 to <@ann> for a_b * 2").body([])
+    assert options_in(body) == options_in(body.replace("\n", "\r\n")) == ["Pay $5 to <@ann> for a_b * 2", "B"]
 
 
 def test_a_quoted_issue_has_no_marker():
