@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
+from operator import itemgetter
 from typing import Literal
 
 from .. import echo, passages
@@ -25,11 +26,11 @@ _SUPPORT = """coalesce(array_to_string(flatten([
 RECORD_DIGEST = f"md5({_CLAIM} || chr(10) || {_SUPPORT})"
 TITLE_DIGEST = "md5(title)"
 
-# Each gives `digest`, `text` and `support`. A conversation's title is a text of its own, found as its first turn.
+# Each gives `digest`, `text`, `support` and `place`. A title is a text of its own, found as its chat's first turn.
 TEXTS: dict[Corpus, str] = {
-    "turns": f"""SELECT digest, text, '' AS support FROM turns
-                 UNION ALL SELECT {TITLE_DIGEST}, title, '' FROM conversations""",
-    "records": f"SELECT {RECORD_DIGEST} AS digest, {_CLAIM} AS text, {_SUPPORT} AS support FROM records",
+    "turns": f"""SELECT digest, text, '' AS support, rowid AS place FROM turns
+                 UNION ALL SELECT {TITLE_DIGEST}, title, '', -1 FROM conversations""",
+    "records": f"SELECT {RECORD_DIGEST} AS digest, {_CLAIM} AS text, {_SUPPORT} AS support, 0 AS place FROM records",
 }
 
 
@@ -50,20 +51,26 @@ def searchable(text: str) -> Iterator[Passage]:
 
 def read(database: Database, corpus: Corpus, digests: list[str]) -> Iterator[list[Document]]:
     """The documents with these digests, in batches that fit in memory."""
-    sizes = _select(database, corpus, "max(strlen(text))", digests)
-    batch_numbers = (total // _BATCH_CHARACTERS for total in accumulate(size + 200 for _, size in sizes))
-    for _, batch in groupby(zip(batch_numbers, sizes, strict=True), lambda pair: pair[0]):
-        rows = _select(database, corpus, "any_value(text), any_value(support)", [digest for _, (digest, _) in batch])
+    condition, parameters = among("digest", digests)
+    sizes = database.tuples(
+        f"""SELECT digest, min(place), max(strlen(text)) FROM ({TEXTS[corpus]})
+            WHERE {condition} GROUP BY 1 ORDER BY 2, 1""",
+        parameters,
+    )
+    numbers = (total // _BATCH_CHARACTERS for total in accumulate(size + 200 for *_, size in sizes))
+    for _, numbered in groupby(zip(numbers, sizes, strict=True), itemgetter(0)):
+        batch = [row for _, row in numbered]
+        condition, parameters = among("digest", [digest for digest, *_ in batch])
+        sql = f"SELECT digest, any_value(text), any_value(support) FROM ({TEXTS[corpus]}) WHERE {condition}"
+        # Batches follow the table's own order, so that each reads only its own stretch of it.
+        stretch = f"place BETWEEN {batch[0][1]} AND {batch[-1][1]}"
+        rows = database.tuples(f"{sql} AND {stretch} GROUP BY 1 ORDER BY 1", parameters)
+        if len(rows) < len(batch):  # a checkpoint has closed up deleted rows since, and so moved the others
+            rows = database.tuples(f"{sql} GROUP BY 1 ORDER BY 1", parameters)
         yield [
             _turn(digest, text) if corpus == "turns" else Document(digest, (text,), support)
             for digest, text, support in rows
         ]
-
-
-def _select(database: Database, corpus: Corpus, columns: str, digests: list[str]) -> list[tuple]:
-    condition, parameters = among("digest", digests)
-    sql = f"SELECT digest, {columns} FROM ({TEXTS[corpus]}) WHERE {condition} GROUP BY 1 ORDER BY 1"
-    return database.tuples(sql, parameters)
 
 
 def _turn(digest: str, text: str) -> Document:

@@ -25,7 +25,8 @@ _ENTRIES: dict[Corpus, str] = {
             LEFT JOIN documents ON documents.digest = {TITLE_DIGEST}
         )
         SELECT t.rowid AS "row", coalesce(doc, 0) AS doc, project, chat, if(turn = 0, title, 0) AS title,
-               role = 'user' AS by_user, abandoned, {_SECONDS.format('coalesce(t."at", started_at)')} AS "at"
+               turn, role, author, t."at" AS stamp, anchor, act, abandoned,
+               {_SECONDS.format('coalesce(t."at", started_at)')} AS "at"
         FROM turns t JOIN chats ON id = conversation_id LEFT JOIN documents USING (digest) ORDER BY chat, turn""",
     "records": f"""
         SELECT coalesce(doc, 0) AS doc, r.* EXCLUDE (digest)

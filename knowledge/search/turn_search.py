@@ -8,7 +8,6 @@ import numpy as np
 
 from ..conversation import Role
 from ..database import Row
-from ..exports import TURNS
 from .catalog import Catalog
 from .excerpts import excerpt
 from .found import Found, nothing
@@ -37,7 +36,7 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
     query = Query.parse(text, times, today)
     wanted = np.ones(len(entries), bool) if filter.since is None else times >= filter.since
     if filter.role:
-        wanted &= shelf.entries["by_user"][entries] == (filter.role == "user")
+        wanted &= shelf.entries["role"][entries] == filter.role
     listing = bool(query.hint) and not query.subject
     if query.hint and (query.hint.as_of or listing):
         wanted &= in_window(shelf, query.hint)[entries]
@@ -58,7 +57,8 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
     turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
     passages = [turn["text"][turn["start"] : turn["end"]] for turn in turns]
     judged = [f"{turn['title']}\n{passage}" for turn, passage in zip(turns[:_JUDGED], passages, strict=False)]
-    if not relevant(catalog, "turns", query, scores, places[:_JUDGED], judged).any():
+    stages = (slice(2), slice(2, _JUDGED))  # the very best turns mostly settle it
+    if not any(relevant(catalog, "turns", query, scores, places[some], judged[some]).any() for some in stages):
         return nothing("turn", query, scores)
     final = reranked(catalog, query, passages, scores.warnings) or total[places].tolist()
     order = newer_wins(range(len(turns)), final.__getitem__, lambda n: turns[n]["at"], _NEAR_TIE)
@@ -66,14 +66,24 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
 
 
 def _load(catalog: Catalog, entries: np.ndarray) -> list[Row]:
-    rows = catalog.shelf("turns").entries["row"][entries].tolist()
-    if not rows:
+    """Rows as `exports.TURNS` gives them. Fetching all their columns would take a third of a query's time."""
+    if not len(entries):
         return []
-    # A lookup for each row reads only that row's text; a list of them would read whole blocks.
-    picked = " UNION ALL ".join(
-        f"SELECT {n} AS place, * FROM main.turns WHERE rowid = {row}" for n, row in enumerate(rows)
+    own = {name: column[entries].tolist() for name, column in catalog.shelf("turns").entries.items()}
+    chats = catalog.once(
+        "chats",
+        lambda: catalog.database.rows("SELECT id AS conversation_id, title, source FROM conversations ORDER BY 1"),
     )
-    return catalog.database.rows(f"WITH turns AS ({picked}) {TURNS} ORDER BY place")
+    # A lookup for each row reads only that row's text; a list of them would read whole blocks.
+    texts = catalog.database.mapping(
+        " UNION ALL ".join(f"SELECT rowid, text FROM turns WHERE rowid = {row}" for row in own["row"])
+    )
+    return [
+        chats[own["chat"][n]]
+        | {"project": catalog.projects[own["project"][n]], "at": own["stamp"][n], "text": texts[row]}
+        | {name: own[name][n] for name in ("turn", "role", "author", "anchor", "act", "abandoned")}
+        for n, row in enumerate(own["row"])
+    ]
 
 
 def _with_excerpt(turn: Row, weights: dict[Word, float]) -> Row:
