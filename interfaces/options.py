@@ -21,6 +21,15 @@ HomeOption = Annotated[
 ProjectOption = Annotated[
     str | None, typer.Option("--project", metavar="NAME", show_default=False, help="Only this project.")
 ]
+PathsArgument = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PATH]...",
+        show_default=False,
+        readable=False,
+        help="Exports, zips, folders of logs, or git repositories. Default: those in onrecord.toml.",
+    ),
+]
 
 # `--home` may also stand before the command.
 leading_home: ContextVar[Path | None] = ContextVar("leading_home", default=None)
@@ -30,3 +39,10 @@ def open_home(path: Path | None) -> "Home":
     from ..knowledge.home import Home
 
     return Home.find(path or leading_home.get())
+
+
+def project_name(name: str | None) -> str | None:
+    """The callback of a `--project` that files conversations."""
+    if name is not None and not name.strip():
+        raise typer.BadParameter("give the project a name")
+    return name and name.strip()

@@ -1,6 +1,7 @@
 """A run as the command line does it: with progress, and a closing summary."""
 
 import time
+from collections.abc import Iterable
 
 from ..knowledge.home import Home
 from ..pipelines.materialize import materialize
@@ -10,15 +11,19 @@ from .console import Terminal, printable
 from .summary import closing_summary, next_steps, shown
 
 
-def run_and_report(home: Home, options: Options) -> Report:
+def run_and_report(home: Home, options: Options) -> tuple[Report, list[str]]:
+    """Prints the summary, and returns the lines that say what to do next."""
     started = time.monotonic()
     with open_run(home, options, Terminal()) as run:
         materialize(run)
         projects = overview.projects(run.store)
-    summary = closing_summary(run.report, projects, time.monotonic() - started)
-    for line in (*summary, *next_steps(run.report, projects, command_for(home))):
+    print_lines(closing_summary(run.report, projects, time.monotonic() - started))
+    return run.report, list(next_steps(run.report, projects, command_for(home)))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
         print(printable(line))
-    return run.report
 
 
 def command_for(home: Home) -> str:

@@ -13,6 +13,7 @@ from .steps import (
     forget,
     index,
     ingest,
+    issues_actions,
     llm,
     pages,
     publish,
@@ -63,6 +64,8 @@ file_states = _asset(
 records = _asset("records", "Candidates and corrections, consolidated.", [candidates], consolidate.consolidate)
 search_index = _asset("search_index", "The index over turns and records.", [records], index.index)
 snapshot = _asset("snapshot", "The copy that readers open.", [search_index, file_states], publish.publish)
-markdown = _asset("pages", "Cited Markdown for each project.", [snapshot], pages.write_pages)
+markdown = _asset(
+    "pages", "Cited Markdown for each project.", [snapshot], pages.write_pages, issues_actions.write_actions
+)
 
 ASSETS = [turns, projects, candidates, file_states, records, search_index, snapshot, markdown]

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..knowledge import echo
-from .git_log import _git as run_git
+from .git_log import run_git
 from .repositories import Repository
 
 LARGEST = 4_000_000  # bytes; no chat holds a larger file
@@ -39,12 +39,12 @@ class File:
 
 def tips(repository: Repository) -> str:
     """Changes whenever the history does."""
-    return _git(repository, "rev-list", "--all", "--no-walk=unsorted").decode("ascii")
+    return git_output(repository, "rev-list", "--all", "--no-walk=unsorted").decode("ascii")
 
 
 def history(repository: Repository) -> list[File]:
     """On all branches, tags and the stash, oldest first."""
-    log = _git(
+    log = git_output(
         repository, "log", "--all", "--reverse", "--date-order", "--root", "-c", "--raw", "-z", "--no-renames",
         "--no-abbrev", "--no-show-signature", "--no-color", "--format=%x01%H",
     )  # fmt: skip
@@ -107,7 +107,7 @@ def read(files: Sequence[File]) -> Iterator[tuple[File, str | None]]:
 
 def _read_blobs(batches: dict[Repository, list[File]]) -> Iterator[tuple[File, str | None]]:
     for repository, files in batches.items():
-        data = _git(repository, "cat-file", "--batch", ids=[file.version for file in files])
+        data = git_output(repository, "cat-file", "--batch", ids=[file.version for file in files])
         position = 0
         for file in files:
             start = data.index(b"\n", position) + 1
@@ -138,10 +138,10 @@ def _is_page(entry: os.DirEntry[str]) -> bool:
 
 def _blob_sizes(repository: Repository) -> dict[bytes, int]:
     """Only of objects on this disk, so that a partial clone is never made to fetch."""
-    listing = _git(repository, "cat-file", "--batch-all-objects", "--batch-check", "--unordered", "--buffer")
+    listing = git_output(repository, "cat-file", "--batch-all-objects", "--batch-check", "--unordered", "--buffer")
     return {blob: int(size) for blob, size in re.findall(rb"(?m)^(\w+) blob (\d+)$", listing)}
 
 
-def _git(repository: Repository, *arguments: str, ids: Sequence[str] = ()) -> bytes:
+def git_output(repository: Repository, *arguments: str, ids: Sequence[str] = ()) -> bytes:
     with run_git(repository, arguments, ids) as output:
         return output.read()

@@ -1,6 +1,6 @@
 """When a repository's docs and code last changed. All that is returned is raw."""
 
-from .git import _BOT as BOT
+from .git import BOT
 from .git_log import Commit, list_commits, read_commits
 from .repositories import Repository
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ..knowledge import echo
-from .contents import _git as git_output
-from .contents import working_tree
-from .documents import _text as text_of
+from .contents import git_output, working_tree
+from .documents import text_of
 from .git_log import GitError
 from .repositories import open_repository
 

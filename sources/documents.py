@@ -56,14 +56,14 @@ def find(root: Path) -> Iterator[Found]:
         path = file.relative_to(root).as_posix()
         if collection := collection_of(path):
             found = _load(file, Found(path, collection))
-            if PAGE_START not in _text(found.data[:2000]):
+            if PAGE_START not in text_of(found.data[:2000]):
                 yield found
 
 
 def read(root: Path, repository: str, first_dates: FirstDates) -> Iterator[Conversation | Skip]:
     parsed: list[tuple[Found, str, list[Section]]] = []
     for found in find(root):
-        text = _text(found.data).strip()
+        text = text_of(found.data).strip()
         if found.fault or not text:
             yield found.fault or Skip("document holds no text", str(root / found.path))
         else:
@@ -149,6 +149,6 @@ def _load(file: Path, found: Found) -> Found:
     return replace(found, data=data)
 
 
-def _text(data: bytes) -> str:
+def text_of(data: bytes) -> str:
     encoding = encoding_of(data[:4096])
     return decoded(io.BufferedReader(io.BytesIO(data)), encoding).read() if encoding else ""

@@ -16,7 +16,7 @@ from .git_remotes import Remote
 from .repositories import Repository, open_repository, read_small
 
 # Coding agents are not listed: they commit what a person asked for, often with the reason.
-_BOT = re.compile(
+BOT = re.compile(
     r"\[bot\]|(?:^|[\s._-])(?:bot|ci)$|^(?:dependabot|renovate|greenkeeper|snyk|github[ -]actions?|semantic-release"
     r"|jenkins$|weblate|pyup|imgbot)",
     re.IGNORECASE,
@@ -91,7 +91,7 @@ def _conversation(commit: Commit, repository: Repository, name: str, remote: Rem
     message = commit.message.replace("\r\n", "\n").strip()
     at = commit.written or commit.committed
     turn = Turn("message", "user", message, at, commit.author or None)
-    if _BOT.search(commit.author) or "[bot]" in commit.email:
+    if BOT.search(commit.author) or "[bot]" in commit.email:
         turn = replace(turn, role="assistant", act="automated")
     activities = tuple(
         Activity(f"file-{n}", "write" if status == "A" else "delete" if status == "D" else "edit", path, "message", at)

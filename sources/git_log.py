@@ -44,7 +44,7 @@ class Commit:
 def list_commits(repository: Repository) -> list[str]:
     """Every commit on a local branch or under HEAD, oldest first."""
     arguments = ("rev-list", "--ignore-missing", "--date-order", "--reverse", "--branches", "HEAD", "--")
-    with _git(repository, arguments) as output:
+    with run_git(repository, arguments) as output:
         return output.read().decode("ascii").split()
 
 
@@ -53,7 +53,7 @@ def read_commits(repository: Repository, hashes: Sequence[str], *, files: bool =
     plain = ("rev-list", "--stdin", "--no-walk=unsorted", "--encoding=UTF-8", _FORMAT)
     # The oldest commit of a shallow clone seems to add every file.
     cut = _shallow(repository)
-    with _git(repository, (*_DIFF, "--always", "--raw", "-z", _FORMAT) if files else plain, hashes) as output:
+    with run_git(repository, (*_DIFF, "--always", "--raw", "-z", _FORMAT) if files else plain, hashes) as output:
         tokens, commit = _tokens(output), None
         for token in map(str.strip, tokens):
             if commit and token.startswith(":"):
@@ -81,7 +81,7 @@ def first_dates(repository: Repository, hashes: Sequence[str], paths: Sequence[s
     options = (*_DIFF, "-p", "-U0", "--text", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x00%H %at", "--")
     # Windows allows a command line some 32,000 characters.
     for start in range(0, len(paths), 100):
-        with _git(repository, (*options, *paths[start : start + 100]), hashes) as output:
+        with run_git(repository, (*options, *paths[start : start + 100]), hashes) as output:
             date = path = ""
             for line in map(_decoded, output):
                 if line.startswith("\0"):
@@ -117,7 +117,7 @@ def _decoded(data: bytes) -> str:
 
 
 @contextmanager
-def _git(repository: Repository, arguments: Sequence[str], hashes: Sequence[str] = ()) -> Iterator[IO[bytes]]:
+def run_git(repository: Repository, arguments: Sequence[str], hashes: Sequence[str] = ()) -> Iterator[IO[bytes]]:
     program = shutil.which("git")
     if program is None:
         raise GitError("git is not installed, or not on PATH")

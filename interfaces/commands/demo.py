@@ -17,14 +17,9 @@ def demo(
 ) -> None:
     """Try onrecord on a small invented archive. Your own home is not touched."""
     from ...knowledge.home import Home
-    from ...pipelines.steps.context import Options
-    from ...pipelines.steps.demo import unpack
-    from ..running import run_and_report
+    from ..tour import tour
 
-    print("This archive is invented: a street's tool library and a garden moth survey.\n")
-    paths = unpack(folder)
-    own_home = Home.find(home or leading_home.get() or folder / "home")
-    if run_and_report(own_home, Options(tuple(paths), out or folder / "pages")).failed:
+    if not tour(folder, Home.find(home or leading_home.get() or folder / "home"), out or folder / "pages"):
         raise typer.Exit(1)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..options import HomeOption, open_home
+from ..options import HomeOption, PathsArgument, open_home, project_name
 
 if TYPE_CHECKING:
     from ...extractors.llm.exchange import Request
@@ -16,17 +16,12 @@ if TYPE_CHECKING:
 
 
 def plan(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            metavar="[PATH]...",
-            show_default=False,
-            readable=False,
-            help="Read these first, as `run` would. Default: those in onrecord.toml.",
-        ),
-    ] = None,
+    paths: PathsArgument = None,
     project: Annotated[
-        str | None, typer.Option(metavar="NAME", help="File what is read under this project, and plan only for it.")
+        str | None,
+        typer.Option(
+            metavar="NAME", callback=project_name, help="File what is read under this project, and plan only for it."
+        ),
     ] = None,
     extractor: Annotated[Literal["gemini", "openai"], typer.Option(help="Whose model and prices to use.")] = "gemini",
     show: Annotated[bool, typer.Option("--show", help="Print the exact text that would be sent.")] = False,
@@ -45,10 +40,8 @@ def plan(
     from ...pipelines.steps.context import Options, open_run
     from ..console import Terminal, printable
 
-    if project is not None and not project.strip():
-        raise typer.BadParameter("give the project a name", param_hint="--project")
     place = open_home(home)
-    options = Options(tuple(paths or ()), project=project and project.strip(), extractor=extractor)
+    options = Options(tuple(paths or ()), project=project, extractor=extractor)
     instructed: set[str] = set()
 
     def print_request(request: "Request") -> None:

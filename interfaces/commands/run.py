@@ -5,25 +5,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..options import HomeOption, open_home
+from ..options import HomeOption, PathsArgument, open_home, project_name
 
 
 def run(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            metavar="[PATH]...",
-            show_default=False,
-            readable=False,
-            help="Exports, zips, folders of logs, or git repositories. Default: those in onrecord.toml.",
-        ),
-    ] = None,
+    paths: PathsArgument = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write pages to DIR/<project>/, not to each project's own folder."),
     ] = None,
     project: Annotated[
-        str | None, typer.Option(metavar="NAME", help="File everything that is read under this project.")
+        str | None,
+        typer.Option(metavar="NAME", callback=project_name, help="File everything that is read under this project."),
     ] = None,
     extractor: Annotated[
         Literal["offline", "gemini", "openai"],
@@ -42,12 +35,12 @@ def run(
 ) -> None:
     """Read chats and repositories, and write cited pages for each project."""
     from ...pipelines.steps.context import Options
-    from ..running import run_and_report
+    from ..running import print_lines, run_and_report
 
-    if project is not None and not project.strip():
-        raise typer.BadParameter("give the project a name", param_hint="--project")
-    options = Options(tuple(paths or ()), out, project and project.strip(), extractor, budget, batch, replies)
-    if run_and_report(open_home(home), options).failed:
+    options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies)
+    report, next_steps = run_and_report(open_home(home), options)
+    print_lines(next_steps)
+    if report.failed:
         raise typer.Exit(1)
 
 

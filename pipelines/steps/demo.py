@@ -10,6 +10,7 @@ from ... import data
 from ...knowledge.errors import OnrecordError
 
 _DATA = Path(data.__file__).parent
+PROJECT = "toolshed"  # the one with a repository
 _NOTICE = "INVENTED.txt"
 
 
@@ -19,7 +20,7 @@ def unpack(folder: Path) -> list[Path]:
         raise OnrecordError(f"{folder} already holds other files. Choose an empty folder with --dir.")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _NOTICE).write_text("Everything in this folder is invented, and it can be deleted.\n", encoding="utf-8")
-    chats, repository = folder / "chats", folder / "toolshed"
+    chats, repository = folder / "chats", folder / PROJECT
     shutil.copytree(_DATA / "demo", chats, dirs_exist_ok=True)
     if not shutil.which("git"):
         return [chats]

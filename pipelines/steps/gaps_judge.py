@@ -14,7 +14,7 @@ from ...knowledge.ledger import dollars
 from ...renderers.page import count
 from .context import Run
 from .llm_budget import budget_for, stop_note
-from .llm_live import _client as client_for
+from .llm_live import client_for
 from .llm_pending import checked
 
 

@@ -40,7 +40,7 @@ def write_page(run: Run, folder: Path, name: str, text: str) -> Path | None:
         path = folder / page_files.other_names(run, folder, [name]).get(name, name)
         _note(run, _Entry(path, _rules(run)))
         if (present := page_files.read_page(path)) != text:
-            page_files._keep_edits(run, path, present)
+            page_files.keep_edits(run, path, present)
             write_atomically(path, text.encode())
             run.report.counts["pages written"] += 1
     except OSError as error:
@@ -65,7 +65,7 @@ def clean_outdated(run: Run) -> None:
             elif entry.issue:
                 kept += [_cleaned(run, replace(entry, path=path), rules) for path in issue_folder.locate(entry.path)]
             elif (text := page_files.read_page(entry.path)) is not None:
-                page_files._keep_edits(run, entry.path, text)
+                page_files.keep_edits(run, entry.path, text)
                 entry.path.unlink()
                 if entry.path.name.startswith("GAPS"):
                     run.report.notes.append("A GAPS.md from before this redaction was removed; run `onrecord gaps`.")

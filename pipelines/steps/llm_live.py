@@ -34,7 +34,7 @@ def _send(run: Run) -> None:
     tariff = tariff_for(settings, run.options.extractor)
     budget = budget_for(run, tariff)
     inbox = StoreInbox(run, tariff.extractor, tariff.model)
-    dispatcher = Dispatcher(_client(run), inbox, budget, settings, run.warn, lambda r: llm_pending.checked(run, r))
+    dispatcher = Dispatcher(client_for(run), inbox, budget, settings, run.warn, lambda r: llm_pending.checked(run, r))
 
     def send(label: str, source: Callable[[Run], Iterator[tuple[str, Request]]]) -> bool:
         if dispatcher.stopped or not (total := sum(1 for _ in source(run))):
@@ -73,7 +73,7 @@ def _report(run: Run, dispatcher: Dispatcher) -> None:
     run.report.failed |= bool(tally.failures) and not counts[ANSWERED]
 
 
-def _client(run: Run) -> Client:
+def client_for(run: Run) -> Client:
     # Each SDK takes most of a second to import.
     if run.options.extractor == "gemini":
         return llm_batch.gemini(run)

@@ -72,7 +72,7 @@ def put(run: Run, folder: Path, pages: Mapping[str, str]) -> dict[str, str]:
     for name, text in pages.items():
         present = read_page(folder / name)
         if present != text:
-            _keep_edits(run, folder / name, present)
+            keep_edits(run, folder / name, present)
             write_atomically(folder / name, text.encode())
             run.report.counts["pages written"] += 1
     run.report.counts["pages removed"] += clear(run, folder, keep=pages)
@@ -84,7 +84,7 @@ def clear(run: Run, folder: Path, keep: Iterable[str] = ()) -> int:
     kept = {folder / name for name in keep}
     stale = [(path, text) for path, text in _pages_in(folder) if path not in kept]
     for path, text in stale:
-        _keep_edits(run, path, text)
+        keep_edits(run, path, text)
         path.unlink()
     for directory in (*(folder / name for name in _SUBFOLDERS), folder) if stale else ():
         with suppress(OSError):
@@ -101,7 +101,7 @@ def _pages_in(folder: Path) -> Iterator[tuple[Path, str]]:
             yield path, text
 
 
-def _keep_edits(run: Run, path: Path, present: str | None) -> None:
+def keep_edits(run: Run, path: Path, present: str | None) -> None:
     if present is not None and not is_unedited(present):
         copy = path.with_name(f"{path.name}.edited-{digest(present, length=6)}")
         write_atomically(copy, path.read_bytes())

@@ -23,6 +23,11 @@ def test_the_demo_shows_what_it_promises(home):
     assert states == {"schema.sql": "committed", "loan-periods.json": "never_saved"}
     assert "all hold" in onrecord(*HOME, "verify").out
 
+    [recovered] = Path("onrecord-demo/recovered").rglob("*.json")
+    assert "all the apples ripen at once" in recovered.read_text(encoding="utf-8")
+    [issue] = Path("onrecord-demo/pages/toolshed/issues").glob("*.md")
+    assert "stored in SQLite" in issue.read_text(encoding="utf-8")
+
     chats = b"".join(contents("onrecord-demo/chats").values())
     turns = onrecord("export", "turns", *HOME).out
     kept = b"".join((contents("onrecord-demo/home") | contents("onrecord-demo/pages")).values()) + turns.encode()
