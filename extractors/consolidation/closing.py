@@ -7,7 +7,7 @@ from functools import lru_cache
 from .mentions import Mention
 from .pairs import Judgement, doubt
 from .rivals import OPTIONS, asked_for, families, labels
-from .words import NOTHING, Terms, all_terms, numbers, plain, qualifiers, share, stem, stems, terms
+from .words import LIGHT, NOTHING, Terms, all_terms, numbers, plain, qualifiers, share, stem, stems, terms
 
 _WHEN = """
     monday tuesday wednesday thursday friday saturday sunday tomorrow tonight yesterday morning afternoon evening night
@@ -25,7 +25,7 @@ _DONE = (
 )
 _LIFTED = (
     r"unblocked|no longer|arrived|came|got|received|approved|granted|fixed|resolved|cleared|lifted|signed|sent|gave"
-    r"|issued|restored|finally|works?|working|back|have (?:the|our|access)"
+    r"|issued|restored|finally|works?|working|back|have (?:the|our|(?:\w+ )?access)"
 )
 _ANSWERED = (
     r"answer(?:ed|s)?|settled|resolved|confirmed|decided|got back|heard back|replied|turns? out|turned out|found out"
@@ -51,6 +51,7 @@ _CLAUSES = re.compile(r"(?<=[.;!?,]) | [-–—] | (?:but|though|although|while)
 _AWAITED = re.compile(r"^(?!.*\?).*\b(?:waiting (?:on|for)|(?:blocked|stuck) (?:on|by|until)) (.+)")
 _WORD = re.compile(r"\w+")
 _PAST = re.compile(r"\b(?:\w+ed|sent|paid|bought|built|wrote|written|set|put|cut|split|shut|rewrote)\b")
+_WHICH = re.compile(r"\bwhich (\w+)")
 _PROMISED = re.compile(r"\b(?:will|shall|to|me) (?:\w+ly |also |then |go |just )?(\w+)")
 # Finishing a thing is not the same as doing one of these to it.
 _OWN_VERB = stems("review test check verify audit delete translate benchmark rotate renew rewrite update document")
@@ -138,12 +139,14 @@ def _reported_in(waiting: Mention, reading: str, later: Mention, clause: str, re
     if not shared or _contrary(reading, clause):
         return None
     acted = any(stem(word) == verb for word in (_WORD if later.from_commit else _PAST).findall(clause))
+    if kind == "promise" and _PAST.search(clause):
+        remarks = ""  # a clause with a verb of its own says what was done
     cued = acted or (verb not in _OWN_VERB and (later.from_commit or bool(_CUES[kind].search(f"{clause} {remarks}"))))
     if kind == "open_question":
         cued = cued and _fits(reading, said - all_terms(reading))
     elif _UNFINISHED.search(f"{clause} {remarks}"):
         return None
-    bare = said - _CUE_TERMS - _TIME - {verb} <= all_terms(reading)
+    bare = all_terms(clause) - _CUE_TERMS - _TIME - {verb} <= all_terms(reading)
     enough = covered >= (0.5 if kind == "blocker" else 0.66) and (len(shared) >= 2 or bare or acted)
     if later.from_commit:
         enough = enough and len(shared) + acted >= 2 and share(said, topic | {verb}) >= 0.5
@@ -178,6 +181,9 @@ def _answered(question: Mention, later: Mention) -> Judgement | None:
             return Judgement("closes", 0.9, sure=False)
         topic, news = _topic(reading), gist.held - all_terms(reading)
         sort = asked_for(topic)
+        which = _WHICH.search(reading)
+        if which and not asked_for(terms(which[1])) and gist.link == "for" and gist.subject == topic - terms(which[1]):
+            topic = gist.subject or topic  # "which font for headings" is answered by "Inter for headings"
         given = families(gist.value) & sort
         covered = share(topic, gist.held | labels(topic, given))
         if covered < 0.4 or _contrary(reading, plain(later.candidate.statement)):
@@ -192,6 +198,7 @@ def _answered(question: Mention, later: Mention) -> Judgement | None:
             answers = (covered == 1 or len(topic) >= 3) and not other_sort and _fills_in(question, reading, later)
         else:
             answers = covered >= 0.75 and len(topic) >= 2 and len(news) <= len(topic)
+            answers = answers and not (news & gist.value and topic <= gist.subject)
         if answers and (not later.from_commit or (covered == 1 and len(topic) >= 3)):
             return Judgement("closes", covered, sure=False)
     return best
@@ -201,7 +208,7 @@ def _fills_in(question: Mention, reading: str, later: Mention) -> bool:
     """Whether the new words stand where the question has its "who", "what" or "where"."""
     gist, asked = later.gist, all_terms(reading)
     news = gist.held - asked
-    if not news or gist.negative or not gist.action <= asked:
+    if not news or gist.negative or not gist.action - LIGHT <= asked:
         return False
     if re.search(r"\bwho\b", reading):
         said = plain(later.candidate.statement)

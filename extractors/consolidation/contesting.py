@@ -26,6 +26,11 @@ _RECONSIDERS = re.compile(
     r"(?:^|[.,!] )(?:\w+,? )?(?:actually|wait|correction|update|new plan|no(?=[,.]))\b|\binstead\b(?! of)"
 )
 _UNITS = (stems("ms second minute hour day week month year"), stems("kb mb gb tb kib mib gib"))
+_ALIKE_VERBS = (
+    stems("store keep kept save put hold write"),
+    stems("host deploy run serve put"),
+    stems("build write rewrite"),
+)
 _BROAD = stems("""
     application site code backend frontend api server client test ui service repository data user work command flag
     function method package module fix line comment output message log error name default case change plan step
@@ -108,7 +113,7 @@ class _Contest:
         close = (self.scope in ("same", "wider") and self.specific) or self.earlier.same_chat(self.later)
         if close and share(value, hit) >= 0.5 and (given_up <= self.a.words or self.scope == "same"):
             return True
-        whole = hit == value and (len(hit) > 1 or bool(hit & self.a.names))
+        whole = hit == value and (len(given_up) > 1 or bool(hit & self.a.names))
         return given_up <= self.a.words and (whole or (bool(hit & OPTIONS) and len(value) <= 4))
 
     @cached_property
@@ -137,50 +142,59 @@ class _Contest:
         if not (self.a.quantity & self.old and self.b.quantity & self.new):
             return False
         old, new = self.old - self.a.quantity, self.new - self.b.quantity
-        return not (old and new) or any(old | new <= units for units in _UNITS)
+        if old and new:
+            return any(old | new <= units for units in _UNITS)
+        return not (old or new) or self.changes
 
     def on_one_subject(self) -> Judgement | None:
         a, b = self.a, self.b
         if self.named or self.names(b.passed_over):
             whole = self.scope != "narrower" or (self.named and self.earlier.same_chat(self.later))
             return SUPERSEDES if whole else CONFLICTS if self.named else doubt(0.5)
+        if self.remeasured and self.scope == "same" and a.held - a.quantity == b.held - b.quantity:
+            return SUPERSEDES if self.changes or b.henceforth else LIKELY
         if not self.new or b.adds:
             return None
         if not (a.terse and b.terse):
             return doubt(0.5) if self.changes or self.rivals else None
-        if self.remeasured or (self.rivals and not (a.action and b.action and a.action != b.action)):
+        if self.remeasured or (self.rivals and not self._other_action()):
             if self.scope == "same" and (self.changes or not a.adds):
                 return SUPERSEDES if self.changes or b.henceforth else LIKELY
             if self.scope == "wider":
                 return LIKELY if self.changes else CONFLICTS
             return CONFLICTS if self.changes else doubt(0.5)
-        if not self._comparable():
+        if not self._comparable() or (b.against and not b.against & a.words):  # it says that it replaces another thing
             return doubt(0.4) if self.changes else None
         alike = bool(self.old & a.names and self.new & b.names) or bool(a.value & b.value)
         if self.scope == "narrower" or not (self.later.from_dialogue or self.earlier.from_dialogue):
             return doubt(0.4)
-        if b.link == "onto" and not (alike or self.recalled) and (self.old & a.names or self.new & b.names):
-            return CONFLICTS  # a thing is moved to another tool as readily as to another place
+        # A named tool may be untouched by a change to its subject, and a thing is moved to a tool or to a place.
+        lopsided = self.old & a.names or (b.link == "onto" and self.new & b.names)
+        parallel = a.link == b.link and a.link not in ("for", "to", "onto")
+        if lopsided and not (alike or parallel or self.recalled or self.retracts):
+            return CONFLICTS if self.changes else doubt(0.5)
         if self.changes or (b.henceforth and (alike or a.link == "for")) or (self.recalled and alike):
             return LIKELY if self.specific or (self.recalled and alike) else CONFLICTS if alike else doubt(0.5)
         takes = a.link == b.link == "for" and (alike or len(a.subject) > 1)
         return CONFLICTS if self.scope == "same" and self.specific and takes else doubt(0.5)
 
+    def _other_action(self) -> bool:
+        """Dates may be shown in local time and stored in UTC."""
+        verbs = self.a.action | self.b.action
+        return len(verbs) > 1 and not any(verbs <= alike for alike in _ALIKE_VERBS)
+
     def _comparable(self) -> bool:
         """Whether the values could answer one question about the subject, unlike its format and its place."""
         a, b = self.a, self.b
         known = bool(families(self.old)), bool(families(self.new))
-        if (
-            a.adds
-            or all(known)
-            or bool(a.quantity) != bool(b.quantity)
-            or (a.action and b.action and a.action != b.action)
-        ):
+        if a.adds or all(known) or bool(a.quantity) != bool(b.quantity) or self._other_action():
             return False
+        if not (a.link and b.link):
+            return bool(a.value & b.value - a.subject - b.subject) or (b.link == "to" and a.terse)
+        if b.link == "at" and a.link != "at":
+            return a.link in ("in", "on", "onto") and not any(known)
         if self.old & a.names and self.new & b.names:
             return True
-        if b.link == "at" and a.link in ("in", "on", "onto"):
-            return not any(known)
         if "be" in (a.link, b.link) or self.earlier.candidate.kind != self.later.candidate.kind:
             return bool(a.value & b.value) or (a.link == b.link and self.b.changes)
         return a.link == b.link or (b.link in ("to", "onto", "for") and (a.link == "for" or not any(known)))
@@ -202,16 +216,14 @@ class _Contest:
         if not self.new:
             return None
         just_before = together and later.last.turn - earlier.last.turn <= LOOK_BACK
-        if not just_before and not (a.terse and b.terse):
-            return None
+        if not (a.terse and b.terse):
+            return LIKELY if just_before and self.retracts and not b.subject else None
         parallel = self.rivals or self.remeasured or self._both_named() or (a.action and a.action == b.action)
         in_its_place = self.retracts or (self.changes and parallel)
         if just_before and in_its_place and not b.subject and not self._unlike():
             return LIKELY
-        if not (a.terse and b.terse):
-            return None
         if self.rivals and (self.old & OPTIONS or self.new & OPTIONS or a.value & b.value):
-            if self.changes and (len(self.old) <= 2 and len(self.new) <= 2):
+            if (self.changes or (b.henceforth and a.value & b.value)) and max(len(self.old), len(self.new)) <= 3:
                 return LIKELY if meant or together or self.recalled else CONFLICTS
             return CONFLICTS if not (a.subject or b.subject) and self._differ_in_rivals_alone() else doubt(0.4)
         if self.remeasured and self.old | self.new == numbers(self.old | self.new) and a.held - self.old:

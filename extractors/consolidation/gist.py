@@ -43,6 +43,7 @@ _OPERATIVE = re.compile(
     rf"\b(?:{_CHOOSE}|decided|agreed|must|should|will|shall|lets?|always|never|instead|from now on|going forward)\b"
     rf"|^{_FILLER}(?:{_ALTER}|{_GIVE_UP}|do not|store|keep|put|make|set|add|run|host|deploy|send|replace|build)\b"
 )
+_ASIDE = re.compile(r"(?:it|they|that|this|nobody|so)\b")
 _SENTENCE = re.compile(
     r"^(?:it|they|that|this|we|i|nobody|everyone|there|too|so|less|fewer|cheaper|simpler|faster|easier)\b"
     r"|\b(?:is|are|was|were|has|have|keeps?|kept|not)\b|^(?!(?:and|or|but|with|except|only|unless|for|in|on)\b)"
@@ -56,7 +57,7 @@ _SCOPE = re.compile(
     r"^(?:as )?(?:for|in|on) (?!now\b|today\b|the record\b|second thought)(.+?)(?:$| (?=we\b|i\b|lets?\b|use\b|go\b))"
 )
 _GIVES_UP = re.compile(
-    rf"^{_FILLER}(?:{_GIVE_UP}) (?!to )(.+)|(.+?) (?:is|are) (?:out|dead|gone|dropped|scrapped|cancell?ed)$"
+    rf"^{_FILLER}(?:{_GIVE_UP}) (?!to )(.+)|(.+?) (?:is|are) (?:out|dead|gone|dropped|scrapped|retired|cancell?ed)$"
 )
 _REPLACE = re.compile(r"\b(?:replac|swap|swapp)(?:e|ed|ing)?(?: out)? (?P<old>.+?) (?:with|by|for) (?P<new>.+)")
 _REPLACES = re.compile(r"(?P<new>.+?) (?:replaces|supersedes|will replace|to replace|takes over from) (?P<old>.+)")
@@ -70,16 +71,16 @@ _PASSED_OVER = re.compile(
 _OVER = re.compile(r"\b((?:prefer|cho[os]+e|pick|with)\w* .+?) over (.+?)(?=$| for )")
 _IN_FAVOUR = re.compile(r" in favou?r of ")
 _NEGATION = re.compile(
-    r"\b(?:not|never|no|none|nobody|nothing|avoid|against|disabled?|disallow|forbid(?:den)?|ban(?:ned)?"
+    r"\b(?:not|never|no longer|no|none|nobody|nothing|avoid|against|disabled?|disallow|forbid(?:den)?|ban(?:ned)?"
     r"|(?:turn|switch) off|nicht|kein\w*|nie|nunca|pas|jamais|nahi|nahin|não)\b"
 )
 _TAKES = re.compile(rf"^(?P<before>.*?)\b(?:{_CHOOSE}) (?P<value>.+?)(?: (?:for|as|to|in|on|when) (?P<after>.+))?$")
 _ALTERS = re.compile(rf"^(?:{_ALTER}|set|cap|limit|cut|drop) (?P<subject>.+?) (?:to|onto|into|at) (?P<value>.+)")
-_PLACE = re.compile(r"^mov.* (?:to|onto|into) (?:the|its|their|a separate) ")
+_PLACE = re.compile(r"^mov.* (?:to|onto|into) (?:(?:the|its|their|a separate) |\S*/)")
 _MAKES = re.compile(r"^make (?P<subject>(?:the |our )?.+?) (?P<value>an? .+|\d.*|\S+)$")
 _PREPOSITIONS = r"as|in|into|on|with|via|through|over|using|at|by|from|every|after|to|for(?= \d)"
 _PASSIVE = re.compile(
-    rf"^(?P<subject>.+?) (?:is|are|be|gets?) (?P<verb>\w+ed|sent|kept|built|written|shown|run) "
+    rf"^(?P<subject>.+?) (?:is|are|be|gets?) (?P<verb>\w+ed|sent|kept|built|written|shown|run|taken|done|made) "
     rf"(?=(?:{_PREPOSITIONS})\b)"
 )
 _STATES = re.compile(rf"^(?P<subject>.+?) (?P<link>{_PREPOSITIONS}|is|are|be|stays?|becomes?)\b ?(?P<value>.+)")
@@ -116,8 +117,8 @@ class Gist:
     held: Terms  # all that the operative clauses say, without reasons and without what is given up
     subject: Terms
     value: Terms
-    action: Terms  # the verb before the subject, where it says more than "use"
-    link: str  # "for" (use V for S), "to" (switch S to V), "onto" (move S to V), "be", or another preposition
+    action: Terms  # the verb before the subject
+    link: str  # "for" (use V for S), "to" (switch S to V), "onto" (move S to V), "be", another preposition, or none
     dropped: Terms  # named as given up, so it was in use
     passed_over: Terms  # named as the alternative, which may never have been in use
     names: Terms
@@ -171,7 +172,7 @@ def gist_of(statement: str) -> Gist:
         subject=(subject | terms(scope)) - value,
         value=value,
         action=action,
-        link=link or "for",
+        link=link,
         dropped=dropped,
         passed_over=passed_over,
         names=names(statement[:600]) | (held & OPTIONS),
@@ -194,6 +195,8 @@ def _operative(text: str) -> tuple[str, list[str]]:
     pieces.append((text[position:].strip(), ""))
     pieces = [(clause, stop) for clause, stop in pieces if clause and not (stop in (":", ",") and _RECAP.match(clause))]
     operative = [bool(_OPERATIVE.search(clause)) and bool(terms(clause)) for clause, _ in pieces]
+    opened = ["", *(stop for _, stop in pieces)]
+    operative = [found and opened[n] != "(" for n, found in enumerate(operative)]
     scope, clauses = "", []
     for n, (clause, stop) in enumerate(pieces):
         if not clauses and (found := _SCOPE.match(clause)) and (found.end() < len(clause) or n + 1 < len(pieces)):
@@ -207,16 +210,14 @@ def _operative(text: str) -> tuple[str, list[str]]:
                 clauses.append(clause)
         elif _PASSED_OVER.match(clause) or _decides_too(clause):
             clauses.append(clause)
-        elif not _SENTENCE.search(clause):
+        elif not (_ASIDE.match(clause) if opened[n] in ("(", ":") else _SENTENCE.search(clause)):
             clauses[-1] += f" {clause}"
     return scope, clauses
 
 
 def _decides_too(clause: str) -> bool:
     """A later clause that gives an order of its own, unlike "it will be faster"."""
-    return bool(_OPERATIVE.search(clause) or _GIVES_UP.match(clause)) and not re.match(
-        r"(?:it|they|that|this|nobody|so)\b", clause
-    )
+    return bool(_OPERATIVE.search(clause) or _GIVES_UP.match(clause)) and not _ASIDE.match(clause)
 
 
 def _without_alternatives(clause: str) -> tuple[str, Terms, Terms]:
@@ -240,7 +241,7 @@ def _without_alternatives(clause: str) -> tuple[str, Terms, Terms]:
 
 def _frame(clause: str) -> _Frame:
     if found := _TAKES.match(clause):
-        return _Frame(terms(f"{found['before']} {found['after'] or ''}"), terms(found["value"]))
+        return _Frame(terms(f"{found['before']} {found['after'] or ''}"), terms(found["value"]), link="for")
     lead = _LEAD.match(clause)
     clause = clause[lead.end() :] if lead else clause
     verb_first = bool(lead and re.search(r"\b(?:will|let|lets|to|should|must)\b", lead[0]))
@@ -254,11 +255,11 @@ def _frame(clause: str) -> _Frame:
         if numbers(terms(purpose)):
             value, purpose = found["value"], ""
         first, _, rest = found["subject"].partition(" ")
-        action = terms(first) if rest and (verb_first or _VERB.match(clause)) else NOTHING
+        action = all_terms(first) if rest and (verb_first or _VERB.match(clause)) else NOTHING
         subject = terms(f"{found['subject']} {purpose}") - action
         return _Frame(subject, terms(value), action, _LINKS.get(found["link"], found["link"]))
     if found := _MAKES.match(clause):
         return _Frame(terms(found["subject"]), terms(found["value"]), link="to")
     if found := _FOR.match(clause):
-        return _Frame(terms(found["subject"]), terms(found["value"]))
+        return _Frame(terms(found["subject"]), terms(found["value"]), link="for")
     return _Frame(value=terms(clause))

@@ -59,7 +59,7 @@ def _agreement(wanted: Trace, words: Terms, place: Place, trace: Trace, loosely:
     if place not in trace.places:
         return alike if alike >= 0.75 and numbers(words) == numbers(theirs) and wanted.kind == trace.kind else 0
     contained = max(share(words, theirs), share(theirs, words), alike)
-    whole = set(trace.places) <= set(wanted.places) and place == trace.places[0]
+    whole = set(trace.places) <= set(wanted.places) and place == trace.places[0] and place in wanted.places[:2]
     stance = (wanted.status == "rejected") == (trace.status == "rejected")
     comparable = (wanted.kind in WAITING) == (trace.kind in WAITING)
     if not loosely and not (comparable and (contained >= 0.6 if not stance or not whole else alike > 0)):

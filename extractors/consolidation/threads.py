@@ -80,7 +80,7 @@ class Thread:
 
     def line(self) -> list["Thread"]:
         """Itself and its successors."""
-        line = [self]
+        line: list[Thread] = [self]
         while successor := line[-1].successor:
             line.append(successor)
         return line

@@ -22,7 +22,9 @@ _GO = re.compile(r"(?<=[a-z] )Go\b")
 _SHORTENED = re.compile(r"'(ll|re|ve|d|m|s)\b")
 _LONG_FORMS = {"ll": " will", "re": " are", "ve": " have", "d": " would", "m": " am", "s": ""}
 _MARKUP = re.compile(r"[*`\"“”]|\]\([^)\s]*\)|(?<=\d),(?=\d{3}\b)|^[-+•#>\s]+")
-_COMPOUNDS = re.compile(r"\b(?:(?:sign|log)[- ]in|sign[- ]up|(?:front|back)[- ]end|e-mail|time[- ]out|time zone)")
+_COMPOUNDS = re.compile(
+    r"\b(?:sign[- ]in|log-in|(?<=to )log in|sign[- ]up|(?:front|back)[- ]end|e-mail|time[- ]out|time zone)"
+)
 
 _FUNCTION_WORDS = """
     a an the this that these those it its they them their there here we us our ours i me my you your he she his her im
@@ -36,7 +38,7 @@ _FUNCTION_WORDS = """
     choose chose chosen pick picked opt opted settle settled stick sticking adopt adopted prefer preferred propose
     proposed suggest suggested recommend recommended switch switched switching move moved moving change changed
     changing final finally reminder remember context note rule officially everywhere everything forward onwards fine
-    good great cool thanks said say says e.g i.e eg ie and/or gonna
+    good great cool thanks know ago earlier previously said say says e.g i.e eg ie and/or gonna
 """
 # Words that restatements add and drop freely.
 _LIGHT_WORDS = """
@@ -51,14 +53,15 @@ _SYNONYMS = """
     certificate cert | documentation docs doc | environment env | production prod | development dev | application app
     directory folder dir | image picture photo | email mail | integer int | minute min mins | second sec secs
     hour hr hrs | maximum max | yaml yml | dependency dep deps | specification spec | amount money | website site
-    delete remove | send sent | pay paid | buy bought | parameter param | administrator admin | fix repair
+    delete remove | send sent | pay paid | buy bought | parameter param | administrator admin
+    fix repair | show shown display
     expire expiry expiration | retain retention | approve approval | deploy deployment | price pricing
     2 two | 3 three | 4 four | 5 five | 6 six | 7 seven | 8 eight | 9 nine | 10 ten | 12 twelve | 15 fifteen
     20 twenty | 30 thirty | 60 sixty | 90 ninety | 100 hundred
 """
 
 # Nouns whose stems would be light words.
-_BEFORE_STEMMING = {"settings": "configuration", "holdings": "portfolio", "savings": "thrift"}
+_BEFORE_STEMMING = {"settings": "configuration", "holdings": "portfolio"}
 _STOP = frozenset(_FUNCTION_WORDS.split())
 _STEMMER = Stemmer.Stemmer("english")
 _CANONICAL = {

@@ -217,4 +217,4 @@ def _file(run: Run, drafts: Sequence[Correction], origin: Origin) -> list[Correc
         lost = [entry.correction for entry in stored if entry.file == key] if file.content() is None else []
         file.append([*lost, *(c for c in corrections if c.project == project and c.id not in by_id)])
     sync_corrections(run)
-    return [by_id.get(correction.id, correction) for correction in corrections]
+    return [by_id.get(correction.id) or correction for correction in corrections]

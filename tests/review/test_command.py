@@ -6,7 +6,8 @@ import pytest
 from planting import store
 from support import onrecord
 
-from onrecord.pipelines.materialize import materialize
+from onrecord.knowledge.snapshot import publish
+from onrecord.pipelines.steps.consolidate import consolidate
 from onrecord.pipelines.steps.context import open_run
 
 
@@ -21,7 +22,8 @@ def ids(home):
             "unsure| Use Hugo for the blog.",
             "open_question| Who signs off refunds?",
         )
-        materialize(run, read=False)
+        consolidate(run)
+        publish(run.store, home)
     return [row["id"] for row in onrecord("review", "list", "--json").rows]
 
 
