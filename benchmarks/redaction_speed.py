@@ -11,9 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-
-from presidio_analyzer import AnalyzerEngine
-from presidio_analyzer.nlp_engine import NoOpNlpEngine
+from typing import Any
 
 from onrecord import sources
 from onrecord.knowledge.conversation import Conversation, Turn
@@ -27,8 +25,12 @@ HOSTILE = [
 ]  # fmt: skip
 
 
-def presidio() -> AnalyzerEngine:
+def presidio() -> Any:
     """With no language model, which only flatters it."""
+    # Imported after onrecord, whose switches stop Presidio's email check from downloading a list of domains.
+    from presidio_analyzer import AnalyzerEngine
+    from presidio_analyzer.nlp_engine import NoOpNlpEngine
+
     engine = NoOpNlpEngine(models=[{"lang_code": "en", "model_name": "no_op"}])
     engine.load()
     return AnalyzerEngine(nlp_engine=engine)

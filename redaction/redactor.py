@@ -17,7 +17,7 @@ from .view import storable
 if TYPE_CHECKING:
     from .masking import Masker
 
-RULES_VERSION = 2
+RULES_VERSION = 4
 
 
 class RedactionError(OnrecordError):

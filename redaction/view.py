@@ -60,10 +60,11 @@ _FOLDING = _Folding({code: chr(code) for code in range(128)})
 
 def _fold_run(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    run = error.object[error.start : error.end]
-    if len(run) > 1:
-        run = _LABEL.sub(lambda label: _LABELS[label[0]].ljust(len(label[0])), run)
-    return run.translate(_FOLDING), error.end
+    start, end = error.start, error.end
+    if end - start == 1:
+        return _FOLDING[ord(error.object[start])], end
+    run = _LABEL.sub(lambda label: _LABELS[label[0]].ljust(len(label[0])), error.object[start:end])
+    return run.translate(_FOLDING), end
 
 
 # As a codec's error handler, the folding costs nothing for the ASCII between the other characters.

@@ -112,6 +112,10 @@ What is the password?⏎§
 - password: **§**
 the password is “§”
 login: admin / §
+admin / § works on the portal
+my password, §, stopped working
+the new one is § (password for prod)
+ftp_login($c, "crm", "§");
 creds are admin:§
 username admin, password §
 user: ravi pass: §
@@ -222,6 +226,9 @@ https://hooks.slack.com/services/T01/B02/§
 AccountName=crm;AccountKey=§==;EndpointSuffix=core
 //registry.example.org/:_authToken=§
 tool --token §
+https://example.org/reset?code=§
+curl -u §: https://api.example.org
+new Client("§") // api key
 <ApiKey>§</ApiKey>
 """),
     *_each(
@@ -272,7 +279,7 @@ tool --token §
     ("passport no. §", lambda: "M" + digits(7)),
     *_each(
         [email, lambda: email().upper(), lambda: email().replace(".", "+", 1)],
-        "[mail](mailto:§)\nto=§&cc=\n\"to\":\"§\"\nfirst\\n§\n**§**",
+        "[mail](mailto:§)\nto=§&cc=\n\"to\":\"§\"\nfirst\\n§\n**§**\nfrom §.json",
     ),
     ("?email=§", lambda: email().replace("@", "%40")),
     ("write to §", lambda: email().replace("@", " [at] ").replace(".org", " [dot] org")),
@@ -375,6 +382,8 @@ ts 1433521234.000012 and 20261020112233
 pi is 3.14159265358979 and the total is 1,234,567,890
 @@ -1234,56 +1234,78 @@
 1 2 3 4 5 6 7 8 9 10 11 12 13
+AWS account 123456789012 behind nginx/1.18.0.2
+the password is ASCII
 ports 8080 8081 8082
 00000000-0000-4000-8000-123456789012
 the mobile app had 12000000 views

@@ -17,7 +17,7 @@ _EXTENSIONS = re.compile(
 )
 _PACKAGE_VERSION = re.compile(r"v?\d+\.[\dx]+(?:[.-]|\Z)")
 # `user@host` in a remote's address or a login: the host is a fact worth keeping, and nobody's mailbox.
-_LOGIN = re.compile(r"(?:://(?:[^\s/@]*:[^\s@]*)?|\b(?:ssh|scp|sftp|mosh)(?: -\w(?: [^\s-]\S*)?)* )\Z")
+_LOGIN = re.compile(r"(?:://(?:[^\s/@:]*:(?!\d+/)[^\s\"',]*)?|\b(?:ssh|scp|sftp|mosh)(?: -\w(?: [^\s-]\S*)?)* )\Z")
 
 
 def _local_start(view: str, at: int) -> int | None:
@@ -55,6 +55,7 @@ _VERSION = re.compile(
     r"safari|rails|sdk)[\s:=\"'`/>(]{0,4}|[=~<>]=|~> ?|\^)\Z"
 )
 _UPGRADE = re.compile(r"(?i)\b(?:bump|upgrad|downgrad|updat)\w* (?!.*\b(?:ip|dns|host|server|address|record))[^\n]*\Z")
+_PRODUCT = re.compile(r"(?:\A|\s)[A-Za-z]+/\Z")  # as in a User-Agent
 _NETWORK = re.compile(r"(?i)(?:\b(?:ip|host|server|address|addr|ping|ssh|dns|gateway)\b[^\n]{0,16}|://|@)\Z")
 _EVERYONES = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "169.254.169.254", "172.16.0.0", "172.17.0.1"}
 
@@ -73,7 +74,9 @@ def _ipv4(view: str, start: int, end: int) -> Iterator[Span]:
     private = numbers[0] == 10 or numbers[:2] == [192, 168]
     if before(_VERSION, view, start, 16) and not (private and view[start - 1] in "= "):
         return
-    in_name = bool(re.fullmatch(r"[A-Za-z]-", view[start - 2 : start])) and view[end : end + 1] == "-"
+    in_name = (numbers[0] < 20 and before(_PRODUCT, view, start, 20)) or (
+        view[start - 1 : start] == view[end : end + 1] == "-"
+    )
     doubtful = not private and (in_name or max(numbers) < 10 or (numbers[0] < 30 and before(_UPGRADE, view, start, 80)))
     if not doubtful or before(_NETWORK, view, start, 30) or re.match(r":\d", view[end : end + 2]):
         yield Span(start, end, "IP")

@@ -35,7 +35,7 @@ _FORMS = {
     r"(?:WITH|with|LOGIN|ENCRYPTED|encrypted|SUPERUSER) (?:PASSWORD|password)": rf" {_QUOTED}",
     r"PASSWORD": rf"(?: FOR \S+ = (?:PASSWORD\()?|\(| ){_QUOTED}",
     r"mysqli?_p?connect|new mysqli": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
-    r"new PDO|getConnection": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
+    r"new PDO|getConnection|ftp_login|ssh2_auth_password|ldap_bind": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"login|signIn|authenticate|\w{0,16}(?:BasicAuth|DigestAuth|Credentials?)": rf"\(\s*{_STRING}{_QUOTED}",
     r"auth": rf" ?= ?[(\[]{_STRING}{_QUOTED}",
     r"password_hash|hashpw|hashSync|bcrypt\.hash": r"""\((?=b?["'])""",
@@ -89,6 +89,16 @@ def _token_in_address(view: str, start: int, end: int) -> Iterator[Span]:
         yield Span(start + 3, start + 3 + len(token), "SECRET", spreads=True)
 
 
+_TOKEN = re.compile(r"[\w.%/-]+")
+
+
+def _token_as_argument(view: str, start: int, end: int) -> Iterator[Span]:
+    """A one-time code in a link, or a key given to curl as the user's name."""
+    token = _TOKEN.match(view, end - 16, end + REACH)
+    if token and key_like(token[0]):
+        yield Span(*token.span(), "SECRET", spreads=True)
+
+
 def _in_pgpass(view: str, start: int, end: int) -> Iterator[Span]:
     value = read_value(view, end)
     if value and literal(value.text):
@@ -100,6 +110,7 @@ RULES = (
     Rule(rf"\b(?:{_STARTS})(?:\.exe|[ (=]|:\w)", _positional),
     Rule(r"://[^\s:/@\x00]*:[^\s@\x00]*@", _in_address),
     Rule(r":[^\s:/\x00]{3,}@[a-z0-9]", _in_short_address),
+    Rule(r"""(?:[?&](?:code|appid|ticket|invite|hmac)=| (?:-u|--user) ["']?)[\w-]{16}""", _token_as_argument),
     Rule(r"://[\w-]{16,}(?::x-oauth-basic|:)?@", _token_in_address),
     Rule(r"[a-z0-9*]:(?:5432|5433|6432|\*):[\w*-]+:[A-Za-z_][\w-]*:", _in_pgpass),
 )

@@ -1,6 +1,7 @@
 """Secrets that are assigned to a name: in settings, code, queries, headers, markup and flags."""
 
 import re
+import string
 from collections.abc import Iterator
 
 from ..spans import Rule, Span, before
@@ -20,7 +21,7 @@ _FIELD = re.compile(
     # what may stand before the value: the end of bold, a type, a scheme, YAML's block mark
     r"""(?:\*\*(?=\s))?(?P<gap>[ \t]*)(?:[\w&\[\]]{3,20} = )?(?:<!\[CDATA\[|[|>]-?\r?\n[ \t]+|\[(?=["']))?"""
 )
-_HEAD = re.compile(r"(?:(?<=%[0-9A-F]{2})|(?<![\w%-]))[\w-]*\Z")
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 _QUALIFIER = re.compile(r"(?i)\b(?:api|access|secret|private|license|public|primary|foreign|cache|sort|pin|pass)[ .]\Z")
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|api-key|key|bot|ssws|oauth) +(?=\S)")
 _REST_OF_LINE = re.compile(r"(?: [A-Za-z0-9]+){1,23}(?=[ \t\r]*(?:[\n\0;]|\Z))")
@@ -31,10 +32,12 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}")
 
 def _assigned(view: str, start: int, end: int) -> Iterator[Span]:
     field = _FIELD.match(view, start + len(view[start:end].split()[0]) if " de " in view[start:end] else start)
-    head = before(_HEAD, view, start, 60)
     if not field:
         return
-    first = head.start() if head else start
+    lead = view[max(0, start - 60) : start]
+    first = start - len(lead) + len(lead.rstrip(_NAME_CHARACTERS))
+    if view[first - 1 : first] == "%":  # the end of an escape, such as %3F
+        first = min(first + 2, start)
     qualifier = before(_QUALIFIER, view, first, 10)
     name = view[qualifier.start() if qualifier else first : field.end("tail")]
     sense = sense_of(name)
@@ -145,7 +148,7 @@ def _cookies(view: str, start: int, end: int) -> Iterator[Span]:
 
 
 RULES = (
-    Rule(rf"(?i:{LABEL_WORDS})[\w-]{{0,24}}{_CLOSE}(?:{_LINK})", _assigned),
+    Rule(rf"(?i:{LABEL_WORDS})s?(?:[A-Z0-9_-][\w-]{{0,24}})?{_CLOSE}(?:{_LINK})", _assigned),
     Rule(rf"\s--?[\w-]{{0,24}}(?i:{LABEL_WORDS})[ \t]+[^\s-]", _flagged),
     Rule(r"""(?:(?i:cookie)\\?["']?(?::| =)|--cookie|curl -b) *\\?["']?[\w.-]{1,60}=""", _cookies),
 )

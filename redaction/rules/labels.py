@@ -11,7 +11,7 @@ PASSWORD_WORDS = (
 )
 # Every name for which `sense_of` has an answer holds one of these.
 LABEL_WORDS = (
-    f"{PASSWORD_WORDS}|pass|pw|psk|secret|token|key|auth|cred(?:ential)?|bearer|jwt|cookie|sess(?:ion)?|sid|"
+    f"{PASSWORD_WORDS}|pass|pw|psk|secret|token|key|auth(?:orization)?|cred(?:ential)?|bearer|jwt|cookie|sess(?:ion)?id|sid|"
     "sig(?:nature)?|salt|pepper|pin|otp|cvv|cvc|pat|mnemonic"
 )
 

@@ -30,7 +30,7 @@ _UNIT = re.compile(r"(?i) ?(?:bytes|[kmg]i?b|[mnu]s|px|rows|records|tokens|items
 _COUNTED = re.compile(
     r"""(?ix) (?: (?:\b|_|(?-i:(?<=[a-z])(?=[A-Z])))
     (?:id|ids|order|invoice|ticket|run|job|build|issue|pr|seed|size|bytes|count|total|sum|offset|length|limit|max|min|
-       timestamp|ts|time|at|epoch|nonce|serial|version|ref|txn|transaction|amount|balance|value|inode|pid|isbn|hash|
+       timestamp|ts|time|(?<=_)at|epoch|nonce|serial|version|ref|txn|transaction|amount|balance|value|inode|pid|isbn|hash|
        commit|tracking|created|updated|aws|took|rs|inr)
     (?:[ _]?(?:no|number|is|was|of))*[\\"'`*\s:=\#.-]{0,6} | [\#$*/^] | [*/^%+][ ] )\Z"""
 )
@@ -53,6 +53,8 @@ def _labelled(view: str, start: int, end: int) -> Iterator[Span]:
         _, fewest, most = _LABELLED[kind]
         if len(_digits(number.partition("x")[0])) < fewest or _DATE.match(number) or _MEASURE.fullmatch(number):
             continue
+        if view[max(0, first - 4) : first].lower() in {"aws ", "aws_"}:  # a cloud account's number is no bank's
+            continue
         if _COUNTED.search(found[1]) or re.search(r"[/(\[{;]|\. [a-z]|\w-\Z", found[1].replace("(s)", "")):
             continue
         if number.isdigit() and len(number) < 10 and len(found[1].split()) > 1:  # "the mobile app had 12000000"
@@ -73,11 +75,14 @@ _GROUPED_CARD = re.compile(r"\d{4}([ .-])(?:\d{4}\1\d{4}\1\d{1,4}(?:\1\d{3})?|\d
 _AADHAAR = re.compile(r"[2-9]\d{3}([ .-]{0,3})\d{4}\1\d{4}")
 _EXTENSION = re.compile(r" ?(?:x|ext\.? ?)\d{1,5}\b")
 _PHONE_AFTER = re.compile(r"(?i)[ -]\(?(?:office|fax|mobile|cell|home|work)\b")
+_MOMENT = re.compile(r"\d\d\.\d{7,9}|(?:19|20)\d\d-\d\d-\d\d \d\d|1\d{9}(?:\d{3})?")
 _GROUP = re.compile(r"\+?\(?\d[\d().-]*")
 
 
 def _unlabelled(view: str, start: int, end: int) -> Iterator[Span]:
     """A run of digits may hold several numbers with spaces between them, so each stretch of its groups is tried."""
+    if _MOMENT.fullmatch(view, start, end):  # by far the most common, in logs
+        return
     groups = [
         (group.start(), group.start() + len(group[0].rstrip("(.-"))) for group in _GROUP.finditer(view, start, end)
     ]
@@ -115,7 +120,10 @@ def _kind(view: str, start: int, end: int, extended: bool, whole: bool) -> str |
     plain = text.isdigit()
     if plain and _TIMESTAMP.fullmatch(text):
         return None
-    if plain and (int(text) % 1024 == 0 or text.endswith("00000") or before(_COUNTED, view, start, 30)):
+    if plain and (int(text) % 1024 == 0 or text.endswith("00000")):
+        return None
+    counted = before(_COUNTED, view, start, 30) if plain else None
+    if counted and not (len(text) == 12 and counted[0].lower().startswith("id")):  # Aadhaar is often just "the id"
         return None
     if (whole or plain) and _AADHAAR.fullmatch(text) and valid("InAadhaarRecognizer", digits):
         return "AADHAAR"

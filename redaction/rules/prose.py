@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from ..spans import Rule, Span, before, stands_alone
 from .keys import ID_PREFIX
@@ -23,7 +24,11 @@ _NEW_LINE = re.compile(r"(?:[\s>]|```[a-z]*(?=\s)){1,24}")
 _MARK = re.compile(r"[:=(|](?:\*\*(?=\s))?|[-=]*>|-{1,2}(?=\s)|-(?=\w)|/(?=\s)")
 _ENDS_CLAUSE = re.compile(r"""[*_]*(?:[.,;!)]?[ \t\r]*(?:[\n\0]|\Z)|[.,;)] | (?:for|and|but|if|on|hai|-) | \()""")
 _CHANGE = re.compile(r"(?i)\b(?:set|reset|chang|updat|rotat)\w* [^.\n]*\Z")
-_REVERSED = re.compile(r"""(\S{5,80}) (?:as|is|was|for) (?:(?:the|my|our|your|a|its|his|her) )?(?:[\w-]+ ){0,2}\Z""")
+_REVERSED = re.compile(
+    r"""(?<!\S)(\S{5,80}) (?:as|is|was|for) (?:(?:the|my|our|your|a|its|his|her) )?(?:[\w-]+ ){0,2}\Z"""
+)
+_LEADS_BACK = re.compile(r" (?:(?:as|is|was|for|#|//|<?-+) |\()[\w -]*\Z")
+_NOTED = re.compile(r"""(?<!\S)(\S{5,80}) +(?:\(|# |// |<-+ |-- )(?:[a-z]+ ){0,2}\Z""")
 
 
 def _following(view: str, position: int) -> Iterator[tuple[Value, str, int]]:
@@ -75,7 +80,7 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
         if distance == 0:
             subject = text.lower() in _LINKS | {"for", "of", "on", "has", "will", "should"} or previous in _COPULAS
         told = certain and subject and (previous in _COPULAS or (previous == "to" and changed))
-        linked = previous in _LINKS or previous in {"", "?", "\n"}
+        linked = previous in _LINKS or previous in {"", ",", "?", "\n"}
         if not certain and previous not in _COPULAS and not re.search(r"\d", text):  # "pass `checkpointID`"
             continue
         if (
@@ -120,6 +125,8 @@ def _plain_password(view: str, value: Value, distance: int) -> bool:
     words = parts(text)
     if distance == 0 or len(text) < 4 or not re.fullmatch(r"[A-Za-z_!-]+", text):
         return False
+    if text.isupper() and len(text) < 6:  # an abbreviation
+        return False
     if len(words) > 2:
         return not any(map(ordinary, words[1:]))
     return gibberish(text) or (not any(map(ordinary, words)) and (value.quoted or _ends_clause(view, value)))
@@ -139,15 +146,36 @@ def _adjacent_password(view: str, value: Value) -> bool:
 
 
 def _preceding(view: str, start: int) -> Value | None:
-    """As in "use … as the password"."""
-    told = before(_REVERSED, view, start, 120)
-    return told and read_value(view, told.start(1))
+    """As in "use … as the password", or with the label in a comment after it."""
+    if not before(_LEADS_BACK, view, start, 48):
+        return None
+    if told := before(_REVERSED, view, start, 120):
+        return read_value(view, told.start(1))
+    noted = before(_NOTED, view, start, 120)
+    if noted and (quoted := re.search(r"""(["'])[^"']+\1""", noted[1])):
+        return read_value(view, noted.start(1) + quoted.start())
+    return read_value(view, noted.start(1)) if noted and not re.search(r"[=:(]", noted[1]) else None
+
+
+# Most sentences with "key" or "login" hold nothing that could be a value, and this is the quick way to see it.
+_ANY_VALUE = re.compile(
+    r"[^\n\0]{0,160}?(?:[:s?]\W{0,8}\n[^\0]{0,24}?)?(?:\d\d|\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]{2}|\w{12})"
+)
+
+
+_LONG = re.compile(r"[\w+/=.~-]{12,}")
 
 
 def _key(view: str, start: int, end: int) -> Iterator[Span]:
     if view[end : end + 1].isalnum() or before(_PLAIN_KEY, view, start, 14):
         return
+    if (value := _preceding(view, start)) and key_like(value.text, 20):
+        yield Span(value.start, value.end, "SECRET", spreads=True)
     chosen = view[start:end].lower() == "secret" or view[max(0, start - 4) : start].lower() == "api "
+    if not (
+        _ANY_VALUE.match(view, end) if chosen else any(map(key_like, _LONG.findall(view, end, end + 240), repeat(12)))
+    ):
+        return
     for value, previous, distance in _following(view, end):
         if previous in _OTHER_THINGS and distance < 2 and previous not in {"in", "at"}:
             return
@@ -159,15 +187,24 @@ def _key(view: str, start: int, end: int) -> Iterator[Span]:
             or (chosen and close and password_like(value.text) and len(value.text) >= 8)
         ):
             yield Span(value.start, full_end(view, value), "SECRET", spreads=True)
-    if (value := _preceding(view, start)) and key_like(value.text, 20):
-        yield Span(value.start, value.end, "SECRET", spreads=True)
 
 
 _PAIR = re.compile(r"([\w.@\\-]{1,60})[:/](.+)")
 
 
+def _after_account(view: str, start: int, end: int) -> Iterator[Span]:
+    """As in "admin / …", unless it is a path."""
+    value = read_value(view, end)
+    if not value or not re.fullmatch(r"[^/]*\d\d[^/]*|\w{12,}", value.text):
+        return
+    if password_like(value.text) and not _names_something(value, "/", told=False):
+        yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
 def _login(view: str, start: int, end: int) -> Iterator[Span]:
     """As in "log in with admin / …" and "creds are admin:…"."""
+    if not _ANY_VALUE.match(view, end):
+        return
     for value, previous, distance in _following(view, end):
         if distance > 7:
             return
@@ -176,7 +213,9 @@ def _login(view: str, start: int, end: int) -> Iterator[Span]:
         if not password_like(value.text) or " " in value.text or _names_something(value, previous, told=False):
             continue
         if _strong(value.text) or (
-            previous in {"/", ":", "and"} and distance > 0 and re.fullmatch(r"[\w!@#$%^&*.-]{6,}", value.text)
+            previous in {"/", ":", "and"}
+            and distance > 0
+            and re.fullmatch(r"(?=.*(?:\d\d|\W))[\w!@#$%^&*.-]{6,}|\w{12,}", value.text)
         ):
             yield Span(value.start, value.end, "PASSWORD", spreads=True)
 
@@ -194,7 +233,8 @@ def _pin(view: str, start: int, end: int) -> Iterator[Span]:
 
 
 RULES = (
-    Rule(rf"(?i:{PASSWORD_WORDS})s?|\b(?:[Pp]ass|[Pp][Ww])\b", _password),
+    Rule(r"(?:^|[ (`\n\x00])(?:admin|root|administrator|sa) ?/ ?", _after_account),
+    Rule(rf"(?i:{PASSWORD_WORDS})s?|\b(?:[Pp]ass|[Pp]/?[Ww])\b", _password),
     Rule(r"(?i)(?:\b|api)(?:key|token|secret|bearer|pat|credential)\b", _key),
     Rule(r"(?i)\b(?:log(?:ged)?[ -]?(?:in|on)|sign(?:ed)?[ -]?in|creds|credentials|username|user/pass\w*)\b", _login),
     Rule(r"(?i)\b(?:[mt]?pin|otp|cvv|cvc|(?:verification|security|recovery|backup|2fa|one-time) code)\b", _pin),

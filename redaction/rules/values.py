@@ -45,6 +45,7 @@ _CHUNK = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _UNSAYABLE = re.compile(
     r"[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptchs]|[^aeiouynrdblst]{3}|[^aeiouynrtdsl]z|[^aeioubdn]j", re.IGNORECASE
 )
+_SHORT_HUMP = re.compile(r"[A-Z][a-z]?[A-Z]")
 _HEX = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
 
 
@@ -154,6 +155,7 @@ def _word_like(chunk: str, shouting: bool) -> bool:
     return ordinary(chunk) or (sayable and len(re.findall("(?i)[aeiouy]", chunk)) * 5 >= len(chunk))
 
 
+@lru_cache(maxsize=4096)
 def key_like(text: str, shortest: int = 16) -> bool:
     """Whether it could be a generated key: long, and random, hexadecimal or unsayable."""
     if len(text) < shortest or " " in text or placeholder(text) or reference(text) or code(text):
@@ -163,6 +165,7 @@ def key_like(text: str, shortest: int = 16) -> bool:
     return bool(hexadecimal) or mixed or random_looking(text) or any(len(p) >= 12 and gibberish(p) for p in parts(text))
 
 
+@lru_cache(maxsize=4096)
 def password_like(text: str) -> bool:
     """Whether it is no word, name or number that a sentence about passwords would hold."""
     if len(text) < 5 or placeholder(text) or reference(text) or TECHNICAL.fullmatch(text):
@@ -174,7 +177,8 @@ def password_like(text: str) -> bool:
     if re.search(r"[A-Za-z][!@#$%^&*+]+[A-Za-z]|[A-Za-z][@#$%^&]", text) or random_looking(text):
         return True
     words = parts(text)
-    return text.isalpha() and len(words) > 3 and not any(len(word) > 2 and ordinary(word) for word in words)
+    jumbled = len(words) > 3 or (len(words) > 1 and any(map(gibberish, words)) and bool(_SHORT_HUMP.search(text)))
+    return text.isalpha() and jumbled and not any(len(word) > 2 and ordinary(word) for word in words)
 
 
 def literal(text: str) -> bool:

@@ -69,3 +69,12 @@ def test_redacting_twice_equals_redacting_once(redactor, text):
 def test_broken_text_is_repaired_before_it_is_judged(redactor):
     assert redactor.text("half \ud83d pair \ud83d\ude00") == "half \ufffd pair 😀"
     assert redactor.text("\0".join("password=Monsoon#417")).startswith("password=[PASSWORD_")
+
+
+def test_a_text_is_judged_alike_alone_and_among_others(redactor):
+    rng.seed(2)
+    lines = [plant(template, make()) for template, make in PRIVATE]
+    for line, together in zip(lines, redactor.texts(lines), strict=True):
+        assert together != line
+        assert not redactor.leaks(together)
+    assert redactor.texts(HARMLESS) == HARMLESS
