@@ -9,13 +9,14 @@ import numpy as np
 from ..conversation import Role
 from ..database import Row
 from .catalog import Catalog
-from .excerpts import excerpt
+from .excerpts import LENGTH, excerpt
 from .found import Found, nothing
 from .ranking import Query, best, in_window, newer_wins, reranked, score
 from .relevance import relevant
 from .terms import Word
 
-_JUDGED = 10  # if none of so many best turns is relevant, nothing is
+_FIRST, _JUDGED = 3, 10  # if none of so many best turns is relevant, nothing is
+_SHORT = 50  # words
 _WEAKEST = 0.3  # against the best score
 _NEAR_TIE = 0.01
 _ABANDONED = 0.8
@@ -56,9 +57,17 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
     places = places[total[places] >= _WEAKEST * total.max()]
     turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
     passages = [turn["text"][turn["start"] : turn["end"]] for turn in turns]
-    judged = [f"{turn['title']}\n{passage}" for turn, passage in zip(turns[:_JUDGED], passages, strict=False)]
-    stages = (slice(2), slice(2, _JUDGED))  # the very best turns mostly settle it
-    if not any(relevant(catalog, "turns", query, scores, places[some], judged[some]).any() for some in stages):
+    titled = [f"{turn['title']}\n{passage}" for turn, passage in zip(turns, passages, strict=True)]
+
+    def fits(some: slice, texts: list[str]) -> bool:
+        return bool(relevant(catalog, "turns", query, scores, places[some], texts).any())
+
+    first, rest = slice(_FIRST), slice(_FIRST, _JUDGED)  # the very best turns mostly settle it
+    if not (
+        fits(first, titled[first])
+        or fits(rest, titled[rest])
+        or fits(first, _exchanges(catalog, entries[places[first]]))
+    ):
         return nothing("turn", query, scores)
     final = reranked(catalog, query, passages, scores.warnings) or total[places].tolist()
     order = newer_wins(range(len(turns)), final.__getitem__, lambda n: turns[n]["at"], _NEAR_TIE)
@@ -84,6 +93,17 @@ def _load(catalog: Catalog, entries: np.ndarray) -> list[Row]:
         | {name: own[name][n] for name in ("turn", "role", "author", "anchor", "act", "abandoned")}
         for n, row in enumerate(own["row"])
     ]
+
+
+def _exchanges(catalog: Catalog, entries: np.ndarray) -> list[str]:
+    """For each turn, the short turns around it: in quick talk, no single turn names the whole subject."""
+    shelf = catalog.shelf("turns")
+    chats, docs = shelf.entries["chat"], shelf.entries["doc"]
+    groups = []
+    for entry in entries:
+        near = np.arange(max(entry - 2, 0), min(entry + 3, len(chats)))
+        groups.append(near[(chats[near] == chats[entry]) & (shelf.sizes[docs[near]] <= _SHORT)])
+    return ["\n".join(turn["text"][:LENGTH] for turn in _load(catalog, group)) for group in groups]
 
 
 def _with_excerpt(turn: Row, weights: dict[Word, float]) -> Row:
