@@ -36,6 +36,7 @@ _DATES = [
         rf"(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
     )
 ]
+_OPENING = re.compile(rf"In {_MONTH},? {_YEAR}\b", re.IGNORECASE)
 _DATE_LINE = re.compile(
     r"^[^\w\n]{0,8}_{0,2}(?:decision )?(?:date|dated|decided|accepted|created|raised|asked|opened|as of"
     r"|(?P<update>(?:last[ _-])?updated))(?: on)?(?:\W|_){1,12}(?P<date>\w[^\n]{5,24})",
@@ -61,6 +62,13 @@ def stated_date(text: str, *, updates: bool = True) -> str | None:
     lines = sorted(_DATE_LINE.finditer(text[:3000]), key=lambda line: bool(line["update"]))
     stated = (dict(_dates(line["date"])).get(0) for line in lines if updates or not line["update"])
     return next(filter(None, stated), None)
+
+
+def opening_month(text: str) -> str | None:
+    """The first day of the month, for a text whose prose begins like "In March 2026 we"."""
+    prose = next((line for line in text[:3000].split("\n") if line[:1].isalpha()), "")
+    found = _OPENING.match(prose)
+    return date_in(f"1 {found['month']} {found['year']}") if found else None
 
 
 def title_of(text: str) -> str | None:

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -11,7 +12,7 @@ from ..knowledge.conversation import DOCUMENT, Activity, Conversation, Skip, Tur
 from ..knowledge.echo import PAGE_START
 from ..knowledge.errors import describe
 from .decoding import decoded, encoding_of
-from .document_sections import Section, date_in, sections, stated_date, title_of
+from .document_sections import Section, date_in, opening_month, sections, stated_date, title_of
 
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 6  # folders below the top of the working tree
@@ -19,6 +20,7 @@ MAX_DEPTH = 6  # folders below the top of the working tree
 # Given paths, says when each (path, line) was first committed. The line "" stands for the file.
 FirstDates = Callable[[Sequence[str]], Mapping[tuple[str, str], str]]
 
+_AN_IMPORT = 3  # undated decision records added by one commit
 _SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt")
 _LOG = r"(?:work|dev|session|progress|daily|agent|project|engineering)-?(?:logs?|notes)|journals?|diary"
 # Matched against a file's name in lower case, less its suffix, with hyphens between the words.
@@ -69,7 +71,10 @@ def read(root: Path, repository: str, first_dates: FirstDates) -> Iterator[Conve
         else:
             parsed.append((found, title_of(text) or PurePosixPath(found.path).stem, _parts(found, text)))
     undated = [found.path for found, _, parts in parsed if not all(part.at for part in parts)]
-    dates = first_dates(undated) if undated else {}
+    dates = dict(first_dates(undated)) if undated else {}
+    dates |= _months_of_imports(
+        {found.path: parts[0].text for found, _, parts in parsed if found.collection == "adr"}, dates
+    )
     for found, title, parts in parsed:
         turns = tuple(
             Turn(part.anchor, "user", part.text, part.at or dates.get((found.path, part.heading_line)) or None)
@@ -88,6 +93,14 @@ def read(root: Path, repository: str, first_dates: FirstDates) -> Iterator[Conve
             cwd=str(root),
             collection=found.collection,
         )
+
+
+def _months_of_imports(adrs: Mapping[str, str], dates: Mapping[tuple[str, str], str]) -> dict[tuple[str, str], str]:
+    """A commit that adds many decision records brings them from elsewhere, so their opening month is nearer."""
+    added = {path: at for path in adrs if (at := dates.get((path, "")))}
+    together = Counter(added.values())
+    months = {path: opening_month(adrs[path]) for path, at in added.items() if together[at] >= _AN_IMPORT}
+    return {(path, ""): month for path, month in months.items() if month and month[:7] < added[path][:7]}
 
 
 def collection_of(path: str) -> str | None:

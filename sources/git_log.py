@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import IO
@@ -75,14 +75,43 @@ def read_commits(repository: Repository, hashes: Sequence[str], *, files: bool =
 
 
 def first_dates(repository: Repository, hashes: Sequence[str], paths: Sequence[str]) -> dict[tuple[str, str], str]:
-    """When each line of these files was first committed, by path and stripped line; the line "" is the file itself."""
+    """When each line of these files was first committed, by path and stripped line; the line "" is the file itself.
+
+    A file that was moved keeps the dates that it had in its old place.
+    """
+    dates, added_by = _additions(repository, hashes, paths)
+    moves = {old: new for commit, old, new in _moves(repository, set(added_by.values())) if added_by.get(new) == commit}
+    if moves:
+        before = hashes[: max(hashes.index(added_by[new]) for new in moves.values())]
+        dates |= {(moves[old], line): at for (old, line), at in first_dates(repository, before, list(moves)).items()}
+    return dates
+
+
+def _moves(repository: Repository, commits: set[str]) -> Iterator[tuple[str, str, str]]:
+    """The commit, the old path and the new."""
+    options = (*_DIFF, "--find-renames", "--diff-filter=R", "--raw", "-z", "--format=%H")
+    # A partial clone may lack the other files of a commit, and then shows no moves.
+    with suppress(GitError), run_git(repository, options, sorted(commits)) as output:
+        tokens, commit = _tokens(output), ""
+        for token in map(str.strip, tokens):
+            if token.startswith(":"):
+                yield commit, next(tokens, ""), next(tokens, "")
+            else:
+                commit = token or commit
+
+
+def _additions(
+    repository: Repository, hashes: Sequence[str], paths: Sequence[str]
+) -> tuple[dict[tuple[str, str], str], dict[str, str]]:
+    """The dates of lines under these very paths, and the commit that added each path."""
+    added_by: dict[str, str] = {}
     cut = _shallow(repository)
     dates: dict[tuple[str, str], str] = {}
     options = (*_DIFF, "-p", "-U0", "--text", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x00%H %at", "--")
     # Windows allows a command line some 32,000 characters.
     for start in range(0, len(paths), 100):
         with run_git(repository, (*options, *paths[start : start + 100]), hashes) as output:
-            date = path = ""
+            commit = date = path = ""
             for line in map(_decoded, output):
                 if line.startswith("\0"):
                     commit, _, seconds = line[1:].partition(" ")
@@ -90,9 +119,10 @@ def first_dates(repository: Repository, hashes: Sequence[str], paths: Sequence[s
                 elif line.startswith("+++ b/"):
                     path = line[6:].rstrip("\t\n")
                     dates.setdefault((path, ""), date)
+                    added_by.setdefault(path, commit)
                 elif line.startswith("+"):
                     dates.setdefault((path, line[1:].strip("\ufeff \t\r\n")), date)
-    return dates
+    return dates, added_by
 
 
 def _shallow(repository: Repository) -> set[str]:

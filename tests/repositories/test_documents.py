@@ -83,6 +83,26 @@ def test_a_section_without_a_date_has_that_of_the_commit_that_added_it(tmp_path)
     assert "Floats lost a gram" in document.turns[1].text
 
 
+def test_moving_a_document_changes_no_date(tmp_path):
+    repo = tmp_path / "orchard"
+    commit(repo, "Add", {"DECISIONS.md": LIST}, day="2026-04-01")
+    (repo / "DECISIONS.md").unlink()
+    commit(repo, "Move", {"doc/decision-log.md": LIST + "\n## Ship weekly"}, day="2026-05-01")
+    (repo / "doc").rename(repo / "docs")
+    commit(repo, "Move again", day="2026-06-01")
+    (document,) = found_in(repo).values()
+    assert [turn.at[:10] for turn in document.turns] == ["2026-04-01", "2026-03-03", "2026-04-01", "2026-05-01"]
+
+
+def test_only_imported_adrs_are_dated_by_the_month_that_they_open_with(tmp_path):
+    repo = tmp_path / "orchard"
+    imported = ["In March 2019, we chose grams.", "We chose rolls. In May 2018 sheets jammed.", "In June 2030 we stop."]
+    commit(repo, "Import", {f"adr/{n}.md": f"# T\n\n{text}" for n, text in enumerate(imported)}, day="2026-04-01")
+    commit(repo, "Decide", {"adr/3.md": "# T\n\nIn March 2019 we chose grams. Now: ounces."}, day="2026-05-01")
+    dates = [adr.started_at[:10] for adr in found_in(repo).values()]
+    assert dates == ["2019-03-01", "2026-04-01", "2026-04-01", "2026-05-01"]
+
+
 def test_anchors_survive_new_sections_above_even_where_headings_look_alike():
     def day(n):
         return f"## 2026-03-0{n}\n### Done\nStep {n}.\n## D-1{n} Use grams\nYes.\n"
