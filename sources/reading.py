@@ -19,12 +19,15 @@ from .formats import detection, slack
 from .formats.draft import Found
 from .inputs import SLACK_CHANNEL_LISTS, SLACK_DAY, SLACK_USERS, Input, Origin, slack_files
 from .json_stream import JsonObjects
+from .projects.folder_names import names_a_project
+from .repositories import folder_worked_in, repository_name
 from .signatures import NOT_TEXT, is_debris, is_media
 
 _DAMAGED_ARCHIVE = "the archive is damaged or incomplete; download it again"
 _OTHER_CODE_PAGE = "neither Unicode nor Windows-1252, so some letters were misread; save it as UTF-8"
 # Folders that an export makes itself, which say nothing about a project.
 _EXPORT_FOLDERS = frozenset({"conversations", "design_chats", "projects", "textdocs", "Takeout"})
+_LOCAL_AGENTS = frozenset({"specstory", "copilot", "gemini_cli"})  # whose files do not state a working folder
 
 
 def read_input(source: Input) -> Iterator[Conversation | Skip]:
@@ -36,10 +39,19 @@ def read_input(source: Input) -> Iterator[Conversation | Skip]:
             skips[replace(found, count=1)] += found.count
         else:
             conversations += 1
-            yield found
+            # A folder that the user named for a project says more than a guess from paths.
+            yield found if source.folder and names_a_project(source.folder) else _located(found)
     yield from (replace(skip, count=count) for skip, count in skips.items())
     if source.named and not conversations and not any(skip.warning for skip in skips):
         yield Skip("holds no chat in a format that onrecord reads", origin.subject, warning=True)
+
+
+def _located(chat: Conversation) -> Conversation:
+    """An agent's log that was copied out of its place may still show where it was held."""
+    if chat.cwd or chat.source not in _LOCAL_AGENTS:
+        return chat
+    folder = folder_worked_in(a.target for a in chat.activities if a.kind in ("read", "write", "edit"))
+    return replace(chat, cwd=folder, repository=repository_name(folder, None)) if folder else chat
 
 
 def _guarded(origin: Origin, reader: Callable[[], Found]) -> Found:

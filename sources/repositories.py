@@ -1,8 +1,11 @@
 """Which repository a folder belongs to, and what it is called. Nothing here runs git."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile
 from pathlib import Path
 
 from .git_remotes import Remote, configured_remote
@@ -24,6 +27,11 @@ _SHELF = re.compile(
 _INSIDE = re.compile(
     r"\..+|src|libs?|apps?|packages|crates|cmd|pkg|internal|tests?|docs?|scripts|frontend|backend|client|server"
     r"|node_modules|worktrees",
+    re.IGNORECASE,
+)
+# Files that are found at the top of one.
+_AT_THE_TOP = re.compile(
+    r"(?:readme|claude|agents|gemini)\.md|package\.json|pyproject\.toml|cargo\.toml|go\.mod|pom\.xml|gemfile|.+\.sln",
     re.IGNORECASE,
 )
 _SCRATCH = re.compile(
@@ -77,10 +85,6 @@ def open_repository(path: Path) -> Repository | None:
     return None
 
 
-def is_repository(path: Path) -> bool:
-    return open_repository(path) is not None
-
-
 def enclosing_repository(cwd: str) -> Repository | None:
     """The repository on this machine that holds a folder, which need not exist any more."""
     path = Path(cwd)
@@ -125,6 +129,31 @@ def name_in_path(cwd: str) -> str | None:
         del parts[0]
     top = next((parts[n - 1] for n in range(1, len(parts)) if _INSIDE.fullmatch(parts[n])), parts[-1] if parts else "")
     return None if not top or _SCRATCH.fullmatch(top) or _SHELF.fullmatch(top) else top
+
+
+def folder_worked_in(paths: Iterable[str]) -> str | None:
+    """For a log that names no folder: the top of the project that holds two thirds of the files that it touched."""
+    slashed = {path.replace("\\", "/") for path in paths}
+    files = {path for path in slashed if _is_a_persons(path)}
+    held = Counter({top: sum(file.startswith(f"{top}/") for file in files) for top in set(map(_top_of, files)) if top})
+    top = min(held, key=lambda top: (-held[top], top), default=None)
+    return top if top and held[top] >= max(2, len(files) * 2 / 3) else None
+
+
+def _is_a_persons(path: str) -> bool:
+    """Not a file of the system's, nor one in a tool's own folder such as `~/.claude`."""
+    parts = own_parts(path)
+    placed = re.match(r"/(?!/)|[A-Za-z]:/", path) and len(parts) < len(path.strip("/").split("/"))
+    return bool(placed and parts) and not parts[0].startswith(".") and parts[0] not in ("AppData", "Library")
+
+
+def _top_of(file: str) -> str | None:
+    """Only a folder that shows itself to be a top, by what lies directly in it."""
+    parts = list(dropwhile(_SHELF.fullmatch, own_parts(file)))
+    for n, part in enumerate(parts[1:], 1):
+        if _INSIDE.fullmatch(part) or _AT_THE_TOP.fullmatch(part):
+            return file.rstrip("/").rsplit("/", len(parts) - n)[0]
+    return None
 
 
 def read_small(file: Path) -> str:
