@@ -12,6 +12,7 @@ _PRINTED = re.compile(
     r"— (?P<role>user|assistant)(?: \(.*\))?, \*(?P<title>.*)\*, (?P<day>\d{4}-\d\d-\d\d|undated), "
     r"`(?P<id>[^`]+)`(?: turn (?P<turn>\d+))?(?: · [^`]*)?$"
 )
+_TITLE_WIDTH = 60
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)")
 
 
@@ -48,16 +49,16 @@ def source_line(
     return Markdown(f"— {who}, *{inline(title) or 'Untitled'}*, {day(at)}, `{short_id(conversation_id)}`{position}")
 
 
-def cited(citation: Citation, title_width: int = 100) -> Markdown:
+def cited(citation: Citation, title_width: int = _TITLE_WIDTH) -> Markdown:
     title = shorten(citation.title, title_width)
-    author = citation.author if citation.role == "user" and title_width >= 100 else None
+    author = citation.author if citation.role == "user" and title_width >= _TITLE_WIDTH else None
     line = source_line(citation.role, title, citation.at, citation.conversation_id, citation.turn, author)
     return Markdown(f"{line} · since edited out of its source") if citation.abandoned else line
 
 
 def quoted(citation: Citation) -> Markdown:
     """A block quote with its source below it, to be put at the start of a line."""
-    return Markdown(f"> {inline(citation.quote)}\n\n{cited(citation)}")
+    return Markdown(f"> {inline(citation.quote.removeprefix('- '))}\n\n{cited(citation)}")
 
 
 def read_back(page: str) -> Iterator[Printed]:

@@ -85,7 +85,7 @@ def _ranked(records: Sequence[Record]) -> list[Record]:
     """What a person confirmed, then blockers, then a balance of how sure, how often repeated and how recent."""
     by_age = newest_first(records)
     weight = {
-        record.id: record.confidence + 0.1 * min(record.seen_in - 1, 3) - 0.5 * place / len(by_age)
+        record.id: record.confidence + 0.1 * min(record.seen_in - 1, 3) - 0.3 * place / len(by_age)
         for place, record in enumerate(by_age)
     }
     return sorted(by_age, key=lambda record: (not record.reviewed, record.kind != "blocker", -weight[record.id]))

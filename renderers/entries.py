@@ -67,11 +67,7 @@ def entry(record: Record, others: Mapping[str, Record], page: Page) -> Entry:
     shown = sorted(
         own[:_QUOTES], key=lambda c: (c.conversation_id != own[0].conversation_id, c.at or "", c.turn, c.start)
     )
-    told = (
-        heading == record.statement
-        or skeleton(record.statement).lower().rstrip(".")
-        in skeleton(" ".join(citation.quote for citation in shown)).lower()
-    )
+    told = heading == record.statement or _letters(record.statement) in _letters(*(c.quote for c in shown))
     return Entry(
         record=record,
         anchor=Markdown(f'<a id="{record.id}"></a>'),
@@ -81,6 +77,10 @@ def entry(record: Record, others: Mapping[str, Record], page: Page) -> Entry:
         quotes=(*((None, c) for c in _run_together(shown)), *((_TURNING_POINTS[c.purpose], c) for c in turning)),
         more_quotes=len(own) - len(shown),
     )
+
+
+def _letters(*texts: str) -> str:
+    return "".join(filter(str.isalnum, skeleton(" ".join(texts)).lower()))
 
 
 def _run_together(citations: Sequence[Citation]) -> list[Citation]:

@@ -82,7 +82,10 @@ def shorten(text: str, width: int) -> str:
     if len(line) <= width:
         return line
     space = line.rfind(" ", width // 2, width)
-    return line[: space if space > 0 else width - 1].rstrip(" ,;:") + "…"
+    kept = line[: space if space > 0 else width - 1]
+    if kept.count("`") % 2 and kept.rindex("`") > width // 3:  # not in the middle of a code span
+        kept = kept[: kept.rindex("`")]
+    return kept.rstrip(" ,;:") + "…"
 
 
 def skeleton(text: str) -> str:

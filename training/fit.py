@@ -129,7 +129,7 @@ def _vocabulary(examples: Sequence[Example]) -> Vocabulary:
 
 def _first_stage(examples: Sequence[Example], vocabulary: Vocabulary) -> tuple[np.ndarray, list[dict[str, np.ndarray]]]:
     numbered = [row for example in examples for row in vocabulary.rows(example.chapter)]
-    own, context = (_sparse([row[side] for row in numbered], len(vocabulary.phrases)) for side in (0, 1))
+    own, context = (sparse([row[side] for row in numbered], len(vocabulary.phrases)) for side in (0, 1))
     both = own + context * CONTEXT_WEIGHT
     truth = np.vstack([example.targets() for example in examples])
     folds = np.concatenate([[example.fold] * len(example.chapter) for example in examples])
@@ -157,7 +157,7 @@ def _headings(examples: Sequence[Example], vocabulary: Vocabulary) -> np.ndarray
                 (s, grades[s.turn, s.passage.start]) for s in example.chapter if (s.turn, s.passage.start) in grades
             ]
         phrases, others = headings.describe(vocabulary, [sentence for sentence, _ in graded])
-        x = hstack([_sparse(phrases, len(vocabulary.phrases)), others], format="csr")
+        x = hstack([sparse(phrases, len(vocabulary.phrases)), others], format="csr")
         # Each sentence counts twice, so that the middle grade is half a yes.
         y = [grade > bar for bar in (0, 1) for _, grade in graded]
         learner = LogisticRegression(C=3, solver="liblinear", random_state=0).fit(vstack([x, x]), y)
@@ -165,7 +165,7 @@ def _headings(examples: Sequence[Example], vocabulary: Vocabulary) -> np.ndarray
     return np.array(weights, np.float32).T
 
 
-def _sparse(rows: Sequence[list[int]], width: int) -> csr_matrix:
+def sparse(rows: Sequence[list[int]], width: int) -> csr_matrix:
     lengths = [len(row) for row in rows]
     values = np.repeat([phrase_weight(length) for length in lengths], lengths)
     columns = np.fromiter((number for row in rows for number in row), np.int32)

@@ -41,5 +41,6 @@ def report(results: Sequence[tuple[Chat, Sequence[Candidate]]]) -> Iterator[str]
             f"recall {tally['right'] / max(tally['labels'], 1):.2f} of {tally['labels']} labels"
         )
         if name == "settled":
-            line += f", {tally['traps']} undecided filed as decided, `by` right in {tally['by'] / max(tally['attributed'], 1):.2f}"
+            by = tally["by"] / max(tally["attributed"], 1)
+            line += f", {tally['traps']} undecided filed as decided, `by` right in {by:.2f}"
         yield line

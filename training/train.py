@@ -11,9 +11,10 @@ from pathlib import Path
 
 import corpus
 import fit
+import fit_intents
 import score
 
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat import from_chat, intents
 from onrecord.extractors.offline.chat.model import WEIGHTS
 
 
@@ -26,7 +27,8 @@ def main() -> None:
     examples = fit.examples_of(chats)
     if not arguments.check:
         fit.fit(examples).save(WEIGHTS)
-        print(f"Wrote {WEIGHTS.name}, {WEIGHTS.stat().st_size:,} bytes. Raise VERSION in its package.")
+        fit_intents.fit([*fit_intents.invented(), *fit_intents.everyday(chats)]).save(intents.WEIGHTS)
+        print(f"Wrote {WEIGHTS.name} and {intents.WEIGHTS.name}. Raise VERSION in their package.")
         return
     results = []
     for team in sorted({chat.team for chat in chats}):

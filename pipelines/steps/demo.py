@@ -36,7 +36,7 @@ def _make_repository(path: Path) -> None:
     plain |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
     def git(*arguments: str, day: str = "2026-01-01") -> None:
-        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T19:00:00Z")
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z")
         author = ("-c", "user.name=Demo", "-c", "user.email=demo@example.org")
         subprocess.run(["git", *author, *arguments], cwd=path, env=plain | dates, check=True, capture_output=True)
 

@@ -72,7 +72,7 @@ def test_a_stated_choice_is_the_users_decision(said, statement):
         "I'm going with tea today",
         "I decided to take the dog for a walk first.",
         'The banner reads "we decided to close the Leeds office in May", is that grammatical?',
-        "Here is the vendor's announcement:\n\nWe have decided to retire the SOAP API. We will use GraphQL for all new work.",
+        "Here is the vendor's announcement:\n\nWe have decided to retire SOAP. We will use GraphQL for new work.",
         "Proofread please\n\n> We decided to migrate billing to Stripe.",
         "```\n# we decided to use tabs for indentation\n```",
         '<attachment name="notes.txt">\nWe decided to use Oracle for billing.\n</attachment>',
@@ -134,6 +134,37 @@ def test_a_spelt_out_counter_choice_cites_the_offer_that_it_refuses():
     assert set(by_status) == {"accepted", "rejected"}
     assert by_status["accepted"].statement == "Keep the jobs in a Postgres table"
     assert [c.role for c in by_status["accepted"].evidence] == ["user", "assistant"]
+
+
+@pytest.mark.parametrize(
+    ("chat", "statement"),
+    [
+        ((PROPOSAL, "yes but only for an hour"), "Caching owner names in Redis, but only for an hour"),
+        ((PROPOSAL, "what would that cost?", "Nothing.", "ok, go for it"), "Caching owner names in Redis"),
+        (("You could poll the gauge hourly, or subscribe to its feed.", "the former"), "Poll the gauge hourly"),
+        (("We could add a captcha. We could also limit sign-ups.", "yes to the captcha"), "Add a captcha"),
+        (
+            ("I suggest a search cluster for this.", "Overkill. Just filter in the browser."),
+            "Just filter in the browser",
+        ),
+    ],
+)
+def test_other_ways_of_settling_an_offer(chat, statement):
+    assert [c.statement for c in found("help", *chat) if c.status == "accepted"] == [statement]
+
+
+def test_mockery_is_not_assent():
+    assert [c for c in found("slow", PROPOSAL, "oh sure, another server. what could go wrong") if c.by == "user"] == []
+
+
+def test_an_objection_names_the_assistants_choice_that_it_replaces():
+    records = found("add ids", "I chose serial integers for the order ids.", "No, use ULIDs for the order ids.")
+    assert [c.replaces for c in records if c.by == "user"] == [("serial integers",)]
+
+
+def test_a_choice_in_no_set_phrase_is_still_found():
+    said = "Final answer on refunds: store credit only, no cash."
+    assert [(c.kind, c.evidence[0].quote) for c in found(said, "Noted.")] == [("decision", said)]
 
 
 def test_an_ignored_recommendation_stays_proposed():

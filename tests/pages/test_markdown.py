@@ -10,9 +10,10 @@ from onrecord.renderers.names import folder_names, safe_name
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
-    "<script>", "</a>", "<!--", "-->", "![x](http://e.example/i.png)", "[a](b)", "[a]: b", "[EMAIL_0a1b2c]", "(c)", ":", "!",
-    "<http://e.example>", "www.e.example", "a@b.example", "\n", "\n\n", "\r", "\u2028", "# ", "#", "- ", "1. ", "1)", "> ", "===",
-    "---", "`", "``", "```", "\\", "*", "**", "_", "__", "~~", "|", "&lt;", "&", "word", " ", "    ", "+ ",
+    "<script>", "</a>", "<!--", "-->", "![x](http://e.example/i.png)", "[a](b)", "[a]: b", "[EMAIL_0a1b2c]", "(c)",
+    ":", "!", "<http://e.example>", "www.e.example", "a@b.example", "\n", "\n\n", "\r", "\u2028", "# ", "#", "- ",
+    "1. ", "1)", "> ", "===", "---", "`", "``", "```", "\\", "*", "**", "_", "__", "~~", "|", "&lt;", "&", "word", " ",
+    "    ", "+ ",
 ]  # fmt: skip
 hostile = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 

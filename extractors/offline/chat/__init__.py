@@ -11,15 +11,16 @@ from . import grouping
 from .dialogue import Sentence, chapters, sentences
 from .doubts import borrowed
 from .finding import DOUBTFUL, EXPLICIT, Finding, as_candidate
+from .intents import intents
 from .learnt import loose_ends, settled_items
 from .model import Model, load
 from .plans import PLAN_ACTS, with_plans
 from .remarks import remarks
 from .replies import replies
-from .stated import stated
+from .stated import stated, with_vetoes
 from .wording import terms
 
-VERSION = 1
+VERSION = 2
 
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
@@ -42,7 +43,9 @@ def from_chat(conversation: Conversation, model: Model | None = None) -> list[Ca
 
 def _findings(chapter: Sequence[Sentence], model: Model, acts: bool) -> list[Finding]:
     foreign = borrowed(chapter)
-    ruled = _joined([*remarks(chapter, foreign), *stated(chapter, foreign), *replies(chapter, foreign)])
+    meant = intents(chapter)
+    ruled = _joined([*remarks(chapter, foreign, meant), *stated(chapter, foreign, meant), *replies(chapter, foreign)])
+    ruled = list(with_vetoes(ruled, chapter))
     if len(chapter) <= _BRIEF:
         return ruled
     reading = grouping.read(model, chapter)

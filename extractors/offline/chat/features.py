@@ -59,8 +59,8 @@ def lay_out(chapter: Sequence[Sentence], meanings: np.ndarray) -> Layout:
         (
             s.user, s.last_word, s.opens_line, s.listed, s.beside_code, bool(s.under), s.position == 0,
             s.passage.kind == "heading", s.passage.kind == "table", s.passage.marker not in ("", "-"),
-            s.position / s.siblings, np.log1p(s.position), np.log1p(s.siblings - s.position), np.log1p(len(terms(s.text))),
-            *(bool(mark.search(s.text)) for mark in _MARKS),
+            s.position / s.siblings, np.log1p(s.position), np.log1p(s.siblings - s.position),
+            np.log1p(len(terms(s.text))), *(bool(mark.search(s.text)) for mark in _MARKS),
         )
         for s in chapter
     ]  # fmt: skip
@@ -148,13 +148,16 @@ def pair_features(layout: Layout, chance: np.ndarray, seeds: np.ndarray, others:
     weights = np.clip(layout.alike[rows], 0, 1) ** 2 * chance
     second_hand = (weights @ np.clip(layout.alike, 0, 1))[row_of, b]
     per_exchange = np.bincount(layout.exchange, chance)
+    alike, best = layout.alike[a, b], layout.alike.max(axis=1) + 0.05
+    each = (layout.user, layout.last_word, layout.listed, np.log(layout.words))
     columns = [
-        layout.alike[a, b], layout.close[a, b], np.sqrt(second_hand), np.sqrt(chance[a]), np.sqrt(chance[b]),
-        layout.alike[a, b] / (layout.alike.max(axis=1)[a] + 0.05), layout.alike[a, b] / (layout.alike.max(axis=1)[b] + 0.05),
+        alike, layout.close[a, b], np.sqrt(second_hand), np.sqrt(chance[a]), np.sqrt(chance[b]),
+        alike / best[a], alike / best[b],
         later == 0, later > 0, ahead == 0, ahead == 1, ahead == -1, np.log1p(abs(ahead)), np.log1p(abs(later)),
-        np.log1p(abs(b - a)), b - a == 1, a - b == 1, layout.line[a] == layout.line[b], layout.group[a] == layout.group[b],
+        np.log1p(abs(b - a)), b - a == 1, a - b == 1,
+        layout.line[a] == layout.line[b], layout.group[a] == layout.group[b],
         reply, offer, reply * layout.reply[a], offer * layout.reply[b], np.log1p(per_exchange[layout.exchange[a]]),
-        *(values[side] for side in (a, b) for values in (layout.user, layout.last_word, layout.listed, np.log(layout.words))),
+        *(values[side] for side in (a, b) for values in each),
     ]  # fmt: skip
     return np.column_stack(columns).astype(np.float32)
 

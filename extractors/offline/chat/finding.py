@@ -14,7 +14,8 @@ LIKELY = 0.65  # "use X", or "yes" to an offer: among the many instructions of a
 DOUBTFUL = 0.4
 
 _EVERYWHERE = phrase(
-    r"(?:all|every|any|each|across) (?:of )?(?:my |our |the )?(?:other |future )?(?:projects?|repos?|repositor\w+|codebases?)"
+    r"(?:all|every|any|each|across) (?:of )?(?:my |our |the )?(?:other |future )?(?:projects?|repos?|repositor\w+"
+    r"|codebases?)"
 )
 
 Quote = tuple[Sentence, Purpose]

@@ -12,7 +12,7 @@ from .finding import DOUBTFUL, Finding
 from .grouping import Group, Reading
 from .headings import clarity
 from .model import Model
-from .phrasing import bare, claim_and_reason, standing, unframed
+from .phrasing import bare, claim_and_reason, standing
 from .wording import terms
 
 # An item's worth is the chance that it was settled, moved by how clearly its best sentence says so. The bar at which
@@ -31,6 +31,12 @@ _ONLY_OFFERS = phrase(
 )
 _GO_AHEAD = re.compile(
     r"\W*(?:y(?:es|ea|ep|up)|ok(?:ay)?\W*(?:$|do|go|let)|sure|go\b|do\b|agree|sounds good|proceed|let'?s do)", re.I
+)
+_BUSYWORK = phrase(
+    r"(?:test|check|verify|verifi|read|look|review|inspect|confirm|run|rerun|search|trac|merg|rebas|push"
+    r"|committ?)n?(?:ing|ed)|(?:add|writ|wrote|updat|fix|strengthen|migrat|delet)\w* (?:\S+ ){0,4}(?:tests?"
+    r"|regression|coverage|comments?|assertions?)|(?:all )?(?:tests?|lint|build) (?:\w+ )?pass\w*|notic\w+|not sure"
+    r"|seems|I (?:also )?(?:noticed|wonder|don't think)"
 )
 _BINDS = phrase(r"must|never|always|(?:needs?|has|have) to")
 _REFUSES = re.compile(r"\W*(?:no\b|nope|nah|don'?t|let'?s not)", re.I)
@@ -52,7 +58,7 @@ def settled_items(
             continue  # advice, or a question, that nobody acted on
         if voice and _REFUSES.match(voice.text):  # what came before the refusal is not what was settled
             rows = [row for row in rows if chapter[row].turn >= voice.turn]
-        rows = [row for row in rows if chapter[row].key not in headed and (voice or not chapter[row].user)]
+        rows = [row for row in rows if chapter[row].key not in headed and _may_head(chapter[row], voice)]
         if not rows:
             continue
         clear = dict(zip(rows, clarity(model, "decision", [chapter[row] for row in rows]), strict=True))
@@ -96,8 +102,8 @@ def _confidence(chance: float, clear: float) -> float:
 
 
 def _fitness(sentence: Sentence) -> float:
-    claim = unframed(bare(sentence.text))
-    return 0.3 if is_chore(claim) or claim.endswith("?") or standing(sentence) < 0.1 else 1
+    claim, _ = claim_and_reason(sentence)
+    return 0.2 if is_chore(claim) or _BUSYWORK.match(claim) or claim.endswith("?") or standing(sentence) < 0.1 else 1
 
 
 def _voice(
@@ -113,6 +119,14 @@ def _voice(
     offered = {s.exchange + 1 for s in members if s.last_word and _ONLY_OFFERS.search(f"{s.under} {s.text}")}
     openings = (s for s in chapter if s.user and s.position == 0 and s.exchange in offered)
     return next((s for s in openings if _GO_AHEAD.match(s.text)), None)
+
+
+def _may_head(sentence: Sentence, voice: Sentence | None) -> bool:
+    """Whatever heads a decision of the user's is what the user replied to, what they asked for, or on its subject."""
+    if voice is None:
+        return not sentence.user
+    answered = sentence.last_word and sentence.exchange + 1 == voice.exchange
+    return answered or sentence.exchange == voice.exchange or len(terms(sentence.text) & terms(voice.text)) >= 2
 
 
 def _is_carried_out(sentence: Sentence) -> bool:

@@ -79,8 +79,8 @@ class Model:
 
     def save(self, path: Path) -> None:
         arrays = {
-            "words": _packed(sorted(self.vocabulary.words)),
-            "phrases": _packed(list(self.vocabulary.phrases)),
+            "words": pack(sorted(self.vocabulary.words)),
+            "phrases": pack(list(self.vocabulary.phrases)),
             "linear": self.linear.astype(np.float16),
             "headings": self.headings.astype(np.float16),
             **{f"{name}.{part}": array for name in _NETWORKS for part, array in vars(getattr(self, name)).items()},
@@ -94,15 +94,15 @@ _NETWORKS = ("sentence", "pair", "item")
 @cache
 def load() -> Model:
     with np.load(WEIGHTS) as arrays:
-        phrases = {phrase: number for number, phrase in enumerate(_unpacked(arrays["phrases"]))}
+        phrases = {phrase: number for number, phrase in enumerate(unpack(arrays["phrases"]))}
         networks = (Network(*(arrays[f"{name}.{part}"] for part in Network.__annotations__)) for name in _NETWORKS)
-        vocabulary = Vocabulary(frozenset(_unpacked(arrays["words"])), phrases)
+        vocabulary = Vocabulary(frozenset(unpack(arrays["words"])), phrases)
         return Model(vocabulary, arrays["linear"].astype(np.float32), arrays["headings"].astype(np.float32), *networks)
 
 
-def _packed(lines: Sequence[str]) -> np.ndarray:
+def pack(lines: Sequence[str]) -> np.ndarray:
     return np.frombuffer("\n".join(lines).encode(), np.uint8)
 
 
-def _unpacked(array: np.ndarray) -> list[str]:
+def unpack(array: np.ndarray) -> list[str]:
     return array.tobytes().decode().split("\n")

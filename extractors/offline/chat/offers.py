@@ -10,20 +10,28 @@ from .phrasing import bare, unframed
 from .wording import terms
 
 _RECOMMENDS = phrase(
-    r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?! against| not)|my (?:recommendation|suggestion|proposal)"
-    r"|I(?:'d| would) (?:go with|use|keep|move|store|switch|put|pick)|^\W*(?:recommendation|proposal)(?=\W{0,3}:)"
+    r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?! against| not)"
+    r"|my (?:recommendation|suggestion|proposal|advice)|(?:might|may|would) be worth \w+ing|you (?:might|may) want to"
+    r"|have you considered|I(?:'d| would) advise|I(?:'d| would) (?:go with|use|keep|move|store|switch|put|pick|set up"
+    r"|add|split|replace|host|build)|^\W*(?:recommendation|proposal)(?=\W{0,3}:)"
 )
 _FLOATS = phrase(
-    r"(?:shall|should) (?:I|we)|want me to|would you like me to|how about|what about|(?:we|you) (?:could|should)|I (?:can|could) (?:also )?(?!see|tell)\w+"
-    r"|let'?s (?:use|go with|switch|move|store)|(?:best|simplest|cleanest|better) (?:option|approach|way|fix|choice) (?:is|would be)|one option is"
-    r"|^consider|would be a (?:good|better) (?:fit|choice)"
+    r"(?:shall|should) (?:I|we)|want me to|would you like me to|how about|what about|(?:we|you) (?:could|should)"
+    r"|I (?:can|could) (?:also )?(?!see|tell)\w+|let'?s (?:use|go with|switch|move|store)"
+    r"|(?:best|better|(?:simpl|clean|saf|easi)e(?:r|st)) (?:option|approach|way|fix|choice|design) (?:is|would be)"
+    r"|one option is|^consider|would be a (?:good|better) (?:fit|choice)"
 )
 _GO_AHEAD = phrase(
-    r"go ahead|proceed|sounds? (?:good|ok\w*|right)|ok(?:ay)?(?: with you)?(?=\?)|agree|what do you think|thoughts|work for you"
-    r"|(?:do|make|apply|implement|set|try|add|build) (?:it|that|this|these|those|them|so)|want (?:that|this|it)"
+    r"go ahead|proceed|sounds? (?:good|ok\w*|right)|ok(?:ay)?(?: with you)?(?=\?)|agree|what do you think|thoughts"
+    r"|work for you|(?:do|make|apply|implement|set|try|add|build) (?:it|that|this|these|those|them|so)"
+    r"|want (?:that|this|it)"
+)
+_ASKS_LEAVE = phrase(
+    r"go ahead|(?:make|apply) (?:that|this|the) (?:change|switch)|(?:shall I|should I|want me to) do (?:that|it)"
 )
 _COURTESY = phrase(
-    r"anything else|any(?:thing)? (?:other|more|further)|let me know|more (?:details?|help|examples?)|help (?:you )?with|an example"
+    r"anything else|any(?:thing)? (?:other|more|further)|let me know|more (?:details?|help|examples?)"
+    r"|help (?:you )?with|an example"
 )
 _ALTERNATIVES = phrase(
     r"options?|approach(?:es)?|alternatives?|choices?|ways|either|which|choose|pick|prefer|possibilities|routes"
@@ -56,6 +64,9 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
     proposal = (firm or floated or [None])[-1]
     if question and question in floated and not (proposal and terms(question.text) & terms(proposal.text)):
         proposal = question
+    if not proposal and not options and question and question.position and _ASKS_LEAVE.search(question.text):
+        before = turn[question.position - 1]  # "… OK to make that change?" proposes whatever it follows
+        proposal = before if before.passage.line == question.passage.line and _has_substance(before) else None
     if not proposal and not options:
         return None
     recommended = proposal in firm

@@ -12,34 +12,44 @@ _MARKER = re.compile(
     r"(?:(?i:option|approach|fix|step|issue) +#?\w{1,2}\b[ :.)—–-]*|\(?(?:\d{1,2}|[A-Za-z])[.)] +|\(\d+\) +)?"
 )
 _FILLER = re.compile(
-    r"(?:(?:ok(?:ay)?|ye(?:s|ah?|p)|yup|sure|right|alright|fine|cool|great|perfect|good(?: call| point| catch)?|thanks|hm+|ah|oh|uh+|um+"
-    r"|well|so|and|but|also|anyway|actually|btw|fyi|honestly|then|please|done|agreed|got it|understood|you're right|nope|nah"
-    r"|on second thoughts?|change of plans?|by the way|for the record|separately|one more thing|in short|basically|now(?=,))"
-    r"(?:[\s,.!:;—–]|- )+|no(?: way)?[,.!:;—–]+\s*)+",
+    r"(?:(?:ok(?:ay)?|ye(?:s|ah?|p)|yup|sure|right|alright|fine|cool|great|perfect|good(?: call| point| catch)?"
+    r"|thanks|hm+|ah|oh|uh+|um+|well|so|and|but|also|anyway|actually|btw|fyi|honestly|then|please|done|agreed|got it"
+    r"|understood|you're right|nope|nah|on second thoughts?|change of plans?|by the way|on another note"
+    r"|for the record|separately|one more thing|in short|basically|now(?=,))(?:[\s,.!:;—–]|- )+"
+    r"|no(?: way)?[,.!:;—–]+\s*)+",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
-    r"(?:(?:the |my |final |key )?(?:decision|decided|fix|result|solution|recommendation|summary|note|change|rule|requirement|update"
-    r"|answer|net effect|bottom line|open question|question|blocker|lesson(?: learn(?:ed|t))?|gotcha|root cause|todo)s?(?: from now on)?"
-    r" ?[:—–] *)",
+    r"(?:(?:the |my |final |key )?(?:decision|decided|fix|result|solution|recommendation|summary|note|change|rule"
+    r"|requirement|update|answer|net effect|bottom line|open question|question|blocker|lesson(?: learn(?:ed|t))?"
+    r"|gotcha|root cause|todo)s?(?: from now on)? ?[:—–] *)",
     re.IGNORECASE,
 )
-# Each leaves an imperative or a noun phrase that says the same.
-_FRAMES = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"let'?s (?:just )?not ", "do not "),
-        (r"(?:let'?s|let us|(?:now )?let me|(?:can|could|would) you(?: please)?) (?:just |also |now )?(?!not\b)", ""),
-        (r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?: that)?(?: (?:we|you))? (?!against|not\b)", ""),
-        (r"my (?:recommendation|suggestion|proposal) (?:is|would be)(?: to| that we)?:? ", ""),
-        (r"(?:shall|should) (?:I|we) (?:also )?|(?:do you )?want me to (?:also )?|would you like me to (?:also )?|how about (?:we )?", ""),
-        (r"(?:I|we)(?:'ve| have)? (?:decided|agreed) (?:to |that (?=we)|(?=we))", ""),
-        (r"(?:I think )?(?:we|you) (?:should|could) (?!not\b|never\b|have\b)|I(?:'d| would) (?=go with|use|keep|move|store|switch|put)", ""),
-        (r"the (?:right |clean(?:est)? |simplest |proper )?(?:fix|solution|approach) is to ", ""),
-    )
-]  # fmt: skip
+_LETS_NOT = re.compile(r"let'?s (?:just )?not ", re.IGNORECASE)
+# Without any of these, what is left is an imperative or a noun phrase that says the same.
+_FRAME = re.compile(
+    r"(?:let'?s|let us|(?:now )?let me|(?:can|could|would) you(?: please)?) (?:just |also |now )?(?!not\b)"
+    r"|I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?: that)?(?: (?:we|you))? (?!against|not\b)"
+    r"|(?:separately, )?(?:it (?:might|may|would) be worth|you (?:might|may) want to|have you considered) "
+    r"|one option is(?: to)? |my (?:recommendation|suggestion|proposal) (?:is|would be)(?: to| that we)?:? "
+    r"|(?:(?:shall|should) (?:I|we)|(?:do you )?want me to|would you like me to) (?:also )?|how about (?:we )?"
+    r"|(?:I|we)(?:'ve| have)? (?:decided|agreed) (?:to |that (?=we)|(?=we))"
+    r"|(?:I think )?(?:we|you) (?:should|could) (?!not\b|never\b|have\b)"
+    r"|I(?:'d| would) (?=go with|use|keep|move|store|switch|put|set up|add|split|replace|host|build)"
+    r"|the (?:right |clean(?:e[rs]t?)? |simple(?:r|st) |safe(?:r|st) |better |best |proper )?"
+    r"(?:fix|solution|approach|design|way) is to ",
+    re.IGNORECASE,
+)
+# An agent announces its work in the first person, which a heading does not need.
+_ANNOUNCES = re.compile(
+    r"(?:(?:now|next|first|so|then),? )?(?:if you(?:'d)? (?:want|like),? )?"
+    r"I(?:'ll| will|'m going to| am going to| can| could|'m(?= \w+ing)|(?:'ve| have)?(?= \w+ed\b))"
+    r"(?: also| just| now)? (?!not\b|never\b|need\b)",
+    re.IGNORECASE,
+)
 _REASON = re.compile(
-    r"(?:[,;]|\s[—–-])?\s+((?:because|so that|(?<=, )since|since(?= (?:we|it|they|the|there|that|this|I|you)\b))\s(?!of (?:this|that)).{8,})",
+    r"(?:[,;]|\s[—–-])?\s+((?:because|so that|(?<=, )since"
+    r"|since(?= (?:we|it|they|the|there|that|this|I|you)\b))\s(?!of (?:this|that)).{8,})",
     re.DOTALL,
 )
 _GIVES_A_REASON = re.compile(
@@ -48,7 +58,8 @@ _GIVES_A_REASON = re.compile(
 )
 _COMPLAINT = phrase(r"keeps? \w+ing|too \w+|can't|cannot|(?:doesn't|don't|won't) (?:scale|work|support|fit)")
 _POINTING = phrase(
-    r"^(?:\w+ ){0,2}(?:it|that|this|them|those|these|both|the same)(?= (?:to|in|on|as|is|was|for|and|but|then|now|again|out|up|way|one)\b|\W*$)|#\d{1,2}|option \w|above|below"
+    r"^(?:\w+ ){0,2}(?:it|that|this|them|those|these|both|the same)(?= (?:to|in|on|as|is|was|for|and|but|then|now"
+    r"|again|out|up|way|one)\b|\W*$)|#\d{1,2}|option \w|above|below"
 )
 _NARRATES = re.compile(r"(?:now,? )?(?:let me|I'll|I will|I'm|I am|I need to|next,? I)\b", re.IGNORECASE)
 _FILE_LIST = re.compile(r"`?[\w./-]+\.\w{1,5}(?::[\d-]+)?`?(?: ?\([^)]*\))? *(?:[-—–:]|$)")
@@ -70,15 +81,17 @@ def bare(text: str) -> str:
 
 def unframed(text: str) -> str:
     """ "I suggest we move X" and "Shall I move X?" both become "move X"."""
-    for frame, replacement in _FRAMES:
-        if found := frame.match(text):
-            return replacement + text[found.end() :].rstrip("?")
-    return text
+    if found := _LETS_NOT.match(text):
+        return f"do not {text[found.end() :]}"
+    found = _FRAME.match(text)
+    return text[found.end() :].rstrip("?") if found else text
 
 
 def claim_and_reason(sentence: Sentence, text: str | None = None) -> tuple[str, str | None]:
     """The reason is a slice of the sentence as it was said."""
     claim = unframed(text or bare(sentence.text))
+    if not sentence.user and (announcement := _ANNOUNCES.match(claim)):
+        claim = claim[announcement.end() :]
     said, kept = _REASON.search(sentence.passage.text), _REASON.search(claim)
     if (
         not said

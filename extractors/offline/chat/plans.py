@@ -19,7 +19,7 @@ _DECISIONS = phrase(r"decisions?|decided")
 
 
 def with_plans(findings: Sequence[Finding], everything: Sequence[Sentence]) -> Iterator[Finding]:
-    """What the assistant did by an approved plan is the user's decision; and a plan with no such trace is one itself."""
+    """What the assistant did by an approved plan is the user's decision, and so is a plan with no such trace."""
     plans = [list(own) for _, own in groupby((s for s in everything if s.act in PLAN_ACTS), key=lambda s: s.turn)]
     approved = [(s, terms(s.text)) for plan in plans if plan[0].act == "approved_plan" for s in plan]
     traced = set()

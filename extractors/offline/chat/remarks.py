@@ -1,26 +1,31 @@
 """Open questions, promises, blockers and facts: kinds that a sentence's wording gives away."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ....knowledge.records import Kind
 from ...entities import entities_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote
+from .intents import SETTLING, SURE_INTENT, Intent
 from .offers import offer_in
 from .phrasing import bare, standing, unframed
-from .stated import asks
+from .stated import asks, is_instruction
 from .wording import terms
 
 _OPEN = phrase(
-    r"open question|(?:still |yet |remains? )(?:undecided|unresolved|to be decided)|is undecided|tbd|(?:haven't|have not|not yet|can'?t|cannot)"
-    r" (?:yet )?(?:decided?|settled?|worked out|figured out|call it)|(?:still )?(?:need|have|got) to (?:(?:decide|settle) (?:if|how|what|who|where|when|on)|(?:decide|settle|work out|figure out) (?:whether|which))"
-    r"|(?:not sure|don'?t know|no idea) yet|still (?:not sure|don'?t know|unsure|torn)|up in the air|torn between"
+    r"open question|(?:still |yet |remains? )(?:undecided|unresolved|to be decided)|is undecided|tbd"
+    r"|(?:haven't|have not|not yet|can'?t|cannot) (?:yet )?(?:decided?|settled?|worked out|figured out|call it)"
+    r"|(?:still )?(?:need|have|got) to (?:(?:decide|settle) (?:if|how|what|who|where|when|on)"
+    r"|(?:decide|settle|work out|figure out) (?:whether|which))|(?:not sure|don'?t know|no idea) yet"
+    r"|still (?:not sure|don'?t know|unsure|torn)|up in the air|torn between"
 )
 _PUT_OFF = phrase(
-    r"(?:let'?s|we(?:'ll| can| will| should)|I'll) (?:park|table|shelve|defer|postpone|punt|hold off|(?:revisit|come back to|decide) (?:\S+ ){0,6}(?:later|after|next|once|when))"
-    r"|^(?:park|table|shelve|defer|postpone) (?:that|this|it|the)|leav(?:e|ing) (?:\S+ ){1,5}(?:open|for later|undecided)|put (?:\S+ ){1,4}on hold"
+    r"(?:let(?:'?s| us)|we(?:'ll| can| will| should)|I'll) (?:park|table|shelve|defer|postpone|punt|hold off"
+    r"|(?:revisit|come back to|decide) (?:\S+ ){0,6}(?:later|after|next|once|when))"
+    r"|^(?:park|table|shelve|defer|postpone) (?:that|this|it|the)"
+    r"|leav(?:e|ing) (?:\S+ ){1,5}(?:open|for later|undecided)|put (?:\S+ ){1,4}on hold"
 )
 _LEFT_OPEN = phrase(
     r"(?:is|remains?|are) (?:still )?(?:an )?open (?:question|design)|out of scope (?:for|here)|not yet decided"
@@ -28,72 +33,93 @@ _LEFT_OPEN = phrase(
 )
 # An agent that says this has often done the thing two turns later, so it is only put up for review.
 _FOR_LATER = phrase(
-    r"(?:as|for|in|to) a (?:separate |future |later )?follow-?up|still open|deferred|needs? (?:a|your) (?:decision|call)"
-    r"|(?:a|for) (?:separate|future|later) (?:pr|change|refactor|issue|ticket)"
+    r"(?:as|for|in|to) a (?:separate |future |later )?follow-?up|still open|deferred"
+    r"|needs? (?:a|your) (?:decision|call)|(?:a|for) (?:separate|future|later) (?:pr|change|refactor|issue|ticket)"
 )
 _WHEN = (
-    r"(?:by|before|on|this|next|until) (?:the )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|week(?:end)?|month|sprint|quarter|eod|end of \w+|release|launch"
-    r"|evening|afternoon|morning|session|\d+(?:st|nd|rd|th|[ap]m)|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+)|tomorrow|tonight|later(?: today)?|after (?:the )?(?:release|launch|lunch)|in (?:a follow-?up|the morning|a separate pr)"
+    r"(?:by|before|on|this|next|until) (?:the )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|week(?:end)?|month"
+    r"|sprint|quarter|eod|end of \w+|release|launch|evening|afternoon|morning|session|\d+(?:st|nd|rd|th|[ap]m)"
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+)|tomorrow|tonight|later(?: today)?"
+    r"|after (?:the )?(?:release|launch|lunch)|in (?:a follow-?up|the morning|a separate pr)"
 )
 _PROMISE = phrase(
-    rf"(?:I|we)(?:'ll| will|'m going to| am going to| promise to)(?! not| be\b| need| see| know| have to| probably| think| try) \w+ .*(?:{_WHEN})|(?:{_WHEN}),? I(?:'ll| will) \w+|I promised? (?:\w+ )?to|I owe \w+"
+    r"(?:I|we)(?:'ll| will|'m going to| am going to| promise to)(?! not| be\b| need| see| know| have to| probably"
+    rf"| think| try) \w+ .*(?:{_WHEN})|(?:{_WHEN}),? I(?:'ll| will) \w+|I promised? (?:\w+ )?to|I owe \w+"
 )
 _BLOCKED = phrase(
-    r"(?:we|I)(?:'re|'m| are| am) (?:still |completely )?(?:blocked|stuck waiting)|(?:is|are) (?:still )?blocked (?:on|until)|^(?:still )?blocked (?:on|by|until)|^blocker(?=:)"
-    r"|(?:^|(?:we|I)(?:'re|'m| are| am) )(?:still )?waiting (?:on|for) \S.* (?:to|before|from)|(?:can'?t|cannot) (?:\w+ ){1,5}until (?!you\b)\w+"
+    r"(?:we|I)(?:'re|'m| are| am) (?:still |completely )?(?:blocked|stuck (?:waiting|.* until))"
+    r"|(?:is|are) (?:still )?blocked(?= on\b| until\b|[,:;])|^(?:still )?blocked (?:on|by|until)|^blocker(?=:)"
+    r"|(?:^|(?:we|I)(?:'re|'m| are| am) )(?:still )?waiting (?:on|for) \S.* (?:to|before|from)"
+    r"|(?:can'?t|cannot) (?:\w+ ){1,5}until (?!you\b)\w+"
 )
 _LIVES = phrase(
-    r"(?:still )?(?:runs?|running|lives?|sits?|listens?|is hosted|are hosted|is stored|are stored|is (?:on|at)|hosts|serves|writes to|kicks off|fires)"
+    r"(?:still )?(?:runs?|running|lives?|sits?|listens?|is hosted|are hosted|is stored|are stored|is (?:on|at)|hosts"
+    r"|serves|writes to|kicks off|fires)"
 )
 _INSTALLATION = phrase(
-    r"cron\w*|legacy|old (?:box|server|system|host|machine|database|db|app|site|vm)|nightly|scheduled (?:task|job)|(?:prod(?:uction)?|staging) (?:database|db|server|box|host)|mainframe|on-?prem\w*"
+    r"cron\w*|legacy|old (?:box|server|system|host|machine|database|db|app|site|vm)|nightly|scheduled (?:task|job)"
+    r"|(?:prod(?:uction)?|staging) (?:database|db|server|box|host)|mainframe|on-?prem\w*"
 )
 _COMES_FROM = phrase(
-    r"(?:comes?|come in|arrives?|(?:is|are|gets?) (?:\w+ly )?(?:pulled|fetched|sourced|imported|scraped|downloaded|synced|loaded|exported|taken)) (?:\w+ )?from"
-    r"|we (?:get|pull|fetch|scrape|import|download|source|take|buy) (?:\S+ ){1,5}from|(?:data source|source of truth) (?:for \S.* )?is|is (?:the|our) (?:data source|source of truth)"
+    r"(?:comes?|come in|arrives?|(?:is|are|gets?) (?:\w+ly )?(?:pulled|fetched|sourced|imported|scraped|downloaded"
+    r"|synced|loaded|exported|taken)) (?:\w+ )?from|we (?:get|pull|fetch|scrape|import|download|source|take"
+    r"|buy) (?:\S+ ){1,5}from|(?:data source|source of truth) (?:for \S.* )?is"
+    r"|is (?:the|our) (?:data source|source of truth)"
 )
 _FEED = phrase(
-    r"feeds?|api|csv|xlsx?|spreadsheets?|sheets?|exports?|dumps?|s?ftp|data(?:set|base)?|warehouse|bucket|portal|website|registry|vendor|provider|endpoint"
+    r"feeds?|api|csv|xlsx?|spreadsheets?|sheets?|exports?|dumps?|s?ftp|data(?:set|base)?|warehouse|bucket|portal"
+    r"|website|registry|vendor|provider|endpoint"
 )
 _NOT_DATA = phrase(r"errors?|warnings?|bugs?|failures?|messages?|output|this|that|it|problem|issue")
 _LEARNT = phrase(
-    r"(?:it )?turn(?:s|ed) out|lessons? learn(?:ed|t)|^(?:lesson|gotcha|til|note to self)(?= ?:)|(?:the )?root cause (?:was|is)|^root cause(?=\W{0,3}:)|(?:I|we) (?:learn(?:ed|t)|found out|discovered) that|the (?:culprit|cause) was"
+    r"(?:it )?turn(?:s|ed) out|lessons? learn(?:ed|t)|^(?:lesson|gotcha|til|note to self)(?= ?:)"
+    r"|(?:the )?root cause (?:was|is)|^root cause(?=\W{0,3}:)|(?:I|we) (?:learn(?:ed|t)|found out|discovered) that"
+    r"|the (?:culprit|cause) was"
 )
-_FIGURE = r"~?\d[\d,.]* ?(?:ms|s|secs?|seconds?|min(?:ute)?s?|hours?|[KMG]i?B|%)"
+_FIGURE = r"(?:~|about |under |over )?\d[\d,.]* ?(?:ms|s|secs?|seconds?|min(?:ute)?s?|hours?|[KMG]i?B|%)"
 _MEASURED = phrase(
-    rf"(?:went|dropped|fell|down|cut|reduced|improved|rose|up) (?:\S+ ){{0,5}}from {_FIGURE} to {_FIGURE}"
+    rf"(?:went|dropped|fell|down|cut|reduced|improved|rose|up) (?:\S+ ){{0,5}}from {_FIGURE} (?:down )?to {_FIGURE}"
 )
 _SHIPPED = phrase(
-    r"went live|(?:is|are) (?:now )?(?:live|in production)|(?:we|I) (?:shipped|launched|released)|(?:migration|rollout|cutover) (?:is |was )?(?:done|complete|finished)"
+    r"went live|results are in|made no difference|(?:is|are) (?:now )?(?:live|in production)"
+    r"|(?:we|I) (?:shipped|launched|released)|(?:migration|rollout|cutover) (?:is |was )?(?:done|complete|finished)"
 )
 _RESOLVES = phrase(
-    r"finished|done|completed?|sent|wrote|written|renewed|shipped|merged|deployed|delivered|published|sorted|settled|resolved|answered|confirmed"
-    r"|approved|granted|arrived|unblocked|got back|heard back|came (?:back|through)|replied|the answer|is (?:now )?(?:in|up|live|ready)|(?:I|we)(?:'ve| have)? (?:just |finally )?\w+ed"
+    r"finished|done|completed?|sent|wrote|written|renewed|shipped|merged|deployed|delivered|published|sorted|settled"
+    r"|resolved|answered|confirmed|approved|granted|arrived|unblocked|got back|heard back|came (?:back|through)"
+    r"|replied|the answer|is (?:now )?(?:in|up|live|ready)|^\W*(?:just |finally )?\w+ed(?= the| our| my| a )"
+    r"|(?:I|we)(?:'ve| have)? (?:just |finally )?\w+ed"
 )
+_LIFTED = phrase(r"unblocked|no longer|finally|got back|heard back|came (?:back|through)|settled|finished|done")
 _LOOKS_BACK = 12
 
 
-def remarks(chapter: Sequence[Sentence], foreign: set[tuple[int, int]]) -> Iterator[Finding]:
+def remarks(
+    chapter: Sequence[Sentence], foreign: set[tuple[int, int]], intents: Mapping[tuple[int, int], Intent]
+) -> Iterator[Finding]:
     for n, sentence in enumerate(chapter):
-        if (
-            sentence.key in foreign
-            or sentence.passage.kind != "prose"
-            or sentence.act not in ("speech", "rejection", "command")
-        ):
+        if sentence.key in foreign or sentence.passage.kind != "prose" or sentence.act in ("answer", "question"):
             continue
         said = without_quotations(sentence.text)
+        intent = intents.get(sentence.key)
+        guess = intent.kind if intent and intent.chance >= SURE_INTENT and intent.kind not in SETTLING else None
         if not sentence.user:
             yield from _of_assistant(sentence, said)
         elif DAYDREAM.search(said):
             continue
         elif _OPEN.search(said) or _PUT_OFF.search(bare(said)):
-            yield from _left_open(chapter, n)
+            yield from _left_open(chapter, n, EXPLICIT)
+        elif guess == "open_question":
+            yield from _left_open(chapter, n, LIKELY)
         elif not asks(text := bare(sentence.text)) and len(terms(text)) >= 2:
-            if (found := _kind_of(said, without_quotations(text))) and not is_small_talk(text):
-                yield Finding(
-                    found[0], text, ((sentence, "states"),), found[1] if standing(sentence) > 0.2 else DOUBTFUL
-                )
-            if _RESOLVES.search(said) and sentence.siblings <= 12:
+            resolves = _RESOLVES.search(said)
+            found = _kind_of(said, without_quotations(text))
+            if not found and guess and len(terms(text)) >= 3 and not _LIFTED.search(said):
+                found = guess, LIKELY
+            if found and not is_small_talk(text):
+                doubted = standing(sentence) <= 0.2 or (intent and intent.nothing > 0.97)
+                yield Finding(found[0], text, ((sentence, "states"),), DOUBTFUL if doubted else found[1])
+            if resolves and sentence.siblings <= 12 and not is_instruction(text):
                 yield Finding("outcome", text, ((sentence, "states"),), DOUBTFUL, signal=True)
 
 
@@ -141,7 +167,7 @@ def _of_assistant(sentence: Sentence, said: str) -> Iterator[Finding]:
         yield Finding(kind, bare(sentence.text), ((sentence, "states"),), confidence, "assistant")
 
 
-def _left_open(chapter: Sequence[Sentence], n: int) -> Iterator[Finding]:
+def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterator[Finding]:
     """ "Let's park that" takes its subject from the question that it follows."""
     sentence = chapter[n]
     text = bare(sentence.text)
@@ -182,7 +208,7 @@ def _left_open(chapter: Sequence[Sentence], n: int) -> Iterator[Finding]:
         "open_question",
         bare(question.text),
         quotes,
-        EXPLICIT,
+        confidence,
         options=tuple(bare(option.text) for option in options),
         recommendation=advice and unframed(bare(advice.text)),
     )

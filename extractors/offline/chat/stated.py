@@ -1,62 +1,96 @@
 """Choices and rules that one sentence states outright."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ....knowledge.records import Kind
+from ...entities_technologies import technologies_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote
+from .intents import SETTLING, SURE_INTENT, Intent
 from .phrasing import bare, claim_and_reason, reason_beside, unframed
 from .wording import terms
 
 _PICK = r"use|go with|stick (?:with|to)|stay (?:with|on)|switch|migrate|standardi[sz]e|adopt|settle on"
 _SHAPE = (
-    rf"{_PICK}|store|keep|move|drop|ditch|replace|host|pin|cap|limit|serve|charge|bill|require|support|default|retire|split"
-    r"|cache|encrypt|allow|ban|disable|enable|rename|put|send|save|render|treat|stop (?:using|supporting)|get rid of|go back to"
+    rf"{_PICK}|store|keep|move|drop|ditch|replace|host|pin|cap|limit|serve|charge|bill|require|support|default|retire"
+    r"|split|cache|encrypt|allow|ban|disable|enable|rename|put|send|save|render|treat|stop (?:using|supporting)"
+    r"|get rid of|go back to"
 )
 _DECIDED = phrase(
-    r"^(?:final )?(?:decision|decided|verdict|final call)(?= ?[:—–])|(?:I|we|the team)(?:'ve| have| has)? (?:finally |just |already |all )?"
-    r"(?:decided|agreed (?:to|on|that)|settled on|opted|chose|chosen|picked|landed on|went with)|(?:our|my|the) decision is"
-    r"|(?:we|I)(?:'re|'m|m| are| am) (?:now |definitely |just )?(?:going with|sticking (?:with|to)|staying (?:with|on)|switching|moving \S.* to"
-    r"|moving to|migrating|dropping|ditching|standardi[sz]ing|adopting|(?:not )?going to (?:use|build|support)|not (?:doing|building|supporting))"
-    rf"|we(?:'ll| will| shall) (?:just |now |only |not |never )*(?:{_SHAPE}|build|deploy|run|ship|write)|I(?:'ll| will) (?:just )?(?:go with|stick with)"
-    rf"|we won't (?:be )?(?:{_SHAPE}|build|do|offer|ship)\w*|let'?s (?:just |not )?(?:{_PICK})|^going with|that'?s final|^\S+(?: \S+){{0,2}} it is(?=\W*$|,| for)"
+    r"^(?:final )?(?:decision|decided|verdict|final call)(?= ?[:—–])"
+    r"|(?:I|we|the team)(?:'ve| have| has)? (?:finally |just |already |all )?(?:decided|agreed (?:to|on|that)"
+    r"|settled on|opted|chose|chosen|picked|landed on|went with)|(?:our|my|the) decision is"
+    r"|(?:we|I)(?:'re|'m|m| are| am) (?:now |definitely |just )?(?:going with|sticking (?:with|to)"
+    r"|staying (?:with|on)|switching|moving \S.* to|moving to|migrating|dropping|ditching|standardi[sz]ing|adopting"
+    r"|(?:not )?going to (?:use|build|support|host|offer|store)|not (?:doing|building|supporting))"
+    rf"|we(?:'ll| will| shall) (?:just |now |only |not |never )*(?:{_SHAPE}|build|deploy|run|ship|write)"
+    rf"|I(?:'ll| will) (?:just )?(?:go with|stick with)|we won't (?:be )?(?:{_SHAPE}|build|do|offer|ship)\w*"
+    rf"|let(?:'?s| us) (?:just |not )?(?:{_PICK})|let'?s not (?:support|build|offer|store)|^going with"
+    r"|made up (?:my|our) minds?|that'?s final|^\S+(?: \S+){0,2} it is(?=\W*$|,| for)"
 )
 _DIRECTS = phrase(
-    rf"^(?:(?:for|in|on) [^,]{{3,40}}, )?(?:let'?s |we should |I want to |we need to )?(?:just |not |don't |do not |only )?(?:{_SHAPE})"
-    r"|^let'?s (?:not )?(?:make|build|do|deploy|run|ship|set|remove|skip|leave|call|name|have|add)|^make \S.* (?:the default|optional|required|mandatory)"
-    r"|^(?:deploy|run|build|write|set) \S.* (?:instead|from now on)|(?<=[,;] )(?:just )?(?:use|go with|stick with) (?!it|that|this|them)\w+"
+    r"^(?:(?:for|in|on) [^,]{3,40}, )?(?:let'?s |we should |I want to |we need to )?(?:just |not |don't |do not "
+    rf"|only )?(?:{_SHAPE})|^let'?s (?:not )?(?:make|build|do|deploy|run|ship|set|remove|skip|leave|call|name|have"
+    r"|add)|^make \S.* (?:the default|optional|required|mandatory)"
+    r"|^(?!(?:it|this|that|I|you|they)\b)(?:[\w-]+ ){1,4}will (?:now )?(?:use|be (?:hosted|stored|kept|sent))"
+    r"|^(?:deploy|run|build|write|set) \S.* (?:instead|from now on)"
+    r"|(?<=[,;] )(?:just )?(?:use|go with|stick with) (?!it|that|this|them)\w+"
+)
+_INTENDS = phrase(
+    r"we(?:'ll| will|'re going to| are going to) (?!need|have|see|look|try|get|talk|be\b)\w+"
+    r"|(?:we're|we are) replacing|change(?= .* to )"
 )
 _WITHDRAWS = re.compile(
-    r"\b(?:scratch|scrap|forget(?: about)?|ditch|never ?mind|done with|no more|give up on) (?:the |using )?([^,.;:!?]{2,40})[,.;:!]?\s*",
+    r"\b(?:scratch|scrap|forget(?: about)?|ditch|never ?mind|changed (?:my|our) minds? (?:about|on)|done with|no more"
+    r"|give up on) (?:the |using )?([^,.;:!?]{2,40})[,.;:!]?\s*",
     re.IGNORECASE,
 )
 _LASTING = phrase(
-    r"^(?:hard |new |house |ground )?(?:rule|requirement|policy|constraint)s?(?=[^:]{0,20}:)|from (?:now|here) on|going forward|must (?:never|always)"
-    r"|non-negotiable|under no circumstances|at all times|(?:legally|by law) required|hard requirement"
+    r"^(?:hard |new |house |ground )?(?:rule|requirement|policy|constraint)s?(?=[^:]{0,20}:)|from (?:now|here) on"
+    r"|going forward|must (?:never|always)|non-negotiable|under no circumstances|at all times"
+    r"|(?:legally|by law) required|hard requirement"
 )
 _MUST = phrase(
-    r"^(?:never|always|don't ever|do not ever) (?!mind|seen|heard|had|been|thought|knew|used|happens?|fails?|gets?|the\b|a\b)\w+"
-    r"|(?<!\bI )(?<!\byou )(?<!\bthat )(?<!\bit )(?<!\bthis )(?<!\bthere )(?<!\bsomething )"
-    r"(?:must(?! (?:have|be (?:a|an|the|some\w*|why|wrong|broken|\w+ing))\b)|(?:should|can|may|shall) (?:never|always)|(?:has|have|needs?) to (?:always|work|stay|support|run|remain))"
+    r"^(?:never|always|don't ever|do not ever) (?!mind|seen|heard|had|been|thought|knew|used|happens?|fails?|gets?"
+    r"|the\b|a\b)\w+|(?<!\bI )(?<!\byou )(?<!\bthat )(?<!\bit )(?<!\bthis )(?<!\bthere )(?<!\bsomething"
+    r" )(?:must(?! (?:have|be (?:a|an|the|some\w*|why|wrong|broken|\w+ing))\b)"
+    r"|(?:should|can|may|shall) (?:never|always)|(?:has|have|needs?) to (?:always|work|stay|support|run|remain"
+    r"|keep \w+ing))"
 )
 _PREFERS = phrase(
-    r"(?:I|we) (?:really |generally |usually |much |strongly |always )?(?:prefer|like \S.* (?:better|over|more than))|my preference"
-    r"|(?:I|we) (?:always|never) (?:want|use|write)|I (?:hate|dislike|can't stand)|I'm not a fan of"
+    r"(?:I|we) (?:really |generally |usually |much |strongly |always )?(?:prefer|like \S.* (?:better|over|more than))"
+    r"|my preference|(?:I|we) (?:always|never) (?:want|use|write)|I (?:hate|dislike|can't stand)|I'm not a fan of"
 )
 _CHOSE_ALONE = phrase(
-    r"I(?:'ve| have)? (?:also |deliberately |intentionally )?(?:chose|chosen|picked|opted|decided|went with|gone with|settled on)"
-    r"|I(?:'ve| have)? (?:used|kept|made|put|stored|set|left) \S.* (?:rather than|instead of)"
+    r"I(?:'ve| have)? (?:also |deliberately |intentionally )?(?:chose|chosen|picked|opted|decided|went with|gone with"
+    r"|settled on)|I(?:'ve| have)? (?:used|kept|made|put|stored|set|left) \S.* (?:rather than|instead of)"
+)
+_CHOSEN_OPTION = phrase(
+    r"(?:chose|chosen|picked|went with|opted for|used) (?:an? |the )?(.{2,40}?)(?= for | as | to | rather | instead "
+    r"| over |[,.]|$)"
+)
+_OBJECTS = phrase(
+    r"^no|nope|won't (?:do|work)|instead|rather|wrong|don't|do not|not (?:ok|good|acceptable)|undo|revert"
 )
 _ASKS = re.compile(
-    r"\?\W*$|^(?:what|why|how|when|where|which|who|is|are|does|did|do (?:we|you|i)|should|shall|can|could|would|will)(?:'?s)?\b",
+    r"\?\W*$|^(?:what|why|how|when|where|which|who|is|are|does|did|do (?:we|you|i)|should|shall|can|could|would"
+    r"|will)(?:'?s)?\b",
+    re.IGNORECASE,
+)
+_IMPERATIVE = re.compile(
+    r"(?:just|only|simply|instead,?|let'?s|we'll|we will|don'?t|do not) \w+ \S"
+    r"|(?!(?:it|that|this|there|all|in|on|at|for|with|of|to|and|is|was|not|what|such|like|too)\b|\w+(?:s|ed|ing)\b)"
+    r"\w+ (?:the|an?|all|every\w*|each|our|it|them) \S",
     re.IGNORECASE,
 )
 _PREAMBLE = re.compile(r"[\w' ]{2,30}[:,] +|.{5,60}? and (?=(?:I|we)\b)", re.IGNORECASE)
 # A preamble like this only changes the subject. Any other may be the subject, as in "Backups: keep 30 days".
 _ASIDE = phrase(
-    r"(?:un)?related|context|reminder|real work|business|back to \w+|heads up|(?:other|next|last|one|first) thing|thought|slept|thinking|talked|news"
+    r"(?:un)?related|context|reminder|real work|business|back to \w+|heads up|(?:other|next|last|one|first) thing"
+    r"|thought|slept|thinking|talked|news"
 )
 
 
@@ -64,83 +98,125 @@ def asks(text: str) -> bool:
     return bool(_ASKS.search(text))
 
 
-def stated(chapter: Sequence[Sentence], foreign: set[tuple[int, int]]) -> Iterator[Finding]:
+def stated(
+    chapter: Sequence[Sentence], foreign: set[tuple[int, int]], intents: Mapping[tuple[int, int], Intent]
+) -> Iterator[Finding]:
     for n, sentence in enumerate(chapter):
         if sentence.key in foreign or sentence.passage.kind != "prose" or sentence.act == "answer":
             continue
-        found = _by_user(sentence) if sentence.user else _by_assistant(sentence)
+        before, after = (_in_turn(chapter, m, sentence.turn) for m in (n - 1, n + 1))
+        found = _by_user(sentence, before, intents.get(sentence.key)) if sentence.user else _by_assistant(sentence)
         if not found:
             continue
         kind, text, confidence = found
-        before, after = (
-            chapter[m] if 0 <= m < len(chapter) and chapter[m].turn == sentence.turn else None for m in (n - 1, n + 1)
-        )
-        if (
-            before
-            and before.passage.line == sentence.passage.line
-            and DAYDREAM.search(before.text)
-            and sentence.position == 1
-        ):
+        if before and sentence.position == 1 and DAYDREAM.search(before.text) and confidence < EXPLICIT:
             confidence = DOUBTFUL
         claim, reason = claim_and_reason(sentence, text)
         quotes: list[Quote] = [(sentence, "states")]
         if not reason and (beside := reason_beside(sentence, before, after)):
             reason = beside.passage.text
             quotes.append((beside, "explains"))
-        withdrawn = [
-            (s, m[1].strip()) for s in (sentence, before, after) if s and s.user and (m := _WITHDRAWS.search(s.text))
-        ]
-        quotes += [(s, "states") for s, _ in withdrawn]
+        near = (s for s in (sentence, before, after) if s and s.user)
+        withdrawn = {s: withdrawal[1].strip() for s in near if (withdrawal := _WITHDRAWS.search(s.text))}
+        quotes += [(s, "states") for s in withdrawn]
         role = "user" if sentence.user else "assistant"
-        yield Finding(
-            kind,
-            claim,
-            tuple(quotes),
-            confidence,
-            role,
-            rationale=reason,
-            replaces=tuple(name for _, name in withdrawn),
-        )
+        yield Finding(kind, claim, tuple(quotes), confidence, role, rationale=reason, replaces=(*withdrawn.values(),))
 
 
-def _by_user(sentence: Sentence) -> tuple[Kind, str, float] | None:
+def with_vetoes(findings: Sequence[Finding], chapter: Sequence[Sentence]) -> Iterator[Finding]:
+    """When the user objects to what the assistant just chose, and chooses on the same subject, that replaces it."""
+    objections = {s.exchange for s in chapter if s.user and s.position <= 1 and _OBJECTS.search(s.text)}
+    chosen = {f.quotes[0][0].exchange + 1: f for f in findings if f.settles and f.by == "assistant"}
+    for finding in findings:
+        exchange = finding.quotes[0][0].exchange
+        vetoed = chosen.get(exchange) if finding.settles and finding.by == "user" and exchange in objections else None
+        option = vetoed and _CHOSEN_OPTION.search(vetoed.statement)
+        if (
+            vetoed
+            and option
+            and terms(vetoed.statement) & terms(finding.statement)
+            and not terms(option[1]) <= terms(finding.statement)
+        ):
+            finding = replace(finding, replaces=(*finding.replaces, option[1]))
+        yield finding
+
+
+def is_instruction(text: str) -> bool:
+    """Whether it has the form of an order, whatever its verb."""
+    return bool(_IMPERATIVE.match(text)) and not (asks(text) or HEDGE.search(_main_clause(text)) or is_chore(text))
+
+
+def _in_turn(chapter: Sequence[Sentence], n: int, turn: int) -> Sentence | None:
+    return chapter[n] if 0 <= n < len(chapter) and chapter[n].turn == turn else None
+
+
+def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None) -> tuple[Kind, str, float] | None:
     said = without_quotations(sentence.text)
     text = bare(sentence.text)
-    if (withdrawal := _WITHDRAWS.match(text)) and len(terms(text[withdrawal.end() :])) >= 1:
+    withdrawal = _WITHDRAWS.match(text)
+    if withdrawal and terms(text[withdrawal.end() :]):
         text = bare(text[withdrawal.end() :])
-    wording = without_quotations(text)
-    preamble = _PREAMBLE.match(text)
-    if preamble and not (
-        _DIRECTS.match(text) or HEDGE.search(preamble[0]) or HEARSAY.search(preamble[0]) or asks(text)
-    ):
-        rest = bare(text[preamble.end() :])
-        if _DECIDED.match(rest) or (_DIRECTS.match(rest) and preamble[0].rstrip().endswith(":")):
-            text, wording = rest if _ASIDE.search(preamble[0]) else text, without_quotations(rest)
-    cue = _LASTING.search(said) or _DECIDED.search(wording) or _DECIDED.search(said.lstrip("*# "))
-    kind: Kind
-    if _LASTING.search(said) and not _DECIDED.search(wording):
-        kind, confidence = "requirement", EXPLICIT
-    elif cue:
-        kind, confidence = "decision", EXPLICIT
-    elif cue := _PREFERS.search(wording):
-        kind, confidence = "preference", LIKELY
-    elif cue := _MUST.search(wording):
-        kind, confidence = "requirement", LIKELY
-    elif cue := _DIRECTS.search(wording):
-        kind, confidence = "decision", LIKELY
-    else:
-        return None
-    # What follows the first comma is often a reason, and may well hold a "might" or a "would".
-    main = wording[: cue.end()] + re.split(r"[,;]| because | since | so ", wording[cue.end() :])[0]
-    question = wording.rstrip().endswith("?") or (asks(wording) and not wording.lower().startswith("when"))
-    if question or DAYDREAM.search(said) or HEDGE.search(main) or HEARSAY.search(wording[: cue.end()]):
+    text, wording = _past_preamble(text)
+    kind, confidence, cue = _by_phrase(said, wording)
+    changes_course = withdrawal or sentence.act == "rejection" or (before and _WITHDRAWS.search(before.text))
+    if not cue and not (changes_course and is_instruction(wording)):
+        if withdrawal or not intent or intent.kind not in SETTLING or intent.chance < SURE_INTENT:
+            return None
+        kind = intent.kind
+    elif confidence < EXPLICIT and intent and intent.nothing > 0.9 and not (changes_course or _names_a_product(text)):
+        confidence = DOUBTFUL
+    end = cue.end() if cue else 0
+    main = wording[:end] + _main_clause(wording[end:])
+    question = (
+        wording.rstrip().endswith("?")
+        or (not cue and wording.endswith(":"))
+        or (asks(wording) and not wording.lower().startswith("when"))
+    )
+    if question or DAYDREAM.search(said) or HEDGE.search(main) or HEARSAY.search(wording[:end] if cue else main):
         return None
     if (confidence < EXPLICIT or kind == "decision") and is_chore(unframed(main)):
         return None
-    subject = terms(wording) - terms(cue[0] if len(cue[0].split()) <= 4 and " it is" not in cue[0] else "")
-    if not subject or is_small_talk(text):
+    subject = terms(wording) - terms(cue[0] if cue and len(cue[0].split()) <= 4 and " it is" not in cue[0] else "")
+    if not subject or (is_small_talk(text) and not (intent and intent.nothing < 0.1)):
         return None
     return kind, text, confidence if len(subject) >= 2 or confidence == EXPLICIT else DOUBTFUL
+
+
+def _past_preamble(text: str) -> tuple[str, str]:
+    """The text for the statement, and the part of it in which to look for a set phrase."""
+    preamble = _PREAMBLE.match(text)
+    doubted = preamble and (HEDGE.search(preamble[0]) or HEARSAY.search(preamble[0]) or asks(text))
+    if preamble and not doubted and not _DIRECTS.match(text):
+        rest = bare(text[preamble.end() :])
+        if _DECIDED.match(rest) or (_DIRECTS.match(rest) and preamble[0].rstrip().endswith(":")):
+            return rest if _ASIDE.search(preamble[0]) else text, without_quotations(rest)
+    return text, without_quotations(text)
+
+
+def _by_phrase(said: str, wording: str) -> tuple[Kind, float, re.Match[str] | None]:
+    if cue := _DECIDED.search(wording) or _DECIDED.search(said.lstrip("*# ")):
+        return "decision", EXPLICIT, cue
+    if cue := _LASTING.search(said):
+        picks = technologies_in(wording) and not re.search(r"(?i)\b(?:must|never|always|rule|all|every)\b", said)
+        return "decision" if picks else "requirement", EXPLICIT, cue
+    if cue := _PREFERS.search(wording):
+        return "preference", LIKELY, cue
+    if cue := _MUST.search(wording):
+        return "requirement", LIKELY, cue
+    return (
+        "decision",
+        LIKELY,
+        _DIRECTS.search(wording) or (_INTENDS.match(wording) if _names_a_product(wording) else None),
+    )
+
+
+def _names_a_product(text: str) -> bool:
+    return bool(technologies_in(text) or re.search(r" (?:with|using) [A-Z]\w+\W*$", text))
+
+
+def _main_clause(text: str) -> str:
+    """What follows the first comma is often a reason, and may well hold a "might" or a "would"."""
+    return re.split(r"[,;]| because | since | so ", text)[0]
 
 
 def _by_assistant(sentence: Sentence) -> tuple[Kind, str, float] | None:

@@ -12,7 +12,8 @@ import Stemmer
 from .dialogue import Sentence
 
 _TOKEN = re.compile(
-    r"(`[^`]*`|\S*[/_@]\S*\w|\w+\.\w[\w.]*|--\w[\w-]*|[A-Za-z]*[a-z][A-Z]\w*)|(\d+)|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|])"
+    r"(`[^`]*`|\S*[/_@]\S*\w|\w+\.\w[\w.]*|--\w[\w-]*|[A-Za-z]*[a-z][A-Z]\w*)|(\d+)"
+    r"|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|])"
 )
 _TERM = re.compile(r"\b[A-Za-z]{1,2}\d\b|[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|\d{2,}|[^\W\x00-\x7f]{2,}")
 _COMMON = frozenset(
