@@ -22,6 +22,7 @@ from .spans import Span, compile_gate, merged, outside_tags, stands_alone
 from .view import view_of
 
 _BATCH = 1 << 20  # characters scanned in one call
+_BETWEEN = "\n\0\n"  # the line ends stop a word, and the NUL stops what may run over lines
 _ROUNDS = 12
 _SECONDS, _SECONDS_PER_MB = 60, 60  # of CPU time: far more than any text needs
 _LONGEST_ANSWER = 400
@@ -38,7 +39,9 @@ class Masker:
         self.forgotten = forgotten
         self.model = settings.names_model if settings.names else None
         self.allowed = re.compile("|".join(map(_wildcard, settings.allow)) or "(?!)", re.IGNORECASE)
-        self.patterns = [(name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()]
+        self.patterns: list[tuple[str, Any]] = [
+            (name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()
+        ]
         denied = (r"\s+".join(map(re2.escape, entry.split())) for entry in sorted(settings.deny, key=len, reverse=True))
         self.denied: Any = re2.compile(f"(?i){'|'.join(denied)}") if settings.deny else None
 
@@ -105,13 +108,13 @@ class Masker:
             if _is_word(text, *match.span()):
                 yield Span(*match.span(), "PRIVATE")
         offset = 0
-        for part in text.split("\0") if self.patterns else ():  # one by one, so that ^ and $ mean what they say
+        for part in text.split(_BETWEEN) if self.patterns else ():  # one by one, so that ^ and $ mean what they say
             for kind, pattern in self.patterns:
                 for match in pattern.finditer(part):
                     start, end = match.span(min(1, pattern.groups))
                     if end > start and not self.allowed.fullmatch(part[start:end]):
                         yield Span(offset + start, offset + end, kind)
-            offset += len(part) + 1
+            offset += len(part) + len(_BETWEEN)
 
     def _allows(self, text: str, span: Span) -> bool:
         return bool(self.allowed.fullmatch(text, span.start, span.end))
@@ -146,12 +149,12 @@ def _is_word(text: str, start: int, end: int) -> bool:
 
 
 def _scan(texts: Iterable[str], spans_in: Callable[[str, str], Iterable[Span]]) -> Found:
-    """Scans many texts in few calls, joined by NULs, which no storable text holds."""
+    """Scans many texts in few calls, joined by what no storable text holds."""
     found: Found = defaultdict(list)
     for batch in _batches(texts):
-        joined = "\0".join(batch)
-        starts = [0, *accumulate(len(text) + 1 for text in batch)]
-        for span in spans_in(joined, "\0".join(map(view_of, batch))):
+        joined = _BETWEEN.join(batch)
+        starts = [0, *accumulate(len(text) + len(_BETWEEN) for text in batch)]
+        for span in spans_in(joined, _BETWEEN.join(map(view_of, batch))):
             place = bisect_right(starts, span.start) - 1
             text, start = batch[place], starts[place]
             found[text].append(span._replace(start=span.start - start, end=min(span.end - start, len(text))))

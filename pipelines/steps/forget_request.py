@@ -1,5 +1,6 @@
 """`onrecord forget`: what to erase, the erasing, and what could not be reached."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,15 +18,16 @@ from ...knowledge.settings.search import EmbeddingSettings
 from ...redaction.forgotten import SHORTEST
 from ...redaction.view import TAG, decoded
 from ...sources.projects.model import folded
-from . import page_files
+from . import issues_files, page_files
 from .assign_by_hand import find_conversation
 from .context import Run
 from .forget import remember, traces
-from .forget_store import Change, changed_cell
+from .forget_store import NAMELESS, Change, changed_cell
 from .pages import render_project
 from .reredact import apply_rules, read_everything_again
 from .review_files import all_files, stored_corrections
 
+_ESCAPE = re.compile(r"\\(?=[\W_])")
 _LARGEST_FILE_CHECKED = 20_000_000
 
 
@@ -115,6 +117,7 @@ def forget(run: Run, plan: Plan, refresh: Callable[[Run], None]) -> list[Path]:
     snapshot.publish(run.store, run.home)
     left += snapshot.remove_old(run.home)
     left += _renew_pages(run, rebuilt)
+    issues_files.clean_outdated(run)
     return sorted({*left, *_leftovers(run, plan, folders)})
 
 
@@ -129,7 +132,9 @@ def undo(run: Run, request: Request) -> None:
         forgotten = forgotten.without_thing(key, "project", folded(name))
     if forgotten == run.redactor.forgotten:
         raise OnrecordError("That was never forgotten. For a conversation, give its whole id.")
-    read_everything_again(run)
+    with run.store.transaction():
+        run.store.delete("inputs", "label", [NAMELESS])
+        read_everything_again(run)
     remember(run, forgotten)
 
 
@@ -197,11 +202,15 @@ def _leftovers(run: Run, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
     """Masks values in the kept copies of edited pages, and names every other file that holds something."""
     cited = [id[:8] for id in plan.ids]
     files = {path for folder in (run.home.path, *folders) for path in folder.rglob("*") if path.suffix != ".duckdb"}
+    files.update(path for folder in folders for path in folder.parent.glob("*.md.edited-*"))
     for path in sorted(files):
         try:
             if not path.is_file() or path.suffix == ".lock" or path.stat().st_size > _LARGEST_FILE_CHECKED:
                 continue
             text = decoded(path.read_bytes())
+            if ".md" in path.name:  # a page's escapes would hide a value
+                plain = _ESCAPE.sub("", text)
+                text = plain if run.redactor.without_forgotten(plain) != plain else text
             cleaned = run.redactor.without_forgotten(text)
             if ".md.edited-" not in path.name:
                 if cleaned != text:

@@ -6,10 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from ...knowledge.database import among
 from ...knowledge.search import indexing
 from ...knowledge.store import Store, frame_of
 
 Change = Callable[[str], str]
+
+NAMELESS = "(forgotten)"
 
 # What the steps make again at no cost: from one conversation, and from all of them together.
 _DERIVED = ("extractions", "candidates", "scripts", "conversation_terms", "artefact_states")
@@ -27,7 +30,16 @@ _ROWS = 2000
 
 def erase(store: Store, ids: Sequence[str]) -> None:
     """Deletes conversations, with every row that belongs to them or was made from them."""
+    condition, parameters = among("id", ids)
+    only_theirs = store.column(
+        f"SELECT input_key FROM conversations WHERE input_key IS NOT NULL GROUP BY 1 HAVING bool_and({condition})",
+        parameters,
+    )
     with store.transaction():
+        # A file is often named after its chat. Its row stays, so that it is not read again.
+        emptied, keys = among("key", only_theirs)
+        store.execute(f"UPDATE inputs SET label = '{NAMELESS}' WHERE {emptied}", keys)
+        store.delete("skips", "owner", only_theirs)
         store.delete("conversations", "id", ids)
         for table in _tables_of_conversations(store):
             store.delete(table, "conversation_id", ids)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..spans import Rule, Span, before, stands_alone
-from .values import key_like, placeholder, random_looking
-from .words import parts
+from .values import placeholder, random_looking
 
 _PREFIXES = (
     r"gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|cbt|soat|oas|sa|c)[-_]|xox[a-z][-.]|xapp-|sk-|[sr]k_(?:live|test)_|whsec_|"
@@ -15,6 +14,8 @@ _PREFIXES = (
     r"rubygems_|pul-|sq[upa]_|sgp_|phx_|fo1_|nfp_|rnd_|napi_|bkua_|CCIPAT_|pat-(?:na|eu)1-|sk_|AIza"
 )
 _PREFIXED = re.compile(rf"(?:{_PREFIXES})(.*)")
+# A piece of a name such as `sk-learn-pipeline-v2` or `npm_config_userAgent`.
+_WORDS = re.compile(r"(?:[A-Z]{0,15}|[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,12}){0,3})\d{0,4}")
 _SHAPES = (
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
     r"eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*)*[\w-]",  # a JSON Web Token
@@ -29,8 +30,7 @@ def _prefixed(view: str, start: int, end: int) -> Iterator[Span]:
     found = _PREFIXED.match(view, start, min(end, start + 200))
     if not found or not stands_alone(view, start, end) or placeholder(found[0]):
         return
-    body = found[1]
-    if key_like(body) or any(len(part) >= (8 if part.isdigit() else 16) for part in parts(body)):
+    if not all(map(_WORDS.fullmatch, re.split("[-_.=]", found[1]))):
         yield Span(start, end, "KEY")
 
 

@@ -98,10 +98,11 @@ def test_a_conversation_goes_and_stays_gone_until_it_is_let_back_in(tmp_path, ev
 def test_a_project_goes_with_its_pages_and_its_later_chats(home, tmp_path, everything):
     onrecord("forget", "--project", "Shop")
     assert "zebrawood" not in everything()
+    assert "shop" not in everything()
     write_export(tmp_path / "in" / "shop", SHOP, conversation("More zebrawood.", id="chat-shop-2"))
     assert "--undo" in onrecord("run", "in", "--out", "out/new").err
     assert "zebrawood" not in everything()
-    assert [path.name for path in (tmp_path / "out/new").iterdir()] == ["crm"]
+    assert [path.name for path in (tmp_path / "out/new").iterdir() if path.is_dir()] == ["crm"]
     before = contents(home.path)
     onrecord("run", "in", "--out", "out/new")
     assert contents(home.path) == before

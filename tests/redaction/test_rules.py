@@ -71,10 +71,9 @@ def test_broken_text_is_repaired_before_it_is_judged(redactor):
     assert redactor.text("\0".join("password=Monsoon#417")).startswith("password=[PASSWORD_")
 
 
-def test_a_text_is_judged_alike_alone_and_among_others(redactor):
-    rng.seed(2)
-    lines = [plant(template, make()) for template, make in PRIVATE]
-    for line, together in zip(lines, redactor.texts(lines), strict=True):
-        assert together != line
-        assert not redactor.leaks(together)
+def test_neighbouring_texts_neither_hide_a_value_nor_make_one(redactor):
+    rng.seed(1)
+    planted = [(template, make()) for template, make in PRIVATE]
+    clean = redactor.texts(plant(*pair) for pair in planted)
+    assert [t for (t, value), text in zip(planted, clean, strict=True) if shows(value, t, text)] == []
     assert redactor.texts(HARMLESS) == HARMLESS

@@ -10,6 +10,7 @@ from support import COMMAND, conversation, onrecord
 from onrecord.knowledge.errors import OnrecordError
 from onrecord.knowledge.home import Home
 from onrecord.redaction import redactor_for
+from onrecord.redaction.view import decoded
 
 
 def configured(home, text):
@@ -76,7 +77,11 @@ def test_names_with_a_real_model(home):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_the_command_keeps_lines_as_they_are(encoding):
+def test_piped_text_is_read_as_windows_writes_it(encoding):
+    assert decoded("café €".encode(encoding)) == "café €"
+
+
+def test_the_command_keeps_lines_as_they_are():
     text = "café\r\npassword: Monsoon#417\n\nno end"
-    done = subprocess.run([*COMMAND, "redact"], input=text.encode(encoding), capture_output=True, check=True)
+    done = subprocess.run([*COMMAND, "redact"], input=text.encode(), capture_output=True, check=True)
     assert kinds(done.stdout.decode()) == "café\r\npassword: [PASSWORD]\n\nno end"
