@@ -105,8 +105,9 @@ class Masker:
         for start, end in self.forgotten.places(self.key, text):
             yield Span(start, end, "FORGOTTEN")
         for match in self.denied.finditer(text) if self.denied else ():
-            if _is_word(text, *match.span()):
-                yield Span(*match.span(), "PRIVATE")
+            start, end = match.span()
+            if _is_word(text, start, end):
+                yield Span(start, end, "PRIVATE")
         offset = 0
         for part in text.split(_BETWEEN) if self.patterns else ():  # one by one, so that ^ and $ mean what they say
             for kind, pattern in self.patterns:
