@@ -37,9 +37,9 @@ def load_conversations(database: Database, ids: Sequence[str], *, speech_only: b
     )
     found = {header["id"]: header for header in headers}
     parts = {table: _load_parts(database, table, list(found)) for table in (["turns"] if speech_only else _PARTS)}
-    return [
-        Conversation(**found[id], **{table: tuple(parts[table][id]) for table in parts}) for id in ids if id in found
-    ]
+    for id, header in found.items():
+        header.update({table: tuple(parts[table][id]) for table in parts})
+    return [Conversation(**found[id]) for id in ids if id in found]
 
 
 def in_batches(database: Database, ids: Sequence[str], characters: int = 8_000_000) -> Iterator[list[str]]:

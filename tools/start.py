@@ -32,7 +32,9 @@ def install(with_tools: bool) -> None:
     wanted = ["--quiet", "--editable", ".", *(tomllib.loads(project)["dependency-groups"]["dev"] if with_tools else [])]
     pip = ("-m", "pip", "--disable-pip-version-check", "install")
     # uv is many times faster, but does not read pip's settings, which some networks need.
-    quick = succeeds(*pip, "--quiet", "uv") and succeeds("-m", "uv", "pip", "install", "--python", str(PYTHON), *wanted)
+    quick = succeeds(*pip, "--quiet", "uv") and succeeds(
+        "-m", "uv", "pip", "install", "--compile-bytecode", "--python", str(PYTHON), *wanted
+    )
     if not quick and not succeeds(*pip, *wanted):
         sys.exit("The install failed; the lines above say why.")
     installed.write_text(project, encoding="utf-8")

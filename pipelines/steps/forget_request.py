@@ -23,7 +23,7 @@ from .assign_by_hand import find_conversation
 from .context import Run
 from .forget import remember, traces
 from .forget_store import NAMELESS, Change, changed_cell
-from .pages import render_project
+from .rendering import render_project
 from .reredact import apply_rules, read_everything_again
 from .review_files import all_files, stored_corrections
 

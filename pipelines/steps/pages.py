@@ -1,38 +1,17 @@
 """Renders each project's pages and puts them in its folder."""
 
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from ... import __version__
-from ...knowledge import artefact_store
-from ...knowledge.database import Database
 from ...knowledge.errors import describe
 from ...knowledge.hashing import digest
-from ...knowledge.record_store import load_records
-from ...renderers.artefacts import artefact_pages
-from ...renderers.current import current_page
 from ...renderers.names import folder_names
-from ...renderers.page import TEMPLATES, Page
-from ...renderers.records import record_pages
-from ...renderers.scripts import script_pages
+from ...renderers.page import TEMPLATES
 from . import page_files
 from .context import Run
 from .page_files import Written
-
-
-def render_project(database: Database, project: str, renamed: Mapping[str, str] | None = None) -> dict[str, str]:
-    """File name to Markdown."""
-    page = Page(project, renamed or {})
-    records = load_records(database, "project = ?", [project])
-    pages = (
-        record_pages(records, page) | artefact_pages(database, project, page) | script_pages(database, project, page)
-    )
-    pending = database.value("SELECT count(*) FROM pending WHERE project = ?", [project])
-    listed = [name for name in pages if "/" not in name]
-    return {
-        "CURRENT.md": current_page(records, page, listed, artefact_store.lost_count(database, project), pending)
-    } | pages
+from .rendering import render_project
 
 
 def write_pages(run: Run) -> None:

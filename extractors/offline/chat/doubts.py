@@ -89,8 +89,7 @@ def without_quotations(text: str) -> str:
 
 
 def borrowed(chapter: Sequence[Sentence]) -> set[tuple[int, int]]:
-    """Sentences in the user's turns that are not the user's own mind: pasted after an introduction, inside quotation marks,
-    or said in mockery."""
+    """Sentences that are not the user's own mind: pasted after an introduction, quoted, or said in mockery."""
     mocking = {s.turn for s in chapter if s.user and s.siblings <= 4 and SARCASM.search(s.text)}
     found = {sentence.key for sentence in chapter if sentence.turn in mocking}
     turn, line, introduced, marks = -1, -1, None, 0

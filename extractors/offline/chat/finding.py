@@ -44,9 +44,14 @@ class Finding:
         return self.kind in ("decision", "requirement", "preference") and self.status in (None, "accepted")
 
 
+def quoting(purpose: Purpose, *sentences: Sentence | None) -> tuple[Quote, ...]:
+    return tuple((sentence, purpose) for sentence in sentences if sentence)
+
+
 def as_candidate(conversation: Conversation, finding: Finding) -> Candidate:
-    quotes = {sentence.key: (sentence, purpose) for sentence, purpose in reversed(finding.quotes)}
-    order = dict.fromkeys(sentence.key for sentence, _ in finding.quotes)
+    quotes: dict[tuple[int, int], Quote] = {}
+    for quote in finding.quotes:
+        quotes.setdefault(quote[0].key, quote)
     statement = as_statement(finding.statement)
     return Candidate(
         kind=finding.kind,
@@ -56,9 +61,7 @@ def as_candidate(conversation: Conversation, finding: Finding) -> Candidate:
         rationale=finding.rationale,
         extractor="offline",
         confidence=round(finding.confidence, 2),
-        evidence=tuple(
-            cite(conversation, quotes[key][0].turn, quotes[key][0].passage, quotes[key][1]) for key in order
-        ),
+        evidence=tuple(cite(conversation, s.turn, s.passage, purpose) for s, purpose in quotes.values()),
         options=tuple(map(as_statement, finding.options)),
         recommendation=finding.recommendation and as_statement(finding.recommendation),
         scope="global" if finding.settles and finding.by == "user" and _EVERYWHERE.search(statement) else "project",

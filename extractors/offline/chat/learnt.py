@@ -38,6 +38,7 @@ _BUSYWORK = phrase(
     r"|regression|coverage|comments?|assertions?)|(?:all )?(?:tests?|lint|build) (?:\w+ )?pass\w*|notic\w+|not sure"
     r"|seems|I (?:also )?(?:noticed|wonder|don't think)"
 )
+_UNSURE = phrase(r"maybe|perhaps|(?:may|might) (?:need|want)|not sure|I wonder|let's discuss")
 _BINDS = phrase(r"must|never|always|(?:needs?|has|have) to")
 _REFUSES = re.compile(r"\W*(?:no\b|nope|nah|don'?t|let'?s not)", re.I)
 
@@ -68,7 +69,8 @@ def settled_items(
         headed.add(lead.key)
         claim, reason = claim_and_reason(lead)
         support = [s for s in members if len(terms(s.text)) >= 2 and (voice or not s.user)]
-        cited = [lead, *([voice] if voice and len(voice.text) < 160 else []), *support, *([voice] if voice else [])]
+        words = [voice] if voice else []
+        cited = [lead, *(s for s in words if len(s.text) < 40), *support[:1], *words, *support[1:]]
         yield Finding(
             "requirement" if lead.user and reading.chances["rule"][row] > 0.2 and _BINDS.search(claim) else "decision",
             claim,
@@ -103,7 +105,9 @@ def _confidence(chance: float, clear: float) -> float:
 
 def _fitness(sentence: Sentence) -> float:
     claim, _ = claim_and_reason(sentence)
-    return 0.2 if is_chore(claim) or _BUSYWORK.match(claim) or claim.endswith("?") or standing(sentence) < 0.1 else 1
+    empty = len(terms(claim)) < 3 or standing(sentence) < 0.1
+    unsettled = claim.endswith("?") or _UNSURE.search(claim)
+    return 0.2 if empty or unsettled or is_chore(claim) or _BUSYWORK.match(claim) else 1
 
 
 def _voice(
@@ -125,8 +129,13 @@ def _may_head(sentence: Sentence, voice: Sentence | None) -> bool:
     """Whatever heads a decision of the user's is what the user replied to, what they asked for, or on its subject."""
     if voice is None:
         return not sentence.user
-    answered = sentence.last_word and sentence.exchange + 1 == voice.exchange
-    return answered or sentence.exchange == voice.exchange or len(terms(sentence.text) & terms(voice.text)) >= 2
+    shared = terms(sentence.text) & terms(voice.text)
+    if sentence.exchange == voice.exchange or len(shared) >= 2:
+        return True
+    if not (sentence.last_word and sentence.exchange + 1 == voice.exchange):
+        return False
+    # A reply that names something else, or a "yes" after a report of finished work, is about another sentence.
+    return bool(shared) or (len(terms(voice.text)) < 2 and not _is_carried_out(sentence))
 
 
 def _is_carried_out(sentence: Sentence) -> bool:

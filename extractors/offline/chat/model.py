@@ -51,7 +51,7 @@ class Vocabulary:
         ]
 
     def numbers(self, phrases: set[str]) -> list[int]:
-        return sorted(number for number in map(self.phrases.get, phrases) if number is not None)
+        return sorted(map(self.phrases.__getitem__, self.phrases.keys() & phrases))
 
 
 def phrase_weight(count: int) -> float:

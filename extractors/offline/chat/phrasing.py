@@ -14,17 +14,18 @@ _MARKER = re.compile(
 _FILLER = re.compile(
     r"(?:(?:ok(?:ay)?|ye(?:s|ah?|p)|yup|sure|right|alright|fine|cool|great|perfect|good(?: call| point| catch)?"
     r"|thanks|hm+|ah|oh|uh+|um+|well|so|and|but|also|anyway|actually|btw|fyi|honestly|then|please|done|agreed|got it"
-    r"|understood|you're right|nope|nah|on second thoughts?|change of plans?|by the way|on another note"
-    r"|for the record|separately|one more thing|in short|basically|now(?=,))(?:[\s,.!:;—–]|- )+"
-    r"|no(?: way)?[,.!:;—–]+\s*)+",
+    r"|understood|you're right|nope|nah|on second thoughts?|change of plans?|by the way|certainly|absolutely"
+    r"|of course|on another note|for the record|separately|one more thing|in short|basically|now(?=,))(?:[\s,.!:;—–]"
+    r"|- )+|no(?: way)?[,.!:;—–]+\s*)+",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
-    r"(?:(?:the |my |final |key )?(?:decision|decided|fix|result|solution|recommendation|summary|note|change|rule"
-    r"|requirement|update|answer|net effect|bottom line|open question|question|blocker|lesson(?: learn(?:ed|t))?"
-    r"|gotcha|root cause|todo)s?(?: from now on)? ?[:—–] *)",
+    r"(?:(?:the |my |final |key )?(?:decision|decided|fix|result|solution|recommend(?:ation|ed)(?: fix)?|summary|note"
+    r"|change|rule|requirement|update|answer|net effect|bottom line|open question|question|blocker"
+    r"|lesson(?: learn(?:ed|t))?|gotcha|root cause|todo)s?(?: from now on)? ?[:—–] *)",
     re.IGNORECASE,
 )
+_REFERENCE = re.compile(r"(?:#\d{1,3}|option \w) ?[—–:-] +", re.IGNORECASE)
 _LETS_NOT = re.compile(r"let'?s (?:just )?not ", re.IGNORECASE)
 # Without any of these, what is left is an imperative or a noun phrase that says the same.
 _FRAME = re.compile(
@@ -73,7 +74,7 @@ def bare(text: str) -> str:
     text = plain(
         re.sub(r"\[([^\[\]]+\.\w+(?::\d+)?)\]", r"`\1`", text[marker.end() if marker else 0 :]).replace("``", "`")
     )
-    for prefix in (_FILLER, _LABEL, _FILLER):
+    for prefix in (_FILLER, _LABEL, _FILLER, _REFERENCE):
         if (found := prefix.match(text)) and found.end() < len(text):
             text = text[found.end() :]
     return text

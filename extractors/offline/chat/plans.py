@@ -38,7 +38,7 @@ def with_plans(findings: Sequence[Finding], everything: Sequence[Sentence]) -> I
             yield Finding("decision", _worded(gist), quotes, LIKELY, status="rejected")
 
 
-def _foreseen(finding: Finding, approved: Sequence[tuple[Sentence, set[str]]]) -> Sentence | None:
+def _foreseen(finding: Finding, approved: Sequence[tuple[Sentence, frozenset[str]]]) -> Sentence | None:
     own, turn = terms(finding.statement), max(sentence.turn for sentence, _ in finding.quotes)
     shared = [(len(own & theirs), line) for line, theirs in approved if line.turn < turn]
     count, line = max(shared, key=lambda pair: pair[0], default=(0, None))

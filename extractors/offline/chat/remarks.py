@@ -7,7 +7,7 @@ from ....knowledge.records import Kind
 from ...entities import entities_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
-from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote
+from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote, quoting
 from .intents import SETTLING, SURE_INTENT, Intent
 from .offers import offer_in
 from .phrasing import bare, standing, unframed
@@ -203,7 +203,7 @@ def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterat
     offer = offer_in(last_turn) if last_turn and question is not sentence else None
     options = offer.options if offer else ()
     advice = offer.proposal if offer and offer.firm else None
-    quotes += tuple((s, "proposes") for s in (*options, advice) if s)
+    quotes += quoting("proposes", *options, advice)
     yield Finding(
         "open_question",
         bare(question.text),

@@ -238,6 +238,7 @@ def _answered(offer: Offer, reply: Sequence[Sentence]) -> Iterator[Finding]:
         (reply[0], "accepts"),
         (question, "proposes"),
     ]
+    chosen = chosen if len(asked + chosen) < 180 else chosen.split(": ")[0]  # the quote has the description
     yield Finding("decision", f"{asked} → {chosen}", tuple(quotes), EXPLICIT)
 
 

@@ -8,7 +8,7 @@ from ....knowledge.records import Kind
 from ...entities_technologies import technologies_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
-from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote
+from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote, quoting
 from .intents import SETTLING, SURE_INTENT, Intent
 from .phrasing import bare, claim_and_reason, reason_beside, unframed
 from .wording import terms
@@ -75,6 +75,7 @@ _CHOSEN_OPTION = phrase(
 _OBJECTS = phrase(
     r"^no|nope|won't (?:do|work)|instead|rather|wrong|don't|do not|not (?:ok|good|acceptable)|undo|revert"
 )
+_DEFINES = phrase(r"\W*(?:\S+ ){1,3}is an?(?!.*\b(?:we|our|I)\b)")
 _ASKS = re.compile(
     r"\?\W*$|^(?:what|why|how|when|where|which|who|is|are|does|did|do (?:we|you|i)|should|shall|can|could|would"
     r"|will)(?:'?s)?\b",
@@ -118,7 +119,7 @@ def stated(
             quotes.append((beside, "explains"))
         near = (s for s in (sentence, before, after) if s and s.user)
         withdrawn = {s: withdrawal[1].strip() for s in near if (withdrawal := _WITHDRAWS.search(s.text))}
-        quotes += [(s, "states") for s in withdrawn]
+        quotes += quoting("states", *withdrawn)
         role = "user" if sentence.user else "assistant"
         yield Finding(kind, claim, tuple(quotes), confidence, role, rationale=reason, replaces=(*withdrawn.values(),))
 
@@ -161,6 +162,8 @@ def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None)
     changes_course = withdrawal or sentence.act == "rejection" or (before and _WITHDRAWS.search(before.text))
     if not cue and not (changes_course and is_instruction(wording)):
         if withdrawal or not intent or intent.kind not in SETTLING or intent.chance < SURE_INTENT:
+            return None
+        if _DEFINES.match(wording):
             return None
         kind = intent.kind
     elif confidence < EXPLICIT and intent and intent.nothing > 0.9 and not (changes_course or _names_a_product(text)):

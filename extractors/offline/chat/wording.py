@@ -69,9 +69,10 @@ def context_phrases(
     return [shared[s.turn, s.under] for s in chapter]
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=10_000)
+def terms(text: str) -> frozenset[str]:
     """What a sentence is about: stems of its content words, with identifiers taken apart."""
-    return {stem for word in _TERM.findall(text) if (stem := _term(word))}
+    return frozenset(filter(None, map(_term, _TERM.findall(text))))
 
 
 def subjects(texts: Sequence[str]) -> np.ndarray:

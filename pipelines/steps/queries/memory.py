@@ -142,7 +142,7 @@ class Memory:
 
     def pages(self, project: str) -> dict[str, str]:
         """A project's pages, as file name to Markdown. Empty if there is no project of exactly this name."""
-        from ..pages import render_project
+        from ..rendering import render_project
 
         with suppress(NothingPublishedError), self.library.open() as catalog:
             if project in self._readable(catalog):
