@@ -10,7 +10,7 @@ from typing import Literal
 from ...knowledge.conversation import COMMIT, DOCUMENT
 from ...knowledge.records import Kind, Record
 from ..entities_technologies import technologies_in
-from .contradictions import contradictions, revivals
+from .contradictions import contradictions, hedged, revivals
 from .retrieval import Library, words_of
 from .sentences import Sentence
 
@@ -20,6 +20,8 @@ State = Literal["contradicted", "missing", "covered"]
 KINDS: tuple[Kind, ...] = ("requirement", "decision", "preference", "data_source", "legacy_fact")
 # A record that held a secret or an identity number has no place in the docs.
 _PRIVATE = re.compile(r"\[(?!(?:HOST|IP|URL|EMAIL|NAME|PERSON)_)[A-Z][A-Z0-9_]+_[0-9a-f]{6,}\]")
+_IDENTIFIER = re.compile(r"(?<![\w\[])(?:[A-Za-z]+(?:_[A-Za-z]+){2,}|[A-Z]?[a-z]+(?:[A-Z][a-z]+){2,})\b")
+_UNDOES = re.compile(r"(?i)(?:remove|stop|revert|drop|disable|delete|do not|don.t|no longer)\b")
 _CANDIDATES = 4
 _PLACES = 3
 _RELATED = 0.27  # the score below which the nearest sentence is not worth showing
@@ -93,20 +95,26 @@ def _finding(record: Record, replaced: Sequence[Record], library: Library) -> Fi
         sentences = tuple(found.sentence for found in against[:_PLACES])
         shown = tuple(dict.fromkeys([*sentences, *nearest]))
         return Finding(record, "contradicted", sentences, against[0].reason, score, shown)
-    stating = nearest[:1] if score >= _bar(record, library) else ()
+    stating = nearest[:1] if nearest and score >= _bar(record, nearest[0], library) else ()
     if own or stating:
         return Finding(record, "covered", stating, score=score, candidates=() if own else nearest)
     return Finding(record, "missing", nearest[:1] if score >= _RELATED else (), score=score, candidates=nearest)
 
 
-def _bar(record: Record, library: Library) -> float:
-    """The score from which a sentence is taken to state a record."""
+def _bar(record: Record, sentence: Sentence, library: Library) -> float:
+    """The score from which this sentence is taken to state a record."""
+    statement = record.statement
+    # A name from the code is made of everyday words, and so seems like any sentence that has those.
+    if (identifiers := _IDENTIFIER.findall(statement)) and not any(map(library.names, identifiers)):
+        return math.inf
     # The more sentences there are, the nearer the nearest comes by chance.
     bar = 0.34 + 0.045 * max(math.log10((len(library.sentences) + 1) / 40), 0)
-    # A commit speaks in the code's own words, as the docs do, so a mere likeness says less.
-    bar += 0.25 * bool(record.sha and all(citation.source == COMMIT for citation in record.evidence))
+    if record.sha and all(citation.source == COMMIT for citation in record.evidence):
+        # A commit speaks in the code's own words, as the docs do, so a mere likeness says less.
+        # And docs that describe a thing do not thereby say that it was taken out.
+        bar += 0.25 + 0.2 * bool(_UNDOES.match(statement) and not hedged(sentence.text))
     # A product has no other words: docs that never name the one chosen hardly state the choice.
-    chosen = technologies_in(record.statement)
+    chosen = technologies_in(statement)
     named = any(t in library.products or library.holding(words_of(t.name)) for t in chosen)
     return min(bar + 0.3 * bool(chosen and not named), 0.8)
 

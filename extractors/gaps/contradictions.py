@@ -59,7 +59,7 @@ def revivals(rejected: str, library: Library) -> list[Contradiction]:
     return [
         Contradiction(sentence, "the docs state what was turned down")
         for sentence in _about(words, _SAME_CLAIM, library)
-        if words.keys() <= words_of(sentence.text).keys() and not _hedged(sentence.text)
+        if words.keys() <= words_of(sentence.text).keys() and not hedged(sentence.text)
     ]
 
 
@@ -161,5 +161,5 @@ def _negated(text: str) -> bool:
     return bool(_NEGATION.search(plain(text)))
 
 
-def _hedged(text: str) -> bool:
+def hedged(text: str) -> bool:
     return _negated(text) or bool(_AVOIDANCE.search(plain(text)) or re.search(r"(?i)\b(?:reject|against)", text))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -70,6 +70,13 @@ class Library:
             scores[rows] += _PRODUCT / len(rows) ** 0.5
         best = np.argsort(-scores.round(4), kind="stable")[:limit]
         return [Match(self.sentences[n], round(float(scores[n]), 3)) for n in best]
+
+    def names(self, identifier: str) -> bool:
+        return identifier.lower() in self._text
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(sentence.text for sentence in self.sentences).lower()
 
     def coverage(self, words: dict[str, str]) -> np.ndarray:
         """For each sentence, the share of these words that it or its context has, by how telling they are."""

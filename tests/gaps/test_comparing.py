@@ -4,7 +4,7 @@ from onrecord.extractors.gaps.comparing import compare
 from onrecord.extractors.gaps.retrieval import Library
 from onrecord.extractors.gaps.sentences import sentences_of
 from onrecord.extractors.gaps.staleness import Change, stale_docs, unaccounted
-from onrecord.knowledge.records import Record
+from onrecord.knowledge.records import Citation, Record
 
 
 def record(statement, **fields):
@@ -27,6 +27,8 @@ def findings(docs, *records, path="README.md"):
         ("Email a receipt after each purchase", "The build needs a C compiler.", "missing"),
         ("Email a receipt after each purchase", "", "missing"),
         ("Use Sentry for reporting crashes", "Crashes are bad, so please report them.", "missing"),
+        ("Send receipts with ReceiptMailWorker", "Receipts go out by mail, from a worker.", "missing"),
+        ("Send receipts with ReceiptMailWorker", "`ReceiptMailWorker` sends the receipts.", "covered"),
         ("Keep the orders in Postgres", "Orders are kept in MySQL.", "contradicted"),
         ("Keep the orders in Postgres", "Orders are kept in PostgreSQL, sessions in SQLite.", "covered"),
         ("Keep the orders in Postgres, not MySQL", "Orders are kept in Postgres. We do not use MySQL.", "covered"),
@@ -65,6 +67,20 @@ def test_docs_that_state_what_was_replaced_or_turned_down_are_cited_by_line():
         record("Gift wrapping in the basket", status="rejected"),
     )
     assert [(f.state, f.sentences[0].line) for f in found] == [("contradicted", 6), ("contradicted", 8)]
+
+
+@pytest.mark.parametrize(
+    ("docs", "state"),
+    [
+        ("The healthcheck reports the latency of the queue.", "missing"),
+        ("Queue latency was removed from the healthcheck.", "covered"),
+    ],
+)
+def test_docs_that_describe_a_thing_do_not_cover_the_commit_that_took_it_out(docs, state):
+    commit = record("Remove queue latency from healthcheck").model_copy(
+        update={"sha": "a" * 40, "evidence": (Citation.model_construct(source="git"),)}
+    )
+    assert findings(docs, commit)[0].state == state
 
 
 def test_the_docs_are_not_asked_for_secrets_questions_or_proposals():
