@@ -28,7 +28,7 @@ _SECONDS, _SECONDS_PER_MB = 60, 60  # of CPU time: far more than any text needs
 _LONGEST_ANSWER = 400
 _MOST_USES_OF_A_WORD = 12
 _NUMBERS = {"PHONE", "AADHAAR", "CARD", "ACCOUNT"}
-_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN", "IP", "PRIVATE", "FORGOTTEN", "NAME"}
+_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN", "PRIVATE", "FORGOTTEN", "NAME"}
 
 Found = defaultdict[str, list[Span]]
 
@@ -132,6 +132,8 @@ class Masker:
         """The same tag for one value however it is spaced or cased, where that does not change its meaning."""
         if kind in _NUMBERS:
             value = re.sub(r"\D", "", view_of(value))[-10 if kind == "PHONE" else 0 :]
+        elif kind == "IP":
+            value = value.lower().replace("-", ".")
         elif kind in _CASELESS:
             value = "".join(value.lower().split())
         return f"[{kind}_{keyed(self.key, 'tag', value, length=6)}]"

@@ -17,7 +17,7 @@ from .view import storable
 if TYPE_CHECKING:
     from .masking import Masker
 
-RULES_VERSION = 6
+RULES_VERSION = 7
 
 
 class RedactionError(OnrecordError):

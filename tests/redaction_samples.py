@@ -285,9 +285,46 @@ new Client("§") // api key
     ("write to §", lambda: email().replace("@", " [at] ").replace(".org", " [dot] org")),
     *_each([ip], "host=§\n§/24\nthe box (§) is down.\nit is at §.\nfrom\\n§\nscp a.txt root@§:/srv"),
     *_each([lambda: f"fe80::{hexa(3)}1:{hexa(4)}", lambda: f"2001:db8::{digits(4)}"], "inet6 §/64\naddr:§"),
+    *_each([lambda: "Monsoon#" + digits(4)], """
+it rejects § though that is the right password
+try logging in with ravi and §
+wifi: Office / §
+root:§
+"""),
+    *_each([simple], r"""
+net use Z: \\files\share /user:CORP\ravi §
+#define WIFI_PASS "§"
+az keyvault secret set --vault-name kv --name db-password --value §
+UPDATE users SET digest = crypt('§', gen_salt('bf'))
+jwt.sign({ id }, "§")
+snmp-server community § RO
+smtp_pass §
+the pw I gave you (§) is wrong
+sign in as tester using §
+"""),
+    *_each([hexa], """
+gh secret set DEPLOY_TOKEN --body "§"
+git config --global github.token §
+client = Client(account, "§")
+the AUTH string is §
+"""),
+    *_each([lambda: grouped("7" + some(19).upper(), "-", 5)], "licence key §\nbackup codes:⏎4f9a1-77c02⏎§"),
+    *_each([lambda: "4" + digits(5)], "§ is your verification code\natm pin §\nthe access code is §"),
+    *_each([lambda: ip().replace(".", "-")], "ec2-§.compute-1.amazonaws.com\nubuntu@ip-§:~$"),
 ]  # fmt: skip
 
 HARMLESS = _lines(r"""
+The password policy is NIST-800-63B.
+Switch the password hash to scrypt-N16384.
+password = models.CharField(max_length=128)
+We moved to React@18 before the password page was built.
+2024 is the year PIN login ships.
+The license key is validated offline, and backup codes are SHA256-hashed.
+#define MAX_PASSWORD_LEN 128
+Run gh secret set NPM_TOKEN before releasing.
+git config credential.helper manager-core
+client = MongoClient("mongodb://localhost:27017")
+chown root:www-data2024 /srv
 We decided that the password is hashed with argon2id, not bcrypt.
 The password is never logged.
 the password is wrong

@@ -82,6 +82,13 @@ def _ipv4(view: str, start: int, end: int) -> Iterator[Span]:
         yield Span(start, end, "IP")
 
 
+def _in_host_name(view: str, start: int, end: int) -> Iterator[Span]:
+    """Cloud hosts are named after their address, as in `ec2-203-0-113-7`."""
+    first = view.index("-", start) + 1
+    if max(map(int, view[first:end].split("-"))) < 256:
+        yield Span(first, end, "IP")
+
+
 def _ipv6(view: str, start: int, end: int) -> Iterator[Span]:
     if end - start > 60:
         return
@@ -112,5 +119,6 @@ RULES = (
     Rule(r"(?i) at (?:[a-z0-9-]+ dot )+(?:com|org|net|in|io|edu|uk|de)\b", _spelled_email),
     Rule(rf"@(?:{_HANDLES})\b", _upi),
     Rule(r"\d+(?:(?:\.|\[\.\])\d+){3,}", _ipv4),
+    Rule(r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b", _in_host_name),
     Rule(r"(?i)[0-9a-f:]*(?:[0-9a-f]::|(?::[0-9a-f]{1,4}){7})[0-9a-f:]*", _ipv6),
 )

@@ -24,7 +24,7 @@ _FORMS = {
     r"smbclient|rpcclient": rf"""{_ARGS} -U ?["']?[^\s%]{{1,60}}%""",
     r"htpasswd": r" -\w*b\w* (?:-\w+ )*(?:\S*[./]\S* )?\S+ ",
     r"openssl": rf"{_ARGS} (?:pass:|-k )",
-    r"net use": rf"{_ARGS} /user:\S+ (?!/)",
+    r"net use": rf"{_ARGS} /user:[\S\x0b]+ (?!/)",  # in `CORP\ravi`, the view takes `\r` for an escape
     r"net user": r" \S+ (?!/)",
     r"rabbitmqctl": r" (?:add_user|change_password) \S+ ",
     r"sqlplus|expdp|impdp|jdbc:oracle:thin": r"[ :](?:-\w+ )?\w+/(?=[^\s@])",
@@ -38,7 +38,10 @@ _FORMS = {
     r"new PDO|getConnection|ftp_login|ssh2_auth_password|ldap_bind": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"login|signIn|authenticate|\w{0,16}(?:BasicAuth|DigestAuth|Credentials?)": rf"\(\s*{_STRING}{_QUOTED}",
     r"auth": rf" ?= ?[(\[]{_STRING}{_QUOTED}",
-    r"password_hash|hashpw|hashSync|bcrypt\.hash": r"""\((?=b?["'])""",
+    r"password_hash|hashpw|hashSync|bcrypt\.hash|crypt|make_password": r"""\((?=b?["'])""",
+    r"jwt\.(?:sign|verify|encode|decode)|createHmac": rf"\(\s*(?:{_STRING}|\{{[^{{}}\n]{{0,120}}\}},\s*){_QUOTED}",
+    r"snmp-server community|r[ow]community": r" ",
+    r"snmp(?:bulk)?(?:walk|get|set)": rf"{_ARGS} -c +",
     r"echo": r""" (?:-n )?(?:(?=\S+ *\| *(?:sudo -S|docker login|passwd))|["']?\w+:(?=\S+ *\| *(?:sudo )?chpasswd))""",
 }
 _LEADS = [re.compile(rf"(?:{start})(?:\.exe)?{lead}") for start, lead in _FORMS.items()]
@@ -99,6 +102,17 @@ def _token_as_argument(view: str, start: int, end: int) -> Iterator[Span]:
         yield Span(*token.span(), "SECRET", spreads=True)
 
 
+_ARGUMENT = re.compile(r"""["']([\w-]{20,200})["']""")
+
+
+def _given_to_client(view: str, start: int, end: int) -> Iterator[Span]:
+    """As in `Client(account, "…")`: what looks generated there is a credential."""
+    arguments = view[end : end + REACH].partition(")")[0].partition("\0")[0]
+    for found in _ARGUMENT.finditer(view, end, end + len(arguments)):
+        if key_like(found[1]) and re.fullmatch(r"(?:.*,)?\s*", view[end : found.start()], re.DOTALL):
+            yield Span(*found.span(1), "SECRET", spreads=True)
+
+
 def _in_pgpass(view: str, start: int, end: int) -> Iterator[Span]:
     value = read_value(view, end)
     if value and literal(value.text):
@@ -112,5 +126,6 @@ RULES = (
     Rule(r":[^\s:/\x00]{3,}@[a-z0-9]", _in_short_address),
     Rule(r"""(?:[?&](?:code|appid|ticket|invite|hmac)=| (?:-u|--user) ["']?)[\w-]{16}""", _token_as_argument),
     Rule(r"://[\w-]{16,}(?::x-oauth-basic|:)?@", _token_in_address),
+    Rule(r"(?:Client|Api|API|Auth)\(", _given_to_client),
     Rule(r"[a-z0-9*]:(?:5432|5433|6432|\*):[\w*-]+:[A-Za-z_][\w-]*:", _in_pgpass),
 )

@@ -134,6 +134,30 @@ def _flagged(view: str, start: int, end: int) -> Iterator[Span]:
             yield Span(value.start, full_end(view, value), kind, spreads=True)
 
 
+_SETTER = r"#define|\bsetenv|\b(?:config|configure|secrets?|env|variables?) (?:set|add|put|create)|\bgit config|\bput-parameter"
+_SET = re.compile(
+    r"""(?: +(?:--global|--local|--name|-n|-g|--vault-name \S+))* +["']?(?P<name>[\w./:@-]{2,120})["']?"""
+    r"""(?:(?: [^\n\0|;]{0,120}?)? (?:--body|--value|-b)[ =]|[ \t]+(?!-))"""
+)
+
+
+def _spaced_setting(view: str, start: int, end: int) -> Iterator[Span]:
+    """A line of a settings file that has no signs, as in `smtp_pass …`."""
+    value = read_value(view, end)
+    if value and password_like(value.text) and _ENDS_LINE.match(view, value.end):
+        yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
+def _set_by_name(view: str, start: int, end: int) -> Iterator[Span]:
+    """A name and then its value with no sign between them, as in `config set NAME …` and `#define NAME …`."""
+    found = _SET.match(view, end)
+    sense = found and sense_of(found["name"])
+    if found and sense and (value := read_value(view, found.end())):
+        is_word = not value.quoted and ordinary(value.text)
+        if not is_word and (kind := kind_of(sense, value, view)):
+            yield Span(value.start, full_end(view, value), kind, spreads=True)
+
+
 _COOKIE = re.compile(r"""([\w.-]+)=([^\s;"'\\\0\x03]+)(?:; ?)?""")
 _COOKIE_ATTRIBUTES = {"path", "domain", "expires", "max-age", "samesite"}
 
@@ -150,5 +174,7 @@ def _cookies(view: str, start: int, end: int) -> Iterator[Span]:
 RULES = (
     Rule(rf"(?i:{LABEL_WORDS})s?(?:[A-Z0-9_-][\w-]{{0,24}})?{_CLOSE}(?:{_LINK})", _assigned),
     Rule(rf"\s--?[\w-]{{0,24}}(?i:{LABEL_WORDS})[ \t]+[^\s-]", _flagged),
+    Rule(_SETTER, _set_by_name),
+    Rule(r"(?i)[a-z]_(?:pass|pw)[ \t]+", _spaced_setting),
     Rule(r"""(?:(?i:cookie)\\?["']?(?::| =)|--cookie|curl -b) *\\?["']?[\w.-]{1,60}=""", _cookies),
 )

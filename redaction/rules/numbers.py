@@ -10,7 +10,7 @@ from .recognizers import is_phone, valid
 _LABELLED = {
     "AADHAAR": (r"aa?dhaa?r|uidai|uid", 12, 16),
     "CARD": (r"card|cc|visa|mastercard|amex|rupay|maestro", 12, 19),
-    "ACCOUNT": (r"account|acct|acc|a/c|khata", 8, 18),
+    "ACCOUNT": (r"account|acct|acc|a/c|khata|beneficiary|payee", 8, 18),
     "ID": (r"ssn|social security|uan", 9, 12),
     "PHONE": (
         r"(?:tele|cell)?phone|mobile|mob|cell|tel|ph|fax|whats ?app|wa\.me/|landline|helpline|contact|desk|msisdn|sms|"

@@ -7,7 +7,7 @@ from itertools import repeat
 from ..spans import Rule, Span, before, stands_alone
 from .keys import ID_PREFIX
 from .labels import PASSWORD_WORDS
-from .values import Value, full_end, gibberish, key_like, literal, password_like, read_value
+from .values import Value, full_end, gibberish, key_like, literal, password_like, placeholder, read_value
 from .words import TECHNICAL, ordinary, parts
 
 _LINKS = {"is", "was", "are", "be", "to", "it's", "its", "as", "use", "try", "becomes", "remains", "reads", "with"}
@@ -28,6 +28,9 @@ _REVERSED = re.compile(
     r"""(?<!\S)(\S{5,80}) (?:as|is|was|for) (?:(?:the|my|our|your|a|its|his|her) )?(?:[\w-]+ ){0,2}\Z"""
 )
 _LEADS_BACK = re.compile(r" (?:(?:as|is|was|for|#|//|<?-+) |\()[\w -]*\Z")
+_TOPIC = re.compile(r"(?i) (?:polic|hash|algorithm|scheme|standard|rule|librar|requirement|strength|encod|encrypt)")
+_SENTENCE = re.compile(r"(?:[^\n\0.]|\.(?! ))*\Z")
+_COMPOSED = re.compile(r"""(?<![^\s"'`(])(?!\w+[@#]\d\d?\b)\w+[!@#$%^&*][\w!@#$%^&*]*(?=[\s"'`),])""")
 _NOTED = re.compile(r"""(?<!\S)(\S{5,80}) +(?:\(|# |// |<-+ |-- )(?:[a-z]+ ){0,2}\Z""")
 
 
@@ -74,6 +77,7 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
     if not certain and not stands_alone(view, start, end):
         return
     changed = bool(before(_CHANGE, view, start))
+    topic = bool(_TOPIC.match(view, end))  # "the password policy is …" tells no password
     subject = True  # nothing but "for the staging box" has come between the label and the verb
     for value, previous, distance in _following(view, end):
         text = value.text
@@ -83,8 +87,14 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
         linked = previous in _LINKS or previous in {"", ",", "?", "\n"}
         if not certain and previous not in _COPULAS and not re.search(r"\d", text):  # "pass `checkpointID`"
             continue
+        if topic and not (_strong(text) or key_like(text)):
+            continue
         if (
-            (password_like(text) and " " not in text and (_strong(text) or (linked and (certain or distance < 2))))
+            (
+                password_like(text)
+                and " " not in text
+                and (_strong(text) or (linked and (cue != "pass" or distance < 2)))
+            )
             or (told and distance < 7 and _plain_password(view, value, distance))
             or (certain and not previous and literal(text) and _adjacent_password(view, value))
         ) and not _names_something(value, previous, told):
@@ -94,6 +104,15 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
             subject = False
     if certain and (value := _preceding(view, start)) and password_like(value.text):
         yield Span(value.start, value.end, "PASSWORD", spreads=True)
+    if certain:
+        yield from _earlier_in_sentence(view, start)
+
+
+def _earlier_in_sentence(view: str, label: int) -> Iterator[Span]:
+    """As in "it rejects … though that is the right password". So far from its label, only a strong one counts."""
+    for word in _COMPOSED.finditer(view, max(0, label - 100), label):
+        if _strong(word[0]) and _SENTENCE.match(view, word.end(), label):
+            yield Span(*word.span(), "PASSWORD", spreads=True)
 
 
 def _names_something(value: Value, previous: str, told: bool) -> bool:
@@ -193,11 +212,12 @@ _PAIR = re.compile(r"([\w.@\\-]{1,60})[:/](.+)")
 
 
 def _after_account(view: str, start: int, end: int) -> Iterator[Span]:
-    """As in "admin / …", unless it is a path."""
+    """As in "admin / …" and "root:…", unless it is a path."""
     value = read_value(view, end)
     if not value or not re.fullmatch(r"[^/]*\d\d[^/]*|\w{12,}", value.text):
         return
-    if password_like(value.text) and not _names_something(value, "/", told=False):
+    likely = _strong(value.text) if view[end - 1] == ":" else password_like(value.text)
+    if likely and not _names_something(value, "/", told=False):
         yield Span(value.start, value.end, "PASSWORD", spreads=True)
 
 
@@ -213,7 +233,7 @@ def _login(view: str, start: int, end: int) -> Iterator[Span]:
         if not password_like(value.text) or " " in value.text or _names_something(value, previous, told=False):
             continue
         if _strong(value.text) or (
-            previous in {"/", ":", "and"}
+            previous in {"/", ":", "and", "using"}
             and distance > 0
             and re.fullmatch(r"(?=.*(?:\d\d|\W))[\w!@#$%^&*.-]{6,}|\w{12,}", value.text)
         ):
@@ -225,17 +245,53 @@ _PIN = re.compile(
 )
 
 
+_HAS_A_PIN = re.compile(r"(?i)\b(?:atm|card|upi|sim|bank|phone|door|login|my|his|her) \Z")
+_CODE_FIRST = re.compile(r"(?<![\w.])((?!20\d\d )\d{4,8}) is (?:your|the|my) (?:[\w-]+ ){0,2}\Z")
+
+
 def _pin(view: str, start: int, end: int) -> Iterator[Span]:
     pin = _PIN.match(view, end, end + 60)
-    verb = view[start:end] == "pin" and not (pin and re.search("is|was|:|=", pin[0]))  # "pin to 2024"
+    told = before(_HAS_A_PIN, view, start, 10) or (pin and re.search("is|was|:|=", pin[0]))
+    verb = view[start:end] == "pin" and not told  # "pin to 2024"
     if pin and not verb and (len(pin[1]) > 3 or view[start] in "cC"):
         yield Span(*pin.span(1), "PIN", spreads=True)
+    if first := before(_CODE_FIRST, view, start, 60):
+        yield Span(*first.span(1), "PIN", spreads=True)
+
+
+_ISSUED = re.compile(r"""(?: (?:is|are|was|for \w+))*[\s,:=*`"'-]{1,6}([A-Za-z0-9]{4,}(?:-[A-Za-z0-9]{4,})*)\b""")
+
+
+def _issued_codes(view: str, start: int, end: int) -> Iterator[Span]:
+    """Licence keys, recovery codes and authenticator seeds: groups of letters and digits, perhaps a list of them."""
+    position = end
+    while (found := _ISSUED.match(view, position, position + 120)) and _is_issued(found[1]):
+        yield Span(*found.span(1), "SECRET", spreads=True)
+        position = found.end()
+
+
+def _is_issued(text: str) -> bool:
+    if len(text) < 8 or placeholder(text) or (TECHNICAL.fullmatch(text) and not re.fullmatch("[0-9a-f-]+", text)):
+        return False
+    return not any(len(word) > 3 and ordinary(word) for word in parts(text)) and (
+        text.isupper() or bool(re.search(r"\d", text))
+    )
 
 
 RULES = (
-    Rule(r"(?:^|[ (`\n\x00])(?:admin|root|administrator|sa) ?/ ?", _after_account),
+    Rule(r"(?:^|[ (`\n\x00])(?:admin|root|administrator|sa)(?: ?/ ?|:)", _after_account),
     Rule(rf"(?i:{PASSWORD_WORDS})s?|\b(?:[Pp]ass|[Pp]/?[Ww])\b", _password),
-    Rule(r"(?i)(?:\b|api)(?:key|token|secret|bearer|pat|credential)\b", _key),
-    Rule(r"(?i)\b(?:log(?:ged)?[ -]?(?:in|on)|sign(?:ed)?[ -]?in|creds|credentials|username|user/pass\w*)\b", _login),
-    Rule(r"(?i)\b(?:[mt]?pin|otp|cvv|cvc|(?:verification|security|recovery|backup|2fa|one-time) code)\b", _pin),
+    Rule(r"(?i)(?:\b|api)(?:key|token|secret|bearer|pat|credential|auth string)\b", _key),
+    Rule(
+        r"(?i)\b(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|creds|credentials|username|user/pass\w*|wi-?fi)\b",
+        _login,
+    ),
+    Rule(
+        r"(?i)\b(?:[mt]?pin|otp|cvv|cvc|(?:verification|security|recovery|backup|2fa|one-time|access|door) code)\b",
+        _pin,
+    ),
+    Rule(
+        r"(?i)\b(?:(?:licen[cs]e|product|activation|recovery|backup) (?:key|code)|(?:2fa|mfa|totp) (?:seed|code))s?\b",
+        _issued_codes,
+    ),
 )
