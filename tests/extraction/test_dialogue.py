@@ -263,3 +263,21 @@ def test_a_citation_has_the_exact_offsets_of_its_sentence():
     text = "Thanks for that. We'll use Caddy for TLS. What port does it need?"
     [citation] = found(text)[0].evidence
     assert (citation.start, citation.end, citation.passage) == (17, 41, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Our club rents kayaks from a boathouse, and the booking sheet is a whiteboard.",
+        "They sent an invoice for the paddles, too.",
+        "The allotment society keeps its waiting list in a ring binder.",
+    ],
+)
+def test_a_plain_description_is_no_decision(text):
+    assert [c.statement for c in found(text) if c.kind in ("decision", "requirement", "preference")] == []
+
+
+def test_a_decision_is_headed_by_the_choice_and_not_by_its_reason():
+    [decision] = found("MySQL keeps timing out under the nightly import. Move the orders from MySQL to Postgres.")
+    assert decision.statement == "Move the orders from MySQL to Postgres"
+    assert decision.rationale == "MySQL keeps timing out under the nightly import."

@@ -20,7 +20,7 @@ from .replies import replies
 from .stated import stated, with_vetoes
 from .wording import terms
 
-VERSION = 3
+VERSION = 4
 
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
@@ -64,8 +64,11 @@ def _joined(findings: Sequence[Finding]) -> list[Finding]:
         if twin is None:
             kept.append(finding)
         elif kept[twin].kind == finding.kind or kept[twin].settles:
+            both = (kept[twin], finding)
+            reasons = {sentence.key for f in both for sentence, purpose in f.quotes if purpose == "explains"}
             first, second = sorted(
-                (kept[twin], finding), key=lambda f: (f.confidence < SURE, -min(len(terms(f.statement)), 5))
+                both,
+                key=lambda f: (f.confidence < SURE, f.quotes[0][0].key in reasons, -min(len(terms(f.statement)), 5)),
             )
             kept[twin] = _merged(first, second)
     refusals = {finding.quotes[-1][0].turn: finding for finding in kept if finding.status == "rejected"}

@@ -75,6 +75,16 @@ _CHOSEN_OPTION = phrase(
 _OBJECTS = phrase(
     r"^no|nope|won't (?:do|work)|instead|rather|wrong|don't|do not|not (?:ok|good|acceptable)|undo|revert"
 )
+# The intent model also likes plain descriptions of a project. A choice shows in the grammar too: a word of will or
+# duty, of choosing, of contrast with what was not chosen, or of what stays and what changes.
+_CHOOSING = phrase(
+    r"will|\w+'ll|won'?t|shall|should|must|ha(?:s|ve) to|needs?|g(?:onna|otta)|going|can(?:'?t|not)|let'?s|required"
+    r"|deci\w+|cho[os]s\w+|choice|pick\w*|opt(?:ed|ing)|agree\w*|settl\w+|verdict|final|official\w*|ruled?|approved"
+    r"|sign(?:ed)? off|green light|lock(?:ed|ing) in|adopt\w*|wins|prefer\w*|likes?|liked|the (?:plan|call)|it is\W*$"
+    r"|not|no|never|always|only|instead|rather|over|out of scope|(?:is|are|'s) out|stay\w*|remain\w*|stick\w*"
+    r"|becomes?|go(?:es)? (?:to|on|in|with)|mov(?:e|es|ing)|switch\w*|replac\w+|drop\w*|retir\w+|abandon\w*"
+    r"|from (?:now|here|today|next|this)|henceforth|starting|we'?re \w+ing|we are \w+ing|I'?m \w+ing"
+)
 _DEFINES = phrase(r"\W*(?:\S+ ){1,3}is an?(?!.*\b(?:we|our|I)\b)")
 _ASKS = re.compile(
     r"\?\W*$|^(?:what|why|how|when|where|which|who|is|are|does|did|do (?:we|you|i)|should|shall|can|could|would"
@@ -163,7 +173,7 @@ def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None)
     if not cue and not (changes_course and is_instruction(wording)):
         if withdrawal or not intent or intent.kind not in SETTLING or intent.chance < SURE_INTENT:
             return None
-        if _DEFINES.match(wording):
+        if _DEFINES.match(wording) or not (_CHOOSING.search(wording) or _IMPERATIVE.match(wording)):
             return None
         kind = intent.kind
     elif confidence < EXPLICIT and intent and intent.nothing > 0.9 and not (changes_course or _names_a_product(text)):
