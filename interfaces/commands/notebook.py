@@ -1,0 +1,53 @@
+"""`onrecord notebook`: charts of the record, in a browser."""
+
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from ...notebooks import NOTEBOOKS
+from ..options import HomeOption, open_home
+
+
+def notebook(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", show_default=False, help=f"{', '.join(NOTEBOOKS)}. Default: a list of all."),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="Default: 2718, or any that is free.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    edit: Annotated[bool, typer.Option("--edit", help="Edit your own copies, kept in the home.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Open notebooks with charts of decisions, open items, lost files, cost and quality."""
+    import webbrowser
+
+    from ...knowledge import extras
+    from ...knowledge.errors import UsageError
+    from ...notebooks import serving
+    from ...pipelines.steps.snapshots import read_snapshot
+
+    if name is not None and name not in NOTEBOOKS:
+        raise UsageError(f"No notebook has that name. Choose from {', '.join(NOTEBOOKS)}.")
+    extras.require("notebooks", "`onrecord notebook`")
+    found = open_home(home)
+    read_snapshot(found).close()
+    port = serving.free_port(port)
+    copies = serving.editable_copies(found) if edit else None
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        kept = f" Your copies are in {copies}." if copies else ""
+        print(f"Serving on this computer only.{kept} Stop with Ctrl-C.", file=sys.stderr, flush=True)
+        if not no_browser:
+            webbrowser.open(address)
+
+    with suppress(KeyboardInterrupt):
+        serving.serve(found, name, port, copies, announce)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(notebook)

@@ -1,0 +1,10 @@
+"""marimo notebooks over the snapshot's `report` views. They need the `notebooks` extra; this module does not."""
+
+# Each notebook's module, and its label in the row of links.
+NOTEBOOKS = {
+    "decisions": "Decisions",
+    "ageing": "Open items",
+    "lost": "Lost files and gaps",
+    "quality": "Redaction, cost and quality",
+    "search": "Search",
+}

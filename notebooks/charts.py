@@ -1,0 +1,89 @@
+"""The few kinds of chart that the notebooks share. Frames are summed here, so a chart stays small however many rows."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import altair as alt
+import polars as pl
+
+# Told apart with the common kinds of colour blindness too.
+BLUE, SKY, GREEN, AMBER, RED, GREY = "#2a6fbb", "#8fc1e8", "#2f9e77", "#e6a532", "#c8502e", "#a9afb7"
+
+Colours = Mapping[str, str]
+AnyChart = TypeVar("AnyChart", alt.Chart, alt.LayerChart)
+
+_BARS = 15
+
+
+def finish(chart: AnyChart, height: int | alt.Step = 200) -> AnyChart:
+    # Vega's menu is off because one of its entries sends the chart's data to an online editor.
+    return (
+        chart.properties(width="container", height=height, usermeta={"embedOptions": {"actions": False}})
+        .configure(background="transparent")
+        .configure_view(stroke=None)
+        .configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal", gridOpacity=0.5)
+        .configure_legend(orient="top", title=None, labelFontSize=12, labelLimit=300)
+    )
+
+
+def colour(frame: pl.DataFrame, column: str, colours: Colours) -> alt.Color:
+    """A legend of the values that occur, in the order of `colours`."""
+    occurring = set(frame[column])
+    used = {name: shade for name, shade in colours.items() if name in occurring}
+    return alt.Color(f"{column}:N", scale=alt.Scale(domain=list(used), range=list(used.values())))
+
+
+def whole_numbers(title: str) -> alt.Axis:
+    return alt.Axis(title=title, labelExpr="datum.value % 1 ? '' : format(datum.value, ',d')", tickCount=4, ticks=False)
+
+
+def over_time(frame: pl.DataFrame, time: str, group: str, colours: Colours, counted: str) -> alt.Chart:
+    """Rows counted by day, month or year, as suits their span. Rows with no time are left out."""
+    dated = frame.drop_nulls(time)
+    span = dated.select(pl.col(time).max() - pl.col(time).min()).item() or timedelta()
+    every, unit, spelling = _period(span)
+    counts = _counted(dated.with_columns(pl.col(time).dt.truncate(every)), time, group, colours)
+    axis = alt.Axis(format=spelling, title=None, grid=False, labelAngle=0, labelOverlap=True, labelSeparation=12)
+    return finish(
+        alt.Chart(counts)
+        .mark_bar(width=alt.RelativeBandSize(0.8))
+        .encode(
+            x=alt.X(f"{time}:T", timeUnit=unit, axis=axis),
+            y=alt.Y("count:Q", axis=whole_numbers(counted)),
+            color=colour(counts, group, colours),
+            order="layer:Q",
+            tooltip=[alt.Tooltip(f"{time}:T", format=spelling, title="when"), f"{group}:N", "count:Q"],
+        )
+    )
+
+
+def bars(
+    frame: pl.DataFrame, label: str, group: str, colours: Colours, counted: str, order: list[str] | None = None
+) -> alt.Chart:
+    """Rows counted by label: the labels in `order`, or else the commonest."""
+    order = order or frame.group_by(label).len().sort(-pl.col("len").cast(int), label)[label].head(_BARS).to_list()
+    counts = _counted(frame.filter(pl.col(label).is_in(order)), label, group, colours)
+    return finish(
+        alt.Chart(counts)
+        .mark_bar()
+        .encode(
+            y=alt.Y(f"{label}:N", scale=alt.Scale(domain=order), axis=alt.Axis(title=None, labelLimit=260)),
+            x=alt.X("count:Q", axis=whole_numbers(counted)),
+            color=colour(counts, group, colours),
+            order="layer:Q",
+            tooltip=[f"{label}:N", f"{group}:N", "count:Q"],
+        ),
+        alt.Step(26),
+    )
+
+
+def _counted(frame: pl.DataFrame, key: str, group: str, colours: Colours) -> pl.DataFrame:
+    layer = pl.col(group).replace_strict(list(colours), list(range(len(colours))), return_dtype=pl.Int64)
+    return frame.group_by(key, group).len("count").with_columns(layer=layer).sort(key, "layer")
+
+
+def _period(span: timedelta) -> tuple[str, Any, str]:
+    if span.days <= 45:
+        return "1d", "yearmonthdate", "%d %b %Y"
+    return ("1mo", "yearmonth", "%b %Y") if span.days <= 5 * 365 else ("1y", "year", "%Y")
