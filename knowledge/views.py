@@ -127,9 +127,9 @@ _SPENDING = f"""
 
 # A scalar macro, because a table macro looks for its tables in the caller's database, not in its own.
 _MATCHES = rf"""
-    CREATE MACRO {SCHEMA}.matches(text, words) AS coalesce(list_bool_and(
-        [contains(lower(text), word) FOR word IN regexp_extract_all(lower(words), '\S+')]
-    ), false)"""
+    CREATE MACRO {SCHEMA}.matches(text, words) AS list_bool_and(
+        [contains(lower(coalesce(text, '')), word) FOR word IN regexp_split_to_array(lower(words), '\s+')]
+    )"""
 
 
 def add_views(connection: DuckDBPyConnection, home: Home) -> None:

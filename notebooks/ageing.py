@@ -1,9 +1,3 @@
-# /// script
-# [tool.marimo.opengraph]
-# title = "Questions, promises and blockers"
-# description = "What is still open, and for how long."
-# ///
-
 import marimo
 
 __generated_with = "0.26.1"
@@ -110,9 +104,10 @@ def _(items, now):
         alt.Chart(open_by_day)
         .mark_area(interpolate="step-after")
         .encode(
-            x=alt.X("day:T", title=None).axis(format="%d %b %Y", tickCount=6, grid=False),
+            x=charts.dates("day"),
             y=alt.Y("open:Q", axis=charts.whole_numbers("open on that day")),
             color=charts.colour(open_by_day, "kind", KINDS),
+            tooltip=["day:T", "kind:N", "open:Q"],
         )
     )
     display.section(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import altair as alt
 import polars as pl
@@ -14,6 +14,13 @@ Colours = Mapping[str, str]
 AnyChart = TypeVar("AnyChart", alt.Chart, alt.LayerChart)
 
 _BARS = 15
+# The longest span in days for each period, with its name, its length and how its start is spelt.
+_PERIODS = (
+    (31, "day", "1d", "%d %b %Y"),
+    (200, "week", "1w", "%d %b %Y"),
+    (6 * 365, "month", "1mo", "%b %Y"),
+    (timedelta.max.days, "year", "1y", "%Y"),
+)
 
 
 def finish(chart: AnyChart, height: int | alt.Step = 200) -> AnyChart:
@@ -38,22 +45,34 @@ def whole_numbers(title: str) -> alt.Axis:
     return alt.Axis(title=title, labelExpr="datum.value % 1 ? '' : format(datum.value, ',d')", tickCount=4, ticks=False)
 
 
+def dates(column: str) -> alt.X:
+    spelling = (
+        "month(datum.value) == 0 && date(datum.value) == 1 ? '%Y' : date(datum.value) == 1 ? '%b %Y' : '%d %b %Y'"
+    )
+    label = f"hours(datum.value) + minutes(datum.value) ? '' : timeFormat(datum.value, {spelling})"
+    return alt.X(f"{column}:T", axis=alt.Axis(title=None, labelExpr=label, tickCount=6, labelFlush=30, grid=False))
+
+
 def over_time(frame: pl.DataFrame, time: str, group: str, colours: Colours, counted: str) -> alt.Chart:
-    """Rows counted by day, month or year, as suits their span. Rows with no time are left out."""
+    """Rows counted by day, week, month or year, as suits their span. Rows with no time are left out."""
     dated = frame.drop_nulls(time)
     span = dated.select(pl.col(time).max() - pl.col(time).min()).item() or timedelta()
-    every, unit, spelling = _period(span)
-    counts = _counted(dated.with_columns(pl.col(time).dt.truncate(every)), time, group, colours)
-    axis = alt.Axis(format=spelling, title=None, grid=False, labelAngle=0, labelOverlap=True, labelSeparation=12)
+    unit, every, spelling = next(period for days, *period in _PERIODS if span.days <= days)
+    starts = dated[time].dt.date().dt.truncate(every).sort()
+    periods = pl.date_range(starts[0], starts[-1], every, eager=True) if len(starts) else starts
+    named = dated.with_columns(pl.col(time).dt.truncate(every).dt.strftime(spelling).alias(unit))
+    counts = _counted(named, unit, group, colours)
+    scale = alt.Scale(domain=periods.dt.strftime(spelling).to_list(), paddingInner=0.2)
+    axis = alt.Axis(title=None, labelAngle=0, labelOverlap="greedy", labelSeparation=14)
     return finish(
         alt.Chart(counts)
-        .mark_bar(width=alt.RelativeBandSize(0.8))
+        .mark_bar()
         .encode(
-            x=alt.X(f"{time}:T", timeUnit=unit, axis=axis),
-            y=alt.Y("count:Q", axis=whole_numbers(counted)),
+            x=alt.X(f"{unit}:O", scale=scale, axis=axis),
+            y=alt.Y("count:Q", axis=whole_numbers(f"{counted} a {unit}")),
             color=colour(counts, group, colours),
             order="layer:Q",
-            tooltip=[alt.Tooltip(f"{time}:T", format=spelling, title="when"), f"{group}:N", "count:Q"],
+            tooltip=[f"{unit}:O", f"{group}:N", "count:Q"],
         )
     )
 
@@ -68,7 +87,11 @@ def bars(
         alt.Chart(counts)
         .mark_bar()
         .encode(
-            y=alt.Y(f"{label}:N", scale=alt.Scale(domain=order), axis=alt.Axis(title=None, labelLimit=260)),
+            y=alt.Y(
+                f"{label}:N",
+                scale=alt.Scale(domain=order, paddingInner=0.25),
+                axis=alt.Axis(title=None, labelLimit=260),
+            ),
             x=alt.X("count:Q", axis=whole_numbers(counted)),
             color=colour(counts, group, colours),
             order="layer:Q",
@@ -81,9 +104,3 @@ def bars(
 def _counted(frame: pl.DataFrame, key: str, group: str, colours: Colours) -> pl.DataFrame:
     layer = pl.col(group).replace_strict(list(colours), list(range(len(colours))), return_dtype=pl.Int64)
     return frame.group_by(key, group).len("count").with_columns(layer=layer).sort(key, "layer")
-
-
-def _period(span: timedelta) -> tuple[str, Any, str]:
-    if span.days <= 45:
-        return "1d", "yearmonthdate", "%d %b %Y"
-    return ("1mo", "yearmonth", "%b %Y") if span.days <= 5 * 365 else ("1y", "year", "%Y")

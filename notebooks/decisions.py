@@ -1,9 +1,3 @@
-# /// script
-# [tool.marimo.opengraph]
-# title = "Decisions and reversals"
-# description = "What was decided when, by whom, and what was undone."
-# ///
-
 import marimo
 
 __generated_with = "0.26.1"
@@ -17,7 +11,7 @@ with app.setup:
     from onrecord.notebooks.queries import query
 
     STANDINGS = {
-        "in force, by you": charts.BLUE,
+        "in force, by a person": charts.BLUE,
         "in force, by the assistant": charts.SKY,
         "superseded": charts.AMBER,
         "rejected": charts.RED,
@@ -38,7 +32,7 @@ def _(project):
         """
         SELECT id, project, statement, first_at, reviewed,
                CASE WHEN status <> 'accepted' THEN status
-                    WHEN stated_by = 'user' THEN 'in force, by you'
+                    WHEN stated_by = 'user' THEN 'in force, by a person'
                     ELSE 'in force, by the assistant' END AS standing
         FROM report.records
         WHERE kind = 'decision' AND project = coalesce($project, project)
@@ -76,10 +70,10 @@ def _(project):
 def _(conflicts, decisions, reversals):
     display.figures(
         {
-            "in force, by you": (decisions["standing"] == "in force, by you").sum(),
+            "in force, by a person": (decisions["standing"] == "in force, by a person").sum(),
             "in force, by the assistant": (decisions["standing"] == "in force, by the assistant").sum(),
             "reversed": reversals.height,
-            "yours, undone by the assistant": reversals["overruled"].sum(),
+            "overruled by the assistant": reversals["overruled"].sum(),
             "conflicts to settle": conflicts.height,
         }
     )
@@ -106,17 +100,18 @@ def _(reversals):
         y=alt.Y("label:N", sort=None, title=None).axis(labelExpr="split(datum.value, '\\t')[0]", labelLimit=320),
         tooltip=["statement:N", alt.Tooltip("first_at:T", title="from"), alt.Tooltip("ended_at:T", title="to"), "days"],
     )
-    _time = alt.X("first_at:T", title=None).axis(format="%d %b %Y", tickCount=6).scale(padding=12)
+    _time = charts.dates("first_at").scale(padding=12)
     lifespans = charts.finish(
         _bars.mark_rule(color=charts.AMBER, strokeWidth=12, strokeCap="round").encode(x=_time, x2="ended_at:T"),
         alt.Step(26),
     )
     display.section(
         "What was reversed, and why?",
-        "How long the latest ones held. `onrecord review restore ID` brings back one that still stands.",
+        "The bars are how long the latest ones held. The table starts with any where the assistant undid a person's "
+        "decision. `onrecord review restore ID` brings one back.",
         *([lifespans] if _latest.height else []),
         display.table(
-            reversals.select(
+            reversals.sort(pl.col("overruled").fill_null(False), descending=True, maintain_order=True).select(
                 Reversed="ended_at",
                 Days="days",
                 Was="statement",

@@ -78,8 +78,8 @@ def note(message: str) -> mo.Html:
 
 
 def table(frame: pl.DataFrame) -> mo.Html:
-    """The first rows of a frame. Column names are the headings."""
-    shown = frame.head(ROWS)
+    """The first rows of a frame. Column names are the headings, and long text is cut."""
+    shown = frame.head(ROWS).with_columns(pl.col(pl.String).str.replace(r"(?s)^(.{280}).{20,}", "${1}…"))
     styles = [_CELL + _column_style(column) for column in shown.iter_columns()]
     head = "".join(
         f'<th style="{style}white-space:nowrap;position:sticky;top:0;background:var(--background)">{_text(name)}</th>'
@@ -143,7 +143,7 @@ def _column_style(column: pl.Series) -> str:
     if column.dtype.is_numeric():
         return "text-align:right;"
     is_prose = column.dtype == pl.String and (column.str.len_chars() > 24).any()
-    return "text-align:left;" + (_PROSE + "min-width:9rem;" if is_prose else "white-space:nowrap;")
+    return "text-align:left;" + ("overflow-wrap:anywhere;min-width:9rem;" if is_prose else "white-space:nowrap;")
 
 
 def _line(*values: object) -> str:

@@ -1,9 +1,3 @@
-# /// script
-# [tool.marimo.opengraph]
-# title = "Lost files and gaps"
-# description = "Files that never left a chat, and what the docs lack or get wrong."
-# ///
-
 import marimo
 
 __generated_with = "0.26.1"

@@ -1,9 +1,3 @@
-# /// script
-# [tool.marimo.opengraph]
-# title = "Redaction, cost and quality"
-# description = "What was masked, what models cost, and how far the records are checked."
-# ///
-
 import marimo
 
 __generated_with = "0.26.1"
@@ -127,15 +121,15 @@ def _(spending):
         alt.Chart(_daily)
         .mark_line(interpolate="step-after", point=True)
         .encode(
-            x=alt.X("day:T", title=None).axis(format="%d %b %Y", tickCount=6, grid=False).scale(padding=12),
-            y=alt.Y("total:Q", title="spent so far").axis(format="$~f", tickCount=4),
+            x=charts.dates("day").scale(padding=12),
+            y=alt.Y("total:Q", title="spent so far").axis(format="$f", tickCount=4),
             color="model:N",
             tooltip=["day:T", "model:N", alt.Tooltip("usd:Q", format="$.4f"), alt.Tooltip("total:Q", format="$.4f")],
         )
     )
     by_model = spending.group_by(Model="model", maintain_order=True).agg(
         pl.len().alias("Requests"),
-        (pl.col("outcome") != "answered").sum().alias("Unanswered"),
+        (pl.col("outcome") != "complete").sum().alias("Incomplete"),
         pl.col("input_tokens").sum().alias("Tokens in"),
         (pl.col("output_tokens") + pl.col("thinking_tokens")).sum().alias("Tokens out"),
         pl.col("usd").sum().alias("Cost"),
@@ -153,14 +147,14 @@ def _(spending):
 
 
 @app.cell
-def _(found, verdicts):
+def _(found, skips, verdicts):
     _bands = [f"{tenth / 10:.1f} to {(tenth + 1) / 10:.1f}" for tenth in range(10)]
     _banded = found.with_columns(
         band=(pl.col("confidence") * 10).floor().clip(0, 9).cast(int).replace_strict(dict(enumerate(_bands)))
     )
-    confidence = charts.bars(
-        _banded, "band", "standing", STANDINGS, "findings, by confidence", sorted(set(_banded["band"]), reverse=True)
-    )
+    _order = [band for band in reversed(_bands) if band >= min(_banded["band"], default="")]
+    confidence = charts.bars(_banded, "band", "standing", STANDINGS, "findings, by confidence", _order)
+    refused = skips.filter(pl.col("Reason").str.starts_with("candidate with "))["Count"].sum()
     _kept = pl.col("standing") != "too unsure to be a record"
     by_kind = (
         found.group_by(Kind="kind", Extractor="extractor")
@@ -178,18 +172,18 @@ def _(found, verdicts):
         "Confidence is the extractor's own score, not a measured accuracy. Only `onrecord review` checks a record.",
         confidence,
         display.table(by_kind),
-        display.figures(verdicts),
+        display.figures({**verdicts, "refused by the gate": refused}),
         when=found.height or any(verdicts.values()),
         otherwise="Nothing was extracted here.",
     )
-    return by_kind, confidence
+    return by_kind, confidence, refused
 
 
 @app.cell
 def _(skips):
     display.section(
         "What was left out?",
-        "The stage `extract` has the candidates that the gate refused. `onrecord status --skipped` lists each.",
+        "Candidates that were refused are under `extract`. `onrecord status --skipped` lists each.",
         display.table(skips),
         when=skips.height,
         otherwise="Nothing was skipped, and the gate refused no candidate.",

@@ -4,7 +4,6 @@ import polars as pl
 
 from ..knowledge.errors import OnrecordError
 from ..knowledge.home import Home
-from ..knowledge.views import SCHEMA
 from ..pipelines.steps.snapshots import read_snapshot
 
 
@@ -19,8 +18,6 @@ def query(sql: str, **parameters: object) -> pl.DataFrame:
 
 def projects() -> list[str]:
     """Raises OnrecordError if there is nothing to show."""
-    if query("FROM information_schema.schemata WHERE schema_name = $name", name=SCHEMA).is_empty():
-        raise OnrecordError("This snapshot has no views yet. The next `onrecord run` that stores something adds them.")
     names = query("SELECT DISTINCT project FROM report.conversations ORDER BY lower(project), project")["project"]
     if names.is_empty():
         raise OnrecordError(f"Nothing is stored in {Home.find().path} yet. Start with `onrecord run PATH`.")

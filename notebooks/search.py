@@ -1,9 +1,3 @@
-# /// script
-# [tool.marimo.opengraph]
-# title = "Search"
-# description = "Find a record or a turn, and read the conversation around it."
-# ///
-
 import marimo
 
 __generated_with = "0.26.1"

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
-from urllib.parse import urlencode
 
 from ..knowledge.errors import OnrecordError, describe
 from ..knowledge.home import Home
@@ -22,9 +21,9 @@ _USUAL_PORT = 2718
 _SETTINGS = (
     "ai.enabled=false",
     "completion.copilot=false",
-    "experimental.external_agents=false",
     "mcp.presets=[]",
-    "runtime.auto_instantiate=true",
+    "runtime.auto_instantiate=true",  # which also keeps the editor from saving outputs, out of reach of `forget`
+    "runtime.default_auto_download=[]",
     "runtime.dotenv=[]",
     "server.base_url=",
     "server.proxy=null",
@@ -67,14 +66,14 @@ def serve(home: Home, name: str | None, port: int, copies: Path | None, on_ready
 
     os.environ["ONRECORD_HOME"] = str(home.path)
     token = secrets.token_urlsafe(24)
-    address = f"http://{_LOOPBACK}:{port}/?" + urlencode({"file": f"{name}.py"} if name else {})
-    address += f"{'&' if name else ''}access_token={token}"
+    chosen = f"file={name}.py&" if name else ""
+    address = f"http://{_LOOPBACK}:{port}/?{chosen}access_token={token}"
     Thread(target=_when_listening, args=(port, lambda: on_ready(address)), daemon=True).start()
 
     targets = ["edit", str(copies)] if copies else ["run", *(str(_INSTALLED / f"{each}.py") for each in NOTEBOOKS)]
     options = [f"--host={_LOOPBACK}", f"--port={port}", "--token", f"--token-password={token}", "--headless"]
     settings = [f"--config={setting}" for setting in _SETTINGS]
-    main(["--quiet", *targets, *options, "--no-sandbox", *settings], prog_name="marimo", standalone_mode=False)
+    main(["--quiet", "--log-level=error", *targets, *options, "--no-sandbox", *settings], standalone_mode=False)
 
 
 def _when_listening(port: int, then: Callable[[], None]) -> None:
