@@ -1,9 +1,21 @@
-# Dagster reads this file from the folder that DAGSTER_HOME names. See docs/architecture.md.
+# `onrecord ui` copies this file to dagster/ in the home, once. See docs/nightly.md.
 telemetry:
   enabled: false
 
-# DuckDB has one writer, so assets take turns.
+# The home's lock lets one run work at a time, so the others may as well wait in the queue.
 concurrency:
-  pools:
-    default_limit: 1
-    granularity: op
+  runs:
+    max_concurrent_runs: 1
+
+run_monitoring:
+  enabled: true
+
+# Whatever a library prints is not redacted, so it is not kept.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 1

@@ -2,6 +2,9 @@
 
 import os
 import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +34,14 @@ class Home:
     @property
     def snapshots(self) -> Path:
         return self.path / "snapshots"
+
+    @property
+    def shards(self) -> Path:
+        return self.path / "shards"
+
+    @property
+    def dagster(self) -> Path:
+        return self.path / "dagster"
 
     @property
     def settings_file(self) -> Path:
@@ -64,6 +75,25 @@ class Home:
             raise OnrecordError(
                 f"Cannot create the home folder {self.path}: {describe(error)}. Choose another with --home."
             ) from None
+
+    def require_store(self) -> None:
+        if not self.store_file.exists():
+            raise OnrecordError(f"Nothing is stored in {self.path} yet. Start with `onrecord run PATH`.")
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder for work in progress, for the holder of the home's lock."""
+        folder = self.shards.resolve() / f"onrecord_{secrets.token_hex(6)}"
+        folder.mkdir(mode=0o700, parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def sweep(self) -> None:
+        """Removes what a killed run left, for the holder of the home's lock."""
+        for folder in self.shards.glob("onrecord_*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _make_key(self, file: Path) -> None:
         if self.store_file.exists():

@@ -5,8 +5,9 @@ writes a copy under a new name and switches a pointer to it.
 """
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,7 +17,7 @@ from .database import OFFLINE, Database, quoted
 from .errors import OnrecordError
 from .files import write_atomically
 from .home import Home
-from .migrations import known, refuse_newer
+from .migrations import known, migrate, refuse_newer
 
 if TYPE_CHECKING:
     from .store import Store
@@ -81,12 +82,40 @@ def publish(store: "Store", home: Home) -> bool:
     """Makes the store's content the current snapshot. Returns False if it already was."""
     due = not _is_current(store, home)
     if due:
-        home.snapshots.mkdir(exist_ok=True)
-        path = home.snapshots / f"{os.urandom(6).hex()}.duckdb"
-        store.copy_to(path)
-        write_atomically(home.snapshots / "CURRENT", path.name.encode())
+        _replace(home, store.copy_to)
     remove_old(home)
     return due
+
+
+def upgrade(home: Home) -> None:
+    """Brings the snapshot of an older release to today's format. For the holder of the home's lock.
+
+    It is made from the old snapshot, because the store may since have failed its checks.
+    """
+    with open_snapshot(home) as old:
+        outdated = old.outdated
+    if outdated:
+        _replace(home, lambda path: shutil.copyfile(old.path, path))
+        remove_old(home)
+
+
+def _replace(home: Home, copy_to: Callable[[Path], object]) -> None:
+    from .views import SCHEMA, add_views
+
+    home.snapshots.mkdir(exist_ok=True)
+    remove_old(home)  # a killed run's half copy may be what fills the disk
+    path = home.snapshots / f"{os.urandom(6).hex()}.duckdb"
+    try:
+        copy_to(path)
+        with closing(duckdb.connect(path, config=OFFLINE)) as connection:
+            connection.execute(f"DROP SCHEMA IF EXISTS {SCHEMA} CASCADE").fetchall()
+            migrate(connection)
+            add_views(connection, home)
+            connection.execute("CHECKPOINT").fetchall()  # closing would do it too, but not tell of a full disk
+        write_atomically(home.snapshots / "CURRENT", path.name.encode())
+    except BaseException:
+        remove_old(home)
+        raise
 
 
 def remove_old(home: Home) -> list[Path]:
@@ -104,6 +133,6 @@ def remove_old(home: Home) -> list[Path]:
 def _is_current(store: "Store", home: Home) -> bool:
     try:
         with open_snapshot(home) as snapshot:
-            return snapshot.revision == store.revision
+            return snapshot.revision == store.revision and not snapshot.outdated
     except OnrecordError:
         return False

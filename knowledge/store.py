@@ -71,6 +71,14 @@ class Store(Database):
             self.execute("DELETE FROM state WHERE key = ?", [key])
             self.execute("INSERT INTO state VALUES (?, ?)", [key, value])
 
+    def note(self, key: str, value: str) -> None:
+        """Sets state that is about the content and no part of it, so that no new snapshot becomes due."""
+        self.execute(
+            """MERGE INTO state USING (SELECT ? AS key, ? AS value) new USING (key)
+               WHEN MATCHED THEN UPDATE WHEN NOT MATCHED THEN INSERT""",
+            [key, value],
+        )
+
     def copy_to(self, path: Path) -> None:
         """Writes the live rows to a new file. Unlike the working file, it holds no trace of deleted text."""
         for leftover in (path, path.with_name(path.name + ".wal")):
@@ -112,6 +120,7 @@ def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterat
         on_wait()
         lock.acquire()
     try:
+        home.sweep()
         store = Store(home.store_file)
         try:
             migrate(store.connection)
@@ -120,6 +129,14 @@ def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterat
             store.connection.close()
     finally:
         lock.release()
+
+
+def is_in_use(home: Home) -> bool:
+    try:
+        with FileLock(home.path / "run.lock", timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def _connect(path: Path) -> duckdb.DuckDBPyConnection:

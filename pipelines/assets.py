@@ -1,15 +1,18 @@
 """The run as Dagster assets. Each is one or two plain steps; what is left to do is in the store, not in Dagster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import dagster as dg
 
-from ..knowledge.errors import describe
+from ..knowledge.errors import OnrecordError, describe
 from .steps import (
     artefacts,
     assign,
+    checks,
     consolidate,
     extract,
+    figures,
     forget,
     index,
     ingest,
@@ -23,14 +26,23 @@ from .steps import (
 from .steps.context import Run
 
 Step = Callable[[Run], None]
+Figures = Callable[[Run], Mapping[str, Any]]
 
 
-def _asset(name: str, description: str, after: Sequence[dg.AssetsDefinition], *steps: Step) -> dg.AssetsDefinition:
-    @dg.asset(name=name, description=description, deps=after, group_name="onrecord", pool="duckdb")
+def asset_of(
+    name: str, description: str, after: Sequence[dg.AssetsDefinition], steps: Sequence[Step], shown: Figures
+) -> dg.AssetsDefinition:
+    """Its metadata is what this run did, and `shown`: what there is now."""
+
+    @dg.asset(name=name, description=description, deps=after, group_name="onrecord")
     def asset(run: dg.ResourceParam[Run]) -> dg.MaterializeResult:
         before = run.report.counts.copy()
+        metadata: dict[str, Any] = {}
         perform(run, steps)
-        return dg.MaterializeResult(metadata=dict(run.report.counts - before))
+        if run.unattended:
+            perform(run, [lambda run: metadata.update(shown(run))])
+        previews = {key: dg.MetadataValue.md(text) for key, text in metadata.items() if isinstance(text, str)}
+        return dg.MaterializeResult(metadata={**(run.report.counts - before), **metadata, **previews})
 
     return asset
 
@@ -46,26 +58,81 @@ def perform(run: Run, steps: Sequence[Step]) -> None:
     raise dg.Failure(describe(run.error), allow_retries=False)
 
 
-turns = _asset("turns", "Exports, logs and repositories, read and redacted.", [], reredact.reredact, ingest.ingest)
-projects = _asset(
-    "projects", "Each conversation's project.", [turns], assign.assign_projects, forget.drop_forgotten_projects
+def tell_of_failure(run: Run) -> None:
+    """What makes `onrecord run` exit with 1 must not look like a success in the UI."""
+    if run.unattended and run.report.failed:
+        raise OnrecordError("Part of the run failed; its warnings say which. All else was done.")
+
+
+def _index(run: Run) -> None:
+    checks.require_passed(run)  # an embedding service would be sent the text
+    with checks.unaffected(run):
+        index.index(run)
+
+
+turns = asset_of(
+    "turns", "Exports, logs and repositories, read and redacted.", [], [reredact.reredact, ingest.ingest], figures.turns
 )
-candidates = _asset(
+projects = asset_of(
+    "projects",
+    "Each conversation's project.",
+    [turns],
+    [assign.assign_projects, forget.drop_forgotten_projects],
+    figures.projects,
+)
+candidates = asset_of(
     "candidates",
     "What the extractors found and the gate admitted.",
     [projects],
-    extract.extract_offline,
-    scripts.extract_scripts,
-    llm.extract_with_model,
+    [extract.extract_offline, scripts.extract_scripts, llm.extract_with_model],
+    figures.candidates,
 )
-file_states = _asset(
-    "file_states", "Files made in chat, compared with the repository.", [projects], artefacts.compare_artefacts
+file_states = asset_of(
+    "file_states",
+    "Files made in chat, compared with the repository.",
+    [projects],
+    [artefacts.compare_artefacts],
+    figures.file_states,
 )
-records = _asset("records", "Candidates and corrections, consolidated.", [candidates], consolidate.consolidate)
-search_index = _asset("search_index", "The index over turns and records.", [records], index.index)
-snapshot = _asset("snapshot", "The copy that readers open.", [search_index, file_states], publish.publish)
-markdown = _asset(
-    "pages", "Cited Markdown for each project.", [snapshot], pages.write_pages, issues_actions.write_actions
+records = asset_of(
+    "records", "Candidates and corrections, consolidated.", [candidates], [consolidate.consolidate], figures.records
 )
+search_index = asset_of("search_index", "The index over turns and records.", [records], [_index], figures.search_index)
+# Both ask for the checks themselves too, because Dagster's UI can start either without them.
+snapshot = asset_of(
+    "snapshot",
+    "The copy that readers open.",
+    [records, search_index, file_states],
+    [checks.require_passed, publish.publish],
+    figures.snapshot,
+)
+markdown = asset_of(
+    "pages",
+    "Cited Markdown for each project.",
+    [snapshot],
+    [checks.require_passed, pages.write_pages, issues_actions.write_actions, tell_of_failure],
+    figures.pages,
+)
+
+
+@dg.multi_asset_check(
+    specs=[
+        dg.AssetCheckSpec(name, asset=records, description=text, additional_deps=[file_states], blocking=True)
+        for name, text in checks.CHECKS.items()
+    ],
+)
+def data_checks(run: dg.ResourceParam[Run]) -> Iterator[dg.AssetCheckResult]:
+    outcomes: list[checks.Outcome] = []
+    perform(run, [lambda run: outcomes.extend(checks.check_what_is_new(run))])
+    for outcome in outcomes:
+        metadata = {"rows looked at": outcome.rows, "rows failing": len(outcome.failing)}
+        yield dg.AssetCheckResult(
+            check_name=outcome.name, passed=not outcome.failing, description=str(outcome), metadata=metadata
+        )
+    idle = "Left to the next run, so that nothing blocks `forget`" if run.forgetting else "Unchanged since it passed"
+    for name in () if outcomes else checks.CHECKS:
+        yield dg.AssetCheckResult(check_name=name, passed=True, description=idle)
+    perform(run, [lambda run: checks.raise_for(outcomes)])
+
 
 ASSETS = [turns, projects, candidates, file_states, records, search_index, snapshot, markdown]

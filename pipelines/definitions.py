@@ -5,8 +5,11 @@ from pathlib import Path
 
 import dagster as dg
 
+from ..knowledge import ledger
 from ..knowledge.home import Home
-from .assets import ASSETS
+from . import automation
+from .assets import ASSETS, data_checks
+from .cluster import connect
 from .steps.context import Options, Run, Silent, open_run
 
 
@@ -26,23 +29,32 @@ class _Logged(Silent):
             dg.Enum("Extractor", [dg.EnumValue(name) for name in ("offline", "gemini", "openai")]),
             default_value="offline",
         ),
+        "budget": dg.Field(float, is_required=False),
+        "cluster": dg.Field(str, is_required=False),
     },
 )
 def run_resource(context: dg.InitResourceContext) -> Iterator[Run]:
     config = context.resource_config
+    home = Home.find(config.get("home"))
     options = Options(
         paths=tuple(map(Path, config["paths"])),
-        out=Path(config["out"]) if "out" in config else None,
+        out=Path(config["out"]) if "out" in config else home.settings.nightly.out,
         project=config.get("project"),
         extractor=config["extractor"],
+        budget=config.get("budget"),
     )
-    with open_run(Home.find(config.get("home")), options, _Logged()) as run:
+    with open_run(home, options, _Logged()) as run:
+        run.unattended, run.spent_before = True, ledger.total(home)
+        run.cluster = connect(config["cluster"]) if "cluster" in config else None
         yield run
 
 
 defs = dg.Definitions(
-    assets=ASSETS,
-    jobs=[dg.define_asset_job("onrecord_run", description="The same as `onrecord run`.")],
+    assets=[*ASSETS, automation.gaps, automation.issues],
+    asset_checks=[data_checks],
+    jobs=[automation.run_job, automation.weekly_job],
+    schedules=automation.schedules(Home.find().settings.nightly),
+    sensors=[automation.new_input],
     resources={"run": run_resource},
     # The steps share one open store, and a process for each would cost seconds of imports.
     executor=dg.in_process_executor,

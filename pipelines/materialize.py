@@ -2,7 +2,8 @@
 
 import dagster as dg
 
-from .assets import ASSETS
+from .assets import ASSETS, data_checks
+from .cluster import connect
 from .steps.context import Run
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -14,8 +15,10 @@ def materialize(run: Run, *, read: bool = True) -> None:
     The Dagster instance is an ephemeral one, so a run with nothing to do leaves no byte changed.
     """
     run.refreshing = not read
+    if run.options.cluster:
+        run.cluster = connect(run.options.cluster)
     result = dg.materialize_to_memory(
-        ASSETS,
+        [*ASSETS, data_checks],
         selection=ASSETS if read else ASSETS[1:],
         resources={"run": run},
         run_config=_QUIET,

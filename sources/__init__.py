@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 
 from ..knowledge.conversation import Conversation, Skip
 from .discovery import discover
-from .inputs import Input, content_hash, stamp
+from .inputs import Input, content_hash, is_complete, stamp
 
-__all__ = ["READER_VERSION", "Input", "content_hash", "discover", "read", "stamp"]
+__all__ = ["READER_VERSION", "Input", "content_hash", "discover", "is_complete", "read", "stamp"]
 
 # Raise it when a reader learns something, so that inputs which have not changed are read again.
 READER_VERSION = 1

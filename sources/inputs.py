@@ -1,7 +1,9 @@
 """A unit of reading, and how to tell whether it has changed."""
 
+import glob
 import hashlib
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,6 +11,7 @@ from typing import Literal
 SLACK_CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 SLACK_USERS = "users.json"
 SLACK_DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_DOWNLOADING = (".crdownload", ".download", ".opdownload", ".part", ".partial")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,20 @@ def stamp(source: Input) -> str:
     if source.kind == "repository":
         return _repository_stamp(source.path)
     return ";".join(f"{status.st_size}:{status.st_mtime_ns}" for status in map(Path.stat, _files(source)))
+
+
+def is_complete(source: Input, quiet_seconds: float) -> bool:
+    """Whether no browser is downloading it, and nothing has written to it for a while."""
+    if source.kind == "repository":
+        return True
+    path = source.path
+    if path.suffix.lower() in _DOWNLOADING or path.parent.suffix == ".download":  # Safari's is a folder
+        return False
+    # Firefox keeps the name free with an empty file.
+    if not path.stat().st_size and any(path.parent.glob(f"{glob.escape(path.stem)}*.part")):
+        return False
+    now = time.time()
+    return not any(abs(now - file.stat().st_mtime) < quiet_seconds for file in _files(source))
 
 
 def content_hash(source: Input) -> str:

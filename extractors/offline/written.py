@@ -49,6 +49,7 @@ TROUBLE = cues(
     r"|can't|cannot|couldn't|(?:not |im)possible|unable|too (?:\w+)|(?:doesn't|does not|don't|do not|didn't) (?:support"
     r"|work|allow|scale|handle|have|use|need)|prone|slow(?:s|er|ly|ed)?|unreliable|flaky|expensive|no longer|crash\w*"
     r"|turn(?:s|ed) out|issues?|deprecated|unmaintained|incompatible|risks?|hangs?|lock(?:s|ed|ing)|errors|redundant"
+    r"|tim(?:es|ed|ing) out"
 )
 # A sentence that opens so leans on the one before it.
 LEANS_BACK = re.compile(

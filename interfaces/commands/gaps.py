@@ -32,6 +32,7 @@ def gaps(
     home: HomeOption = None,
 ) -> None:
     """Report the records that the repository's docs lack or contradict, and what is older than the code."""
+    from ...pipelines.steps import checks, publish
     from ...pipelines.steps.context import Options, open_run
     from ...pipelines.steps.gaps import report_gaps
     from ...pipelines.steps.issues_actions import write_actions
@@ -40,13 +41,16 @@ def gaps(
 
     compared = False
     with open_run(open_home(home), Options(extractor=judge, budget=budget), Terminal()) as run:
-        for report in report_gaps(run, project, repo):
-            compared = True
-            if json:
-                print_json_lines(gap_rows(report, everything))
-            else:
-                print(printable("\n".join(report_lines(report, everything))), end="\n\n")
+        with checks.unaffected(run):
+            for report in report_gaps(run, project, repo):
+                compared = True
+                if json:
+                    print_json_lines(gap_rows(report, everything))
+                else:
+                    print(printable("\n".join(report_lines(report, everything))), end="\n\n")
         write_actions(run)
+        if checks.has_passed(run.store):
+            publish.publish(run)
     for note in run.report.notes:
         print(printable(note), file=sys.stderr)
     if run.report.failed or not compared:

@@ -31,13 +31,17 @@ def run(
     replies: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Take in the answers to `onrecord plan --requests`.")
     ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Read, redact and extract on this Dask scheduler's workers."),
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Read chats and repositories, and write cited pages for each project."""
     from ...pipelines.steps.context import Options
     from ..running import print_lines, run_and_report
 
-    options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies)
+    options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies, cluster)
     report, next_steps = run_and_report(open_home(home), options)
     print_lines(next_steps)
     if report.failed:

@@ -18,10 +18,10 @@ def known() -> list[str]:
     return sorted(module.name for module in pkgutil.iter_modules(__path__))
 
 
-def refuse_newer(applied: set[str]) -> None:
+def refuse_newer(applied: set[str], what: str = "This home") -> None:
     if applied - set(known()):
         raise OnrecordError(
-            "This home was written by a newer onrecord. Upgrade onrecord to open it; nothing was changed."
+            f"{what} was written by a newer onrecord. Upgrade onrecord to open it; nothing was changed."
         )
 
 

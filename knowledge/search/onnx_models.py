@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from .. import extras
 from ..errors import OnrecordError, describe
 from ..settings.search import EmbeddingSettings, ModelSettings, RerankerSettings
 
@@ -40,7 +41,7 @@ def locate(settings: ModelSettings, *, download: bool) -> tuple[Path, Path]:
     """The model's file and its tokenizer's."""
     name = settings.folder or settings.model
     if not (find_spec("onnxruntime") and find_spec("huggingface_hub")):
-        raise OnrecordError(f"The model {name} needs an extra: pip install 'onrecord[onnx]'.")
+        raise extras.missing("onnx", f"The model {name}")
     for online in (False, True) if download and not settings.folder else (False,):
         if tokenizer := _file(settings, "tokenizer.json", online):
             files = (_file(settings, file, online) for file in ([settings.file] if settings.file else _USUAL_FILES))

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from ..errors import OnrecordError, describe
 from .issues import IssueSettings
 from .llm import LlmSettings
+from .nightly import NightlySettings
 from .projects import ProjectSettings
 from .redaction import RedactionSettings
 from .search import SearchSettings
@@ -18,11 +19,13 @@ from .section import Location, Section
 class Settings(Section):
     sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
     mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
+    processes: int | None = Field(default=None, ge=1)  # that a large run may use; none: one for each core, up to 4
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)
     redaction: RedactionSettings = RedactionSettings()
     llm: LlmSettings = LlmSettings()
     search: SearchSettings = SearchSettings()
     issues: IssueSettings = IssueSettings()
+    nightly: NightlySettings = NightlySettings()
 
     def project(self, name: str) -> ProjectSettings:
         return self.projects.get(name, ProjectSettings())

@@ -13,6 +13,8 @@ from ...knowledge.store import Store, open_store
 from ...redaction import Redactor, redactor_for
 
 ExtractorName = Literal["offline", "gemini", "openai"]
+# Has the given number of shards in a folder done elsewhere, as far as it can.
+Cluster = Callable[[Path, int], None]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Options:
     budget: float | None = None  # US dollars
     batch: bool = False
     replies: Path | None = None
+    cluster: str | None = None  # the address of a Dask scheduler
+    accept_drop: bool = False  # publish, though there is much less than in the last snapshot
 
 
 class Listener(Protocol):
@@ -61,7 +65,11 @@ class Run:
     options: Options = field(default_factory=Options)
     listener: Listener = field(default_factory=Silent)
     report: Report = field(default_factory=Report)
+    cluster: Cluster | None = None
     refreshing: bool = False  # no input is read, and pages go where they went last
+    forgetting: bool = False  # the last snapshot holds something forgotten, so no check may keep it in place
+    unattended: bool = False  # started in Dagster's UI: it has no working folder, and leaves unfinished files alone
+    spent_before: float = 0  # US dollars in the ledger when an unattended run began
     error: Exception | None = None  # what stopped it; kept here because Dagster is told only a safe description
 
     @cached_property

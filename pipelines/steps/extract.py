@@ -9,8 +9,13 @@ from ...knowledge.conversation import CORRECTION, Conversation, Skip
 from ...knowledge.conversation_store import in_batches, load_conversations
 from ...knowledge.database import Database, Row, among
 from ...knowledge.hashing import digest
+from ...knowledge.records import Candidate
 from .context import Run
+from .shards import spread
 from .skips import save_skips, tell
+
+SHARD_CHARACTERS = 1_000_000
+_WORDS = ("statement", "rationale", "recommendation")
 
 
 def extract_offline(run: Run) -> None:
@@ -19,14 +24,15 @@ def extract_offline(run: Run) -> None:
     due = due_for(run.store, extractor)
     if not due:
         return
+    batches = list(in_batches(run.store, due, SHARD_CHARACTERS))
+    shards = (load_conversations(run.store, batch) for batch in batches)
     with run.listener.task("Finding decisions", len(due)) as advance:
-        for batch in in_batches(run.store, due):
-            conversations = load_conversations(run.store, batch)
+        for batch, found in zip(batches, spread(run, extractor.extract, shards, heavy=len(batches) > 3), strict=True):
             extractions = []
-            for extraction in extractor.extract(conversations):
+            for extraction in found:
                 extractions.append(extraction)
                 advance(1)
-            save_extractions(run, extractor, conversations, extractions)
+            save_extractions(run, extractor, load_conversations(run.store, batch, speech_only=True), extractions)
 
 
 def due_for(database: Database, extractor: Extractor) -> list[str]:
@@ -51,7 +57,7 @@ def save_extractions(
     for extraction in extractions:
         id = extraction.conversation_id
         admitted, refused = admit(by_id[id], extraction.candidates)
-        bodies = [candidate.model_dump_json() for candidate in admitted]
+        bodies = [_redacted(run, candidate).model_dump_json() for candidate in admitted]
         owner = {"conversation_id": id, "extractor": extractor.name}
         covered = sorted(extraction.covered)
         fingerprint = digests[id] + extractor.version if extraction.complete else ""
@@ -68,3 +74,10 @@ def save_extractions(
     for skip in (skip for found in skips.values() for skip in found):
         tell(run, skip)
     run.report.counts[f"conversations extracted ({extractor.name})"] += len(passes)
+
+
+def _redacted(run: Run, candidate: Candidate) -> Candidate:
+    """Its words come from redacted turns, but cut and joined anew they may show the rules something more."""
+    clean = run.redactor.label
+    words = {name: clean(text) for name in _WORDS if (text := getattr(candidate, name))}
+    return candidate.model_copy(update={**words, "options": tuple(map(clean, candidate.options))})

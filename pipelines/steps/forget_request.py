@@ -152,7 +152,7 @@ class _UnpaidHome(Home):
 
 def _rebuild(run: Run, refresh: Callable[[Run], None]) -> bool:
     try:
-        refresh(replace(run, home=_UnpaidHome(run.home.path)))
+        refresh(replace(run, home=_UnpaidHome(run.home.path), forgetting=True))
     except Exception as error:
         run.report.failed = True
         run.warn(f"The pages could not be made again ({describe(error)}), so they were removed until the next run.")

@@ -19,6 +19,7 @@ from ...sources import docs_of_history, docs_of_repository
 from ...sources.repositories import open_repository
 from . import gaps_judge, issues_files
 from .assign import repositories_of
+from .checks import refuse_if_failed
 from .context import Run
 
 _SUBJECTS_SHOWN = 3
@@ -35,6 +36,7 @@ def chosen_projects(run: Run, project: str | None) -> list[str]:
     known = run.store.column("SELECT DISTINCT project FROM assignments ORDER BY 1")
     if not known:
         raise OnrecordError(f"Nothing is stored in {run.home.path} yet. Start with `onrecord run PATH`.")
+    refuse_if_failed(run)
     if project is None:
         return known
     if same := [name for name in known if name == project] or [n for n in known if n.casefold() == project.casefold()]:

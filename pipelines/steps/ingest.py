@@ -9,10 +9,14 @@ from ...knowledge.conversation import COMMIT, Skip
 from ...knowledge.database import Row
 from ...knowledge.errors import UsageError
 from ...knowledge.hashing import keyed
+from ...knowledge.settings import Settings
 from .context import Run
 from .read import Reader, unreadable
+from .read_shards import Reading, read_all
 from .skips import load_skips, save_skips, summed, tell
 from .write import Writer
+
+_UNFINISHED = "file that is still being downloaded or written; a later run reads it"
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,15 @@ class _Due:
     row: Row  # for the `inputs` table
     before: Row | None
 
+    @property
+    def resumes(self) -> bool:
+        """Commits never change, so those stored are passed over, unless they must be filed anew."""
+        filed_alike = self.before is not None and self.before["context"] == self.row["context"]
+        return self.source.kind == "repository" and filed_alike
+
 
 def ingest(run: Run) -> None:
-    paths = run.options.paths or configured_paths(run)
+    paths = run.options.paths or paths_in(run.home.settings)
     if not paths:
         if not run.store.value("SELECT count(*) FROM conversations"):
             raise UsageError(
@@ -36,13 +46,12 @@ def ingest(run: Run) -> None:
     if due:
         _read(run, reader, writer, due)
     writer.flush()
-    if not run.report.counts["conversations in the input"]:
+    if not (run.report.counts["conversations in the input"] or (run.unattended and run.report.skipped[_UNFINISHED])):
         run.report.failed = True
         run.warn("No conversation was found. `onrecord status --skipped` lists what was passed over, and why.")
 
 
-def configured_paths(run: Run) -> tuple[Path, ...]:
-    settings = run.home.settings
+def paths_in(settings: Settings) -> tuple[Path, ...]:
     return (*settings.sources, *(project.repo for project in settings.projects.values() if project.repo))
 
 
@@ -53,6 +62,7 @@ def input_key(key: bytes, path: Path) -> str:
 def _find_due(run: Run, reader: Reader, writer: Writer, paths: tuple[Path, ...]) -> Iterator[_Due]:
     stored = {row["key"]: row for row in run.store.rows("SELECT * FROM inputs")}
     skips: list[Skip] = []
+    quiet = run.home.settings.nightly.quiet_seconds if run.unattended and not run.options.paths else 0
     with run.listener.task("Looking for changes") as advance:
         for found in sources.discover(paths):
             advance(1)
@@ -61,6 +71,9 @@ def _find_due(run: Run, reader: Reader, writer: Writer, paths: tuple[Path, ...])
                 continue
             before = stored.get(input_key(run.home.key, found.path))
             try:
+                if not sources.is_complete(found, quiet):
+                    tell(run, Skip(_UNFINISHED, run.redactor.label(str(found.path)), warning=found.named))
+                    continue
                 row = _describe(run, found, before)
             except OSError as error:
                 skips.append(unreadable(found, error))
@@ -104,13 +117,12 @@ def _unchanged(run: Run, writer: Writer, row: Row, before: Row) -> None:
 
 def _read(run: Run, reader: Reader, writer: Writer, due: list[_Due]) -> None:
     commits = frozenset(run.store.column("SELECT id FROM conversations WHERE source = ?", [COMMIT]))
+    readings = [Reading(item.source, item.row["digest"], item.row["context"], item.resumes) for item in due]
     with run.listener.task("Reading and redacting") as advance:
-        for item in due:
-            # Commits never change, so those stored are passed over, unless they must be filed anew.
-            resume = item.source.kind == "repository" and item.before and item.before["context"] == item.row["context"]
+        for item, content in zip(due, read_all(run, reader, readings, commits), strict=True):
             folder = item.source.folder and run.redactor.label(item.source.folder)
             count, skips = 0, []
-            for found in reader.read(item.source, item.row["context"], commits if resume else ()):
+            for found in content:
                 if isinstance(found, Skip):
                     skips.append(found)
                 else:
@@ -119,7 +131,7 @@ def _read(run: Run, reader: Reader, writer: Writer, due: list[_Due]) -> None:
                     advance(1)
             for skip in summed(skips):
                 tell(run, skip)
-            count = max(count, item.row["conversations"]) if resume else count
+            count = max(count, item.row["conversations"]) if item.resumes else count
             run.report.counts["inputs read"] += count > 0
             run.report.counts["conversations in the input"] += count
             again = {"stamp": "", "digest": "", "context": ""} if any(skip.retry for skip in skips) else {}

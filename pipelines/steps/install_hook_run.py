@@ -36,7 +36,7 @@ def run_after_commit(home: Home, path: Path, update: Callable[[Home, Path], list
 def read_repository(home: Home, root: Path, materialize: Callable[..., None]) -> list[str]:
     """Reads the repository and the configured sources offline, and writes the pages where they went last."""
     from .context import Options, open_run
-    from .ingest import configured_paths, ingest, input_key
+    from .ingest import ingest, input_key, paths_in
     from .page_files import load_register
     from .reredact import reredact
 
@@ -45,7 +45,7 @@ def read_repository(home: Home, root: Path, materialize: Callable[..., None]) ->
         asked = "SELECT mode(asked_project) FROM conversations WHERE input_key = ?"
         options = Options((root,), project=run.store.value(asked, [input_key(home.key, root)]))
         reredact(run)
-        if others := tuple(path for path in configured_paths(run) if path.resolve() != root):
+        if others := tuple(path for path in paths_in(home.settings) if path.resolve() != root):
             ingest(replace(run, options=Options(others)))
         run.options = options
         if load_register(home):

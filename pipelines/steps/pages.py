@@ -57,16 +57,17 @@ def _folder(run: Run, project: str, name: str, before: list[Written]) -> Path | 
     settings = run.home.settings.project(project)
     if run.options.out:
         return run.options.out.expanduser().resolve() / name
-    if run.refreshing and (last := [written.folder for written in before if written.project == project]):
+    last = [written.folder for written in before if written.project == project]
+    if last and (run.refreshing or (run.unattended and not settings.out)):
         return last[-1]
     if settings.repo and not settings.repo.is_dir():
         run.warn(f"The repository of {project} is not at {settings.repo}, so its pages were not written.")
         return None
     if settings.out:
         return ((settings.repo or run.home.path) / settings.out.expanduser()).resolve()
-    if run.refreshing:  # a project that is new since the last run goes beside the others
+    if run.refreshing or run.unattended:  # a project that is new since the last run goes beside the others
         beside = (w.folder.parent for w in reversed(before) if not run.home.settings.project(w.project).out)
-        return next((parent / name for parent in beside), None)
+        return next((parent / name for parent in beside), run.home.path / "pages" / name if run.unattended else None)
     return Path("docs", "knowledge", name).resolve()
 
 

@@ -1,7 +1,7 @@
 """Read and redact, as one step in memory: raw text goes in, and none comes out. It needs no store."""
 
 import textwrap
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ... import sources
@@ -27,11 +27,19 @@ class Reader:
     seen: Mapping[str, str]  # conversation id to the raw digest of the version last read
 
     def read(self, source: sources.Input, context: str, known: Container[str]) -> Iterator[Version | Skip]:
+        return (found for _, found in self.numbered(source, context, known, lambda item: True))
+
+    def numbered(
+        self, source: sources.Input, context: str, known: Container[str], wanted: Callable[[Conversation | Skip], bool]
+    ) -> Iterator[tuple[int, Version | Skip]]:
+        """The wanted items, each with its position among all."""
+        position = 0
         try:
-            for item in sources.read(source, known):
-                yield self.redacted_skip(item) if isinstance(item, Skip) else self._version(item, context)
+            for position, item in enumerate(sources.read(source, known)):
+                if wanted(item):
+                    yield position, self.redacted_skip(item) if isinstance(item, Skip) else self._version(item, context)
         except Exception as error:
-            yield self.redacted_skip(unreadable(source, error))
+            yield position + 1, self.redacted_skip(unreadable(source, error))
 
     def redacted_skip(self, skip: Skip) -> Skip:
         return replace(skip, subject=self.redactor.label(skip.subject))
@@ -43,10 +51,13 @@ class Reader:
         try:
             # The whole of a grown chat is scanned again: a secret named in its new part may stand bare in the old.
             clean = self.redactor.conversation(raw)
+            if (title := _short(clean.title)) != clean.title:
+                # A cut changes what stands next to what, so the rules get the last word.
+                clean = replace(clean, title=self.redactor.text(title))
         except Exception as error:
             reason = f"conversation left out because redaction failed ({describe(error)})"
             return Skip(reason, keyed(self.key, raw.id, length=8), warning=True, retry=True)
-        return Version(clean.id, raw_digest, replace(clean, title=_short(clean.title)))
+        return Version(clean.id, raw_digest, clean)
 
 
 def unreadable(source: sources.Input, error: Exception) -> Skip:

@@ -9,6 +9,7 @@ from ...knowledge.conversation_store import in_batches, load_conversations, load
 from ...knowledge.errors import describe
 from ...knowledge.hashing import keyed
 from ...redaction import RedactionError
+from . import run_history
 from .context import Run
 from .forget_store import erase, invalidate, rename, rewrite_column, sweep
 from .skips import tell
@@ -40,6 +41,7 @@ def apply_rules(run: Run) -> None:
         if store.state(_SETTINGS) not in (None, settings):
             read_everything_again(run)
         store.rewrite()
+        run_history.scrub(run)
     # Noted only now, so that a run that was killed before the file was rewritten does it again.
     with store.transaction():
         store.set_state(_APPLIED, _wanted(run) if complete else "")

@@ -1,7 +1,7 @@
 """Opening the snapshot for a reader. Light to import: the MCP server and `search` come through here."""
 
 from ...knowledge.home import Home
-from ...knowledge.snapshot import Snapshot, open_snapshot, publish
+from ...knowledge.snapshot import Snapshot, open_snapshot, upgrade
 
 
 def read_snapshot(home: Home) -> Snapshot:
@@ -12,6 +12,6 @@ def read_snapshot(home: Home) -> Snapshot:
     snapshot.close()
     from ...knowledge.store import open_store
 
-    with open_store(home) as store:
-        publish(store, home)
+    with open_store(home):
+        upgrade(home)
     return open_snapshot(home)

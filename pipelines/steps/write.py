@@ -7,6 +7,7 @@ from ...knowledge.conversation_store import Provenance, load_conversations, load
 from ...knowledge.database import Row, among
 from ...knowledge.store import frame_of
 from ...knowledge.versions import merge
+from ...redaction import RedactionError
 from .context import Run
 from .forget import unforgotten
 from .read import Version
@@ -80,6 +81,8 @@ class Writer:
                 )
             elif own.turns or own.activities or own.artefacts:
                 merged[id], provenance[id] = own, origin
+        as_read = {conversation.id: conversation for conversation, _ in self.versions}
+        merged = {id: c if c is as_read[id] else self._redacted(c) for id, c in merged.items()}
         save_conversations(store, list(merged.values()), provenance)
         for id, conversation in merged.items():
             before = stored.get(id)
@@ -88,6 +91,13 @@ class Writer:
                 conversation, project=before.project
             )
             counts["new turns"] += len(conversation.turns) - len(before.turns if before else ())
+
+    def _redacted(self, merged: Conversation) -> Conversation:
+        """One version may name a secret that stands bare in a turn which only another has."""
+        try:
+            return replace(self.run.redactor.conversation(merged), id=merged.id, project=merged.project)
+        except RedactionError:
+            return merged  # each version was redacted, and the data checks will look again
 
     def _owners(self, conversations: list[Conversation]) -> dict[str, str]:
         """Which conversation already holds each anchor that a fork or a resumed session may have copied."""

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import duckdb
 import pytest
-from support import conversation
+from support import contents, conversation, onrecord
 
-from onrecord.knowledge import migrations
+from onrecord.knowledge import migrations, views
 from onrecord.knowledge.conversation import Activity, Artefact
 from onrecord.knowledge.conversation_store import Provenance, load_conversations, save_conversations
 from onrecord.knowledge.errors import OnrecordError
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.snapshot import open_snapshot, publish
+from onrecord.knowledge.snapshot import current_path, open_snapshot, publish
 from onrecord.knowledge.store import open_store
 from onrecord.pipelines.steps.snapshots import read_snapshot
 
@@ -42,18 +42,25 @@ def test_an_older_home_is_upgraded_for_a_reader(home, monkeypatch):
     with monkeypatch.context() as older:
         first = migrations.known()[:1]
         older.setattr(migrations, "known", lambda: first)
+        older.setattr(views, "add_views", lambda connection, home: None)
         with open_store(home) as store:
             save(store, conversation("kept"))
             publish(store, home)
     with read_snapshot(home) as snapshot:
         assert snapshot.column("SELECT text FROM turns") == ["kept"]
-        assert snapshot.value("SELECT count(*) FROM records") == 0
+        assert snapshot.value("SELECT count(*) FROM report.records") == 0
 
 
 def test_a_newer_home_is_refused(home):
     with open_store(home) as store:
-        store.execute("INSERT INTO migrations VALUES ('m999_future')")
         publish(store, home)
+    for path in (home.store_file, current_path(home)):
+        with duckdb.connect(path) as connection:
+            connection.execute("INSERT INTO migrations VALUES ('m999_future')").fetchall()
+    before = contents(home.path)
+    for command in ("run", "status", "check", "backup"):
+        assert "Upgrade onrecord" in onrecord(command, expect=1).err
+    assert contents(home.path) == before
     with pytest.raises(OnrecordError, match="newer onrecord"), open_store(home):
         pass
     with pytest.raises(OnrecordError, match="newer onrecord"):

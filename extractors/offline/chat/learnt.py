@@ -17,8 +17,8 @@ from .wording import terms
 
 # An item's worth is the chance that it was settled, moved by how clearly its best sentence says so. The bar at which
 # it becomes a record was chosen on the training chats, each project scored by a model that had not seen it.
-SETTLED_BAR = 0.42
-CLARITY_WEIGHT = 0.5
+SETTLED_BAR = 0.36
+CLARITY_WEIGHT = 0.3
 _USUAL_CLARITY = 0.3
 
 _CARRIED_OUT = phrase(

@@ -1,0 +1,55 @@
+"""`onrecord check`: the data checks of a run, on all that is stored."""
+
+from typing import Annotated
+
+import typer
+
+from ..options import HomeOption, open_home
+
+
+def check(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Redact the store again, make its records anew, and publish if it passes.")
+    ] = False,
+    accept_drop: Annotated[
+        bool, typer.Option("--accept-drop", help="Publish although there is much less than in the last snapshot.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines, one a check.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Check citations, quotes, privacy, supersession and counts; exit 1 if one fails."""
+    from contextlib import suppress
+
+    from ...pipelines.steps import checks
+    from ...pipelines.steps.context import Options, open_run
+    from ...pipelines.steps.reredact import reredact
+    from ..console import Terminal, print_json_lines, printable
+
+    found = open_home(home)
+    found.require_store()
+    with open_run(found, Options(accept_drop=accept_drop), Terminal()) as run:
+        if repair:
+            checks.repair(run)
+        if repair or accept_drop:
+            from ...pipelines.materialize import materialize
+
+            reredact(run)
+            with suppress(checks.ChecksFailedError):  # reported below
+                materialize(run, read=False)
+        outcomes = checks.check_everything(run)
+    failed = any(outcome.failing for outcome in outcomes)
+    if as_json:
+        print_json_lines(
+            {"check": o.name, "passed": not o.failing, "rows": o.rows, "failing": o.failing} for o in outcomes
+        )
+    else:
+        for outcome in outcomes:
+            print(printable(f"{'FAILED' if outcome.failing else 'passed'}  {outcome} ({outcome.rows:,} looked at)"))
+        if failed:
+            print(f"Nothing is published until all pass. {checks.remedy(outcomes)}")
+    if failed:
+        raise typer.Exit(1)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)

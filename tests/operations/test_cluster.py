@@ -1,0 +1,147 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import archive
+import pytest
+from distributed import Client
+from support import commit, contents, conversation, onrecord, write_export
+
+from onrecord.knowledge import extras
+from onrecord.pipelines.steps import extract, read_shards, shards
+
+TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "Vite", "Stripe", "Sentry", "Celery")
+
+
+@pytest.fixture
+def inputs(home, monkeypatch):
+    """Small inputs in many shards, and what one process makes of them."""
+    monkeypatch.setattr(read_shards, "SHARD_BYTES", 1500)
+    monkeypatch.setattr(extract, "SHARD_CHARACTERS", 3000)
+    archive.write(archive.APRIL)
+    write_export("in/stack", *(conversation(f"We decided to adopt {tool}.", id=f"chat-{tool}") for tool in TOOLS))
+    commit("in/site", "Serve images from a CDN\n\nWe chose a CDN instead of the origin because it was too slow.")
+    Path("in/broken.json").write_text('[{"uuid": "x", "chat_messages": [', encoding="utf-8")
+    home.key  # noqa: B018 - both homes need the same one, for equal tags
+    shutil.copytree(home.path, "alone")
+    Path("alone/onrecord.toml").write_text("processes = 1", encoding="utf-8")
+    onrecord("run", "in", "--out", "alone-pages", "--home", "alone")
+    expected = results("alone", "alone-pages")
+    assert len(expected[1]) > len(TOOLS)
+    return expected
+
+
+def results(home, pages):
+    commands = (("export", "turns"), ("export", "records"), ("status", "--skipped", "--json"))
+    return [*(onrecord(*command, "--home", home).rows for command in commands), archive.pages(pages)]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return found
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two workers, each a process. Yields the address and the workers."""
+    with ExitStack() as stack:
+
+        def start(program, *arguments):
+            common = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+            command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *common, *arguments]
+            environment = {**os.environ, "ONRECORD_HOME": str(tmp_path / "not-the-home")}
+            process = stack.enter_context(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        options = ("--scheduler-file", "scheduler.json", "--nthreads", "1", "--no-nanny", "--local-directory", "dask")
+        workers = [start("worker", *options) for _ in range(2)]
+        with Client(scheduler_file="scheduler.json", timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield json.loads(Path("scheduler.json").read_text(encoding="utf-8"))["address"], workers
+
+
+def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed(home, inputs, cluster, monkeypatch):
+    address, workers = cluster
+    for name in ("Reader.read", "Reader.numbered"):
+        monkeypatch.setattr(f"onrecord.pipelines.steps.read.{name}", lambda *_: pytest.fail("read by the writer"))
+    monkeypatch.setattr("onrecord.extractors.offline.chat.from_chat", lambda *_: pytest.fail("extracted by the writer"))
+    assert "cluster" not in onrecord("run", "in", "--out", "pages", "--cluster", address).err
+    assert results(home.path, "pages") == inputs
+    assert list(home.shards.iterdir()) == []
+
+    second = Path("second")
+    second.mkdir()
+    shutil.copy(home.path / "key", second)
+
+    def kill_one_at_work():
+        with Client(address, set_as_default=False) as client:
+            wait_for(lambda: all(client.processing().values()))
+            workers[0].kill()
+
+    killer = threading.Thread(target=kill_one_at_work)
+    killer.start()
+    said = onrecord("run", "in", "--out", "second-pages", "--cluster", address, "--home", second)
+    killer.join()
+    assert workers[0].wait() != 0
+    assert "cluster" not in said.err
+    assert results(second, "second-pages") == inputs
+    assert archive.PASSWORD.encode() not in b"".join((contents(second) | contents("dask")).values())
+
+
+def use(monkeypatch, execute):
+    monkeypatch.setattr("onrecord.pipelines.materialize.connect", lambda address: execute)
+    return onrecord("run", "in", "--out", "pages", "--cluster", "elsewhere").err
+
+
+def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypatch):
+    def every_other(folder, count):
+        shards.do_shards(folder, range(0, count, 2))
+        assert archive.PASSWORD.encode() not in b"".join(contents(folder).values())
+
+    assert "undone" in use(monkeypatch, every_other)
+    assert results(home.path, "pages") == inputs
+
+
+def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkeypatch):
+    def blind(folder, count):
+        Path("in").rename("hidden")
+        shards.do_shards(folder, range(count))
+        Path("hidden").rename("in")
+
+    assert "read here" in use(monkeypatch, blind)
+    assert results(home.path, "pages") == inputs
+
+
+def test_a_helper_process_gives_the_same_records(home, inputs, monkeypatch):
+    home.settings_file.write_text("processes = 2", encoding="utf-8")
+    monkeypatch.setattr(shards, "_claim", lambda folder, number: False)  # the run leaves every shard to the helper
+    monkeypatch.setattr("onrecord.extractors.offline.chat.from_chat", lambda *_: pytest.fail("extracted by the writer"))
+    onrecord("run", "in", "--out", "pages")
+    assert results(home.path, "pages") == inputs
+
+
+def test_a_scheduler_that_is_not_there_gets_one_line(monkeypatch):
+    monkeypatch.setattr("onrecord.pipelines.cluster._SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
+        said = onrecord("run", archive.write(archive.MARCH), "--cluster", address, expect=1).err
+    assert said.startswith("onrecord: No Dask scheduler answers")
+
+
+@pytest.mark.parametrize(("command", "extra"), [(("run", "in", "--cluster", "x"), "cluster"), (("ui",), "ui")])
+def test_a_missing_extra_is_named(monkeypatch, command, extra):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    assert f".[{extra}]" in onrecord(*command, expect=1).err
