@@ -135,7 +135,8 @@ def _quotation(text: str, source: str, marked: bool = False) -> str:
 
 
 def _scrolling(content: str, shown: int, total: int) -> mo.Html:
-    more = f'<div style="{_FAINT}">The first {shown:,} of {total:,}.</div>' if total > shown else ""
+    size = f"The first {shown:,} of {total:,}." if total > shown else f"{total:,} in all."
+    more = f'<div style="{_FAINT}">{size}</div>' if total > 10 else ""
     return mo.Html(f'<div><div style="max-height:26rem;overflow:auto">{content}</div>{more}</div>')
 
 
