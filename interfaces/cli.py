@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
-from ..knowledge.errors import OnrecordError, UsageError, describe
+from ..knowledge.errors import OnrecordError, UsageError, describe, is_disk_full
 from . import commands
 from .options import HomeOption, leading_home
 
@@ -53,6 +53,9 @@ def _global_options(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
+    if arguments is None and sys.getfilesystemencoding() == "ascii":
+        # In such a locale Python cannot spell most file names. Windows never has one.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # The matrices here are small, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
@@ -73,6 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _explain(error: Exception) -> str:
     if isinstance(error, OnrecordError):
         return str(error)
+    if is_disk_full(error):
+        return f"{describe(error)}. What was stored is whole: free some, and the next run goes on from there."
     if isinstance(error, OSError):
         return describe(error) + (f": {error.filename}" if error.filename else "")
     return (

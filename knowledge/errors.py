@@ -1,5 +1,11 @@
 """Errors that are shown to the user as one line. They never carry chat text."""
 
+import errno
+import re
+
+# DuckDB passes on the system's words, and no number.
+_NO_ROOM = re.compile(r"no space left|not enough space|quota exceeded|file too large", re.IGNORECASE)
+
 
 class OnrecordError(Exception):
     """Says what was tried, why it failed and what to do about it."""
@@ -14,6 +20,14 @@ def describe(error: BaseException) -> str:
     class is named."""
     if isinstance(error, OnrecordError):
         return str(error)
+    if is_disk_full(error):
+        return "there is no room left on the disk"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return type(error).__name__
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return "duckdb" in type(error).__module__ and bool(_NO_ROOM.search(str(error)))

@@ -21,7 +21,7 @@ def connect(address: str) -> Cluster:
     def execute(folder: Path, shards: int) -> None:
         ops = min(shards, _OPS_FOR_A_WORKER * _workers(address))
         job = dg.build_reconstructable_job(
-            __name__, shard_job.__name__, (str(folder), shards, ops), reconstructor_working_directory=str(folder)
+            __name__, shard_job.__name__, None, {"folder": str(folder), "shards": shards, "ops": ops}, str(folder)
         )
         configuration = {
             "execution": {"config": {"cluster": {"existing": {"address": address}}}},
@@ -44,7 +44,7 @@ def shard_job(folder: str, shards: int, ops: int) -> dg.JobDefinition:
     from dagster_dask import dask_executor
 
     def op_for(first: int) -> dg.OpDefinition:
-        @dg.op(name=f"shards_{first}", out={})
+        @dg.op(name=f"shards_{first}", out=dg.Out(dg.Nothing))
         def op() -> None:
             try:
                 do_shards(Path(folder), range(first, shards, ops))

@@ -27,7 +27,7 @@ _SETTINGS = Path(__file__).parents[1] / "dagster.yaml"
 def serve(home: Home, port: int, on_ready: Callable[[str], None]) -> None:
     """Until Ctrl-C. `on_ready` is given the address once it answers."""
     extras.require("ui", "The web UI")
-    home.settings, home.key  # noqa: B018 - a fault in either is told here, not in Dagster's log
+    _ = home.settings, home.key  # a fault in either is told here, not in Dagster's log
     home.dagster.mkdir(mode=0o700, exist_ok=True)
     try:
         with FileLock(home.dagster / "ui.lock", timeout=0):

@@ -29,6 +29,7 @@ _LONGEST_ANSWER = 400
 _MOST_USES_OF_A_WORD = 12
 _NUMBERS = {"PHONE", "AADHAAR", "CARD", "ACCOUNT"}
 _CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN", "PRIVATE", "FORGOTTEN", "NAME"}
+_WORDS = (re.compile(r"[^\s\"'`=]{4,}"), re.compile(r"\w\S{2,200}\w"))  # with and without punctuation around them
 
 Found = defaultdict[str, list[Span]]
 
@@ -85,6 +86,18 @@ class Masker:
 
     def without_forgotten(self, text: str) -> str:
         return self._tagged(text, [Span(*place, "FORGOTTEN") for place in self.forgotten.places(self.key, text)])
+
+    def with_tags(self, text: str, tags: set[str]) -> str:
+        """Masks secrets that are known only by their tags."""
+        kinds = sorted({tag[1:].rpartition("_")[0] for tag in tags} & {"PASSWORD", "SECRET"})
+        spans = [
+            Span(*word.span(), kind)
+            for kind in kinds
+            for pattern in _WORDS
+            for word in pattern.finditer(text)
+            if self.tag(kind, word[0]) in tags and _distinctive(word[0])
+        ]
+        return self._tagged(text, spans)
 
     def _spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
         yield from (span for span in rules.find(view, deadline) if not self._allows(text, span))

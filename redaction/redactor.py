@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from ..knowledge.hashing import keyed
 from ..knowledge.home import Home
 from ..knowledge.settings.redaction import RedactionSettings
 from .forgotten import Forgotten
-from .view import storable
+from .view import TAG, storable
 
 if TYPE_CHECKING:
     from .masking import Masker
@@ -76,6 +76,16 @@ class Redactor:
 
         with _failing_closed():
             return redact(conversation, self._masker)
+
+    def merged(self, conversation: Conversation) -> Conversation:
+        """For redacted versions that were joined: one may name a secret that is bare in a turn which it dropped."""
+        tags = {tag for turn in conversation.turns for tag in TAG.findall(turn.text)}
+        with _failing_closed():
+            turns = [
+                replace(turn, text=self._masker.with_tags(turn.text, tags)) if turn.abandoned else turn
+                for turn in conversation.turns
+            ]
+        return self.conversation(replace(conversation, turns=tuple(turns)))
 
     @cached_property
     def _masker(self) -> "Masker":

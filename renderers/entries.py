@@ -41,7 +41,7 @@ _LINKS: dict[LinkType, str] = {
 _TURNING_POINTS: dict[Purpose, str] = {
     "supersedes": "Replaced by this:",
     "closes": "Closed by this:",
-    "corrects": "Corrected by this:",
+    "corrects": "Said in review:",
 }
 _HEADING_WIDTH = 170
 _QUOTES = 3

@@ -49,8 +49,8 @@ def gaps(
                 else:
                     print(printable("\n".join(report_lines(report, everything))), end="\n\n")
         write_actions(run)
-        if checks.has_passed(run.store):
-            publish.publish(run)
+        checks.require_passed(run)
+        publish.publish(run)
     for note in run.report.notes:
         print(printable(note), file=sys.stderr)
     if run.report.failed or not compared:

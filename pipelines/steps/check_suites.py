@@ -1,5 +1,8 @@
 """The Great Expectations suites. Importing this takes seconds, so it waits until there is something new to check."""
 
+# The library re-exports its classes without declaring so.
+# pyright: reportPrivateImportUsage=false
+
 from collections.abc import Mapping, Sequence
 
 import great_expectations as gx

@@ -49,7 +49,7 @@ def pages(run: Run) -> Figures:
     latest = run.store.column("SELECT project FROM records GROUP BY 1 ORDER BY max(as_of) DESC NULLS LAST, 1")
     folders = run.report.folders
     page = next(filter(None, (read_page(folders[name] / "CURRENT.md") for name in latest if name in folders)), None)
-    return {"projects": len(folders)} | ({"preview": preview(page)} if page else {})
+    return {"projects": len(folders), **({"preview": preview(page)} if page else {})}
 
 
 def preview(page: str) -> str:

@@ -93,9 +93,8 @@ class Writer:
             counts["new turns"] += len(conversation.turns) - len(before.turns if before else ())
 
     def _redacted(self, merged: Conversation) -> Conversation:
-        """One version may name a secret that stands bare in a turn which only another has."""
         try:
-            return replace(self.run.redactor.conversation(merged), id=merged.id, project=merged.project)
+            return replace(self.run.redactor.merged(merged), id=merged.id, project=merged.project)
         except RedactionError:
             return merged  # each version was redacted, and the data checks will look again
 

@@ -6,10 +6,11 @@ import signal
 import sys
 from pathlib import Path
 
-import onrecord.pipelines.materialize
 import onrecord.pipelines.steps.check_suites  # noqa: F401
 from onrecord.interfaces.cli import main
+from onrecord.knowledge.search.static import embed
 from onrecord.knowledge.store import Store
+from onrecord.redaction import Redactor
 
 
 def run(last_step):
@@ -33,6 +34,8 @@ def run(last_step):
     return status
 
 
+os.environ["TOKENIZERS_PARALLELISM"] = "false"  # threads do not survive a fork
+embed([Redactor(b"").text("Loads the rules and the vectors.")])
 for line in sys.stdin:
     if not (child := os.fork()):
         os._exit(run(int(line)))

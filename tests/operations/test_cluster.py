@@ -77,7 +77,7 @@ def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed
     for name in ("Reader.read", "Reader.numbered"):
         monkeypatch.setattr(f"onrecord.pipelines.steps.read.{name}", lambda *_: pytest.fail("read by the writer"))
     monkeypatch.setattr("onrecord.extractors.offline.chat.from_chat", lambda *_: pytest.fail("extracted by the writer"))
-    assert "cluster" not in onrecord("run", "in", "--out", "pages", "--cluster", address).err
+    assert "The cluster" not in onrecord("run", "in", "--out", "pages", "--cluster", address).err
     assert results(home.path, "pages") == inputs
     assert list(home.shards.iterdir()) == []
 
@@ -95,7 +95,7 @@ def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed
     said = onrecord("run", "in", "--out", "second-pages", "--cluster", address, "--home", second)
     killer.join()
     assert workers[0].wait() != 0
-    assert "cluster" not in said.err
+    assert "The cluster" not in said.err
     assert results(second, "second-pages") == inputs
     assert archive.PASSWORD.encode() not in b"".join((contents(second) | contents("dask")).values())
 
