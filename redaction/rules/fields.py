@@ -134,7 +134,10 @@ def _flagged(view: str, start: int, end: int) -> Iterator[Span]:
             yield Span(value.start, full_end(view, value), kind, spreads=True)
 
 
-_SETTER = r"#define|\bsetenv|\b(?:config|configure|secrets?|env|variables?) (?:set|add|put|create)|\bgit config|\bput-parameter"
+_SETTER = (
+    r"#define|\bsetenv|\b(?:config|configure|secrets?|env|variables?) (?:set|add|put|create)|\bgit config"
+    r"|\bput-parameter"
+)
 _SET = re.compile(
     r"""(?: +(?:--global|--local|--name|-n|-g|--vault-name \S+))* +["']?(?P<name>[\w./:@-]{2,120})["']?"""
     r"""(?:(?: [^\n\0|;]{0,120}?)? (?:--body|--value|-b)[ =]|[ \t]+(?!-))"""

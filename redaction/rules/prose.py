@@ -283,7 +283,8 @@ RULES = (
     Rule(rf"(?i:{PASSWORD_WORDS})s?|\b(?:[Pp]ass|[Pp]/?[Ww])\b", _password),
     Rule(r"(?i)(?:\b|api)(?:key|token|secret|bearer|pat|credential|auth string)\b", _key),
     Rule(
-        r"(?i)\b(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|creds|credentials|username|user/pass\w*|wi-?fi)\b",
+        r"(?i)\b(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|creds|credentials|username|user/pass\w*"
+        r"|wi-?fi)\b",
         _login,
     ),
     Rule(
