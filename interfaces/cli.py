@@ -1,5 +1,7 @@
 """The `onrecord` command. Each module in `commands` adds its own commands to it."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -12,6 +14,7 @@ import typer
 
 from .. import __version__
 from ..knowledge.errors import OnrecordError, UsageError, describe, is_disk_full
+from ..knowledge.process import collect_rarely
 from . import commands
 from .options import HomeOption, leading_home
 
@@ -53,9 +56,8 @@ def _global_options(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
-    if arguments is None and sys.getfilesystemencoding() == "ascii":
-        # In such a locale Python cannot spell most file names. Windows never has one.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if arguments is None:
+        _own_the_process()
     # The matrices here are small, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
@@ -71,6 +73,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"onrecord: {_explain(error)}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return 0
+
+
+def _own_the_process() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # In such a locale Python cannot spell most file names. Windows never has one.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
+    collect_rarely()
+    atexit.register(gc.freeze)  # or Python spends a second looking for garbage that the system is about to take back
 
 
 def _explain(error: Exception) -> str:

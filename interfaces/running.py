@@ -4,8 +4,7 @@ import time
 from collections.abc import Iterable
 
 from ..knowledge.home import Home
-from ..pipelines.materialize import materialize
-from ..pipelines.steps import overview
+from ..pipelines.steps import arrivals, overview
 from ..pipelines.steps.context import Options, Report, open_run
 from .console import Terminal, printable
 from .summary import closing_summary, next_steps, shown
@@ -15,6 +14,9 @@ def run_and_report(home: Home, options: Options) -> tuple[Report, list[str]]:
     """Prints the summary, and returns the lines that say what to do next."""
     started = time.monotonic()
     with open_run(home, options, Terminal()) as run:
+        arrivals.start_early(run)
+        from ..pipelines.materialize import materialize
+
         materialize(run)
         projects = overview.projects(run.store)
     print_lines(closing_summary(run.report, projects, time.monotonic() - started))

@@ -1,10 +1,10 @@
 """Conversations to and from their tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .conversation import UNASSIGNED, Activity, Artefact, Conversation, Turn
 from .database import Database, Row, among
@@ -13,6 +13,9 @@ from .hashing import digest
 if TYPE_CHECKING:
     from .store import Store
 
+Item = TypeVar("Item")
+
+_BATCH_CHARACTERS = 8_000_000
 _HEADER = [f.name for f in fields(Conversation) if f.name not in ("turns", "activities", "artefacts", "project")]
 _PARTS = {"turns": (Turn, "turn"), "activities": (Activity, "position"), "artefacts": (Artefact, "position")}
 
@@ -42,16 +45,28 @@ def load_conversations(database: Database, ids: Sequence[str], *, speech_only: b
     return [Conversation(**found[id]) for id in ids if id in found]
 
 
-def in_batches(database: Database, ids: Sequence[str], characters: int = 8_000_000) -> Iterator[list[str]]:
+def in_batches(database: Database, ids: Sequence[str], characters: int = _BATCH_CHARACTERS) -> Iterator[list[str]]:
     """Splits `ids` so that a batch's text fits in memory comfortably."""
     condition, parameters = among("conversation_id", ids)
     sizes = database.mapping(
         f"SELECT conversation_id, sum(strlen(text)) FROM turns WHERE {condition} GROUP BY 1", parameters
     )
+    return _cut(ids, lambda id: sizes.get(id, 0), characters)
+
+
+def load_in_shards(database: Database, ids: Sequence[str], characters: int) -> Iterator[list[Conversation]]:
+    """In the order in which they are stored, so that each query reads only its own stretch of the tables."""
+    condition, parameters = among("conversation_id", ids)
+    places = database.mapping(f"SELECT conversation_id, min(rowid) FROM turns WHERE {condition} GROUP BY 1", parameters)
+    for batch in in_batches(database, sorted(ids, key=lambda id: places.get(id, -1))):
+        yield from _cut(load_conversations(database, batch), lambda c: sum(len(t.text) for t in c.turns), characters)
+
+
+def _cut(items: Iterable[Item], size_of: Callable[[Item], int], characters: int) -> Iterator[list[Item]]:
     batch, size = [], 0
-    for id in ids:
-        batch.append(id)
-        size += sizes.get(id, 0) + 1000
+    for item in items:
+        batch.append(item)
+        size += size_of(item) + 1000
         if size >= characters:
             yield batch
             batch, size = [], 0
@@ -109,8 +124,14 @@ def _load_parts(database: Database, table: str, ids: Sequence[str]) -> dict[str,
     condition, parameters = among("conversation_id", ids)
     names = ", ".join(f'"{field.name}"' for field in fields(kind))
     parts = defaultdict(list)
+    # The ids alone are quick to scan. Their stretch then spares the second query the text of all the others.
+    [(first, last)] = database.tuples(f"SELECT min(rowid), max(rowid) FROM {table} WHERE {condition}", parameters)
+    if first is None:
+        return parts
     for id, *values in database.tuples(
-        f"SELECT conversation_id, {names} FROM {table} WHERE {condition} ORDER BY {position}", parameters
+        f"""SELECT conversation_id, {names} FROM {table}
+            WHERE {condition} AND rowid BETWEEN {first} AND {last} ORDER BY {position}""",
+        parameters,
     ):
         parts[id].append(kind(*(tuple(value) if isinstance(value, list) else value for value in values)))
     return parts

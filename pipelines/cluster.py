@@ -6,8 +6,8 @@ import dagster as dg
 
 from ..knowledge import extras
 from ..knowledge.errors import OnrecordError, describe
+from .steps import shard_files
 from .steps.context import Cluster
-from .steps.shards import do_shards
 
 # An op costs Dagster about a second, so it takes several shards. A few for each worker even out their loads.
 _OPS_FOR_A_WORKER = 3
@@ -47,7 +47,7 @@ def shard_job(folder: str, shards: int, ops: int) -> dg.JobDefinition:
         @dg.op(name=f"shards_{first}", out=dg.Out(dg.Nothing))
         def op() -> None:
             try:
-                do_shards(Path(folder), range(first, shards, ops))
+                shard_files.do(Path(folder), range(first, shards, ops))
                 return
             except Exception as error:
                 reason = describe(error)

@@ -15,6 +15,8 @@ def materialize(run: Run, *, read: bool = True) -> None:
     The Dagster instance is an ephemeral one, so a run with nothing to do leaves no byte changed.
     """
     run.refreshing = not read
+    if not (read or run.forgetting):
+        run.helpers.start()
     if run.options.cluster:
         run.cluster = connect(run.options.cluster)
     result = dg.materialize_to_memory(

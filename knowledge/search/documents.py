@@ -12,11 +12,12 @@ from ..passages import Passage
 
 Corpus = Literal["turns", "records"]
 CORPORA: tuple[Corpus, ...] = ("turns", "records")
+Text = tuple[str, str, str]  # digest, text and support
 
 PROSE = ("prose", "heading", "table", "quoted")
 
 _CHUNK = 600
-_BATCH_CHARACTERS = 8_000_000
+_BATCH_CHARACTERS = 4_000_000
 
 _CLAIM = "concat_ws(' ', statement, rationale)"
 _SUPPORT = """coalesce(array_to_string(flatten([
@@ -50,7 +51,16 @@ def searchable(text: str) -> Iterator[Passage]:
 
 
 def read(database: Database, corpus: Corpus, digests: list[str]) -> Iterator[list[Document]]:
-    """The documents with these digests, in batches that fit in memory."""
+    return ([divided(corpus, text) for text in batch] for batch in texts(database, corpus, digests))
+
+
+def divided(corpus: Corpus, text: Text) -> Document:
+    digest, own, support = text
+    return _turn(digest, own) if corpus == "turns" else Document(digest, (own,), support)
+
+
+def texts(database: Database, corpus: Corpus, digests: list[str]) -> Iterator[list[Text]]:
+    """Those with these digests, in batches that fit in memory."""
     condition, parameters = among("digest", digests)
     sizes = database.tuples(
         f"""SELECT digest, min(place), max(strlen(text)) FROM ({TEXTS[corpus]})
@@ -67,10 +77,7 @@ def read(database: Database, corpus: Corpus, digests: list[str]) -> Iterator[lis
         rows = database.tuples(f"{sql} AND {stretch} GROUP BY 1 ORDER BY 1", parameters)
         if len(rows) < len(batch):  # a checkpoint has closed up deleted rows since, and so moved the others
             rows = database.tuples(f"{sql} GROUP BY 1 ORDER BY 1", parameters)
-        yield [
-            _turn(digest, text) if corpus == "turns" else Document(digest, (text,), support)
-            for digest, text, support in rows
-        ]
+        yield rows
 
 
 def _turn(digest: str, text: str) -> Document:

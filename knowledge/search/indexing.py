@@ -1,23 +1,28 @@
 """Brings the index in line with the turns and records in the store."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import accumulate, chain, count
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from ..database import Row
 from ..store import Store
 from . import documents, terms
 from .documents import TEXTS, Corpus, Document
 from .embedders import Embedder
-from .postings import Postings
+from .postings import Counted, count_terms
 
 Advance = Callable[[float], None]
+# Like `map`, but it may use other processes.
+Share = Callable[[Callable[[Any], Iterable[Counted]], Iterable[Any]], Iterable[Iterable[Counted]]]
 
 # Raise the number when texts are divided or counted in another way.
 _VERSION = f"1/{terms.VERSION}"
 _ROWS_PER_LOAD = 2_000_000
+_PROSE_KEPT = 40_000_000  # characters
 _TABLES = ("search_postings", "search_vectors", "search_documents")  # in the order in which they are emptied
 
 
@@ -55,19 +60,21 @@ def unembedded(store: Store, corpus: Corpus, model: str) -> dict[str, int]:
     )
 
 
-def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance) -> list[Document]:
-    """Returns the prose that it read, which saves `add_vectors` from dividing the texts again."""
+def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance, share: Share = map) -> list[Document]:
+    """Returns the first of the prose that it read, which saves `add_vectors` from dividing those texts again."""
     numbers = count(store.value("SELECT coalesce(max(doc), 0) + 1 FROM search_documents"))
-    postings, prose = Postings(corpus), []
-    for batch in documents.read(store, corpus, digests):
-        for document in batch:
-            postings.add(next(numbers), document)
-            if postings.size > _ROWS_PER_LOAD:
-                _load(store, postings)
-                postings = Postings(corpus)
-        prose += [replace(document, other="") for document in batch if document.chunks]
-        advance(len(batch))
-    _load(store, postings)
+    shards = ([(next(numbers), text) for text in batch] for batch in documents.texts(store, corpus, digests))
+    waiting: list[Counted] = []
+    prose, room = list[Document](), _PROSE_KEPT
+    for counted in chain.from_iterable(share(partial(count_terms, corpus), shards)):
+        waiting.append(counted)
+        if sum(part.postings.height for part in waiting) > _ROWS_PER_LOAD:
+            _load(store, waiting)
+            waiting = []
+        room -= sum(len(chunk) for document in counted.prose for chunk in document.chunks)
+        prose += counted.prose if room > 0 else ()
+        advance(len(counted.documents))
+    _load(store, waiting)
     return prose
 
 
@@ -97,11 +104,13 @@ def add_vectors(
             advance(len(some))
 
 
-def _load(store: Store, postings: Postings) -> None:
-    if postings.documents:
+def _load(store: Store, parts: Sequence[Counted]) -> None:
+    if parts:
+        frames = [part.postings for part in parts if part.postings.height]
         with store.transaction():
-            store.load("search_documents", postings.documents)
-            store.load("search_postings", postings.frame())
+            store.load("search_documents", [document for part in parts for document in part.documents])
+            if frames:
+                store.load("search_postings", pl.concat(frames).sort("term", maintain_order=True))
             store.set_state("search_version", _VERSION)
 
 

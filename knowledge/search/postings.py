@@ -2,13 +2,35 @@
 
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 import polars as pl
 
-from .documents import Corpus, Document
+from .documents import Corpus, Document, Text, divided
 from .terms import pieces, term_id, terms_of
+
+_MOST_ROWS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Counted:
+    documents: list[dict[str, object]]  # rows for `search_documents`
+    postings: pl.DataFrame
+    prose: list[Document]
+
+
+def count_terms(corpus: Corpus, numbered: Sequence[tuple[int, Text]]) -> Iterator[Counted]:
+    postings, prose = Postings(corpus), list[Document]()
+    for number, text in numbered:
+        document = divided(corpus, text)
+        postings.add(number, document)
+        prose += [replace(document, other="")] if document.chunks else []
+        if postings.size > _MOST_ROWS or number == numbered[-1][0]:
+            yield Counted(postings.documents, postings.frame(), prose)
+            postings, prose = Postings(corpus), []
 
 
 class Postings:

@@ -47,7 +47,7 @@ def pieces(text: str) -> list[bytes]:
     return text.encode(errors="ignore").translate(_BLANKED).split()
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=100_000)
 def terms_of(piece: bytes) -> tuple[str, ...]:
     if piece.isalpha() and piece[1:].islower():
         term = _term(piece.decode())

@@ -4,14 +4,17 @@ Each has a column `subject`, which names the row to the user. `before` is the la
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
-from ...knowledge.conversation import CORRECTION
-from ...knowledge.conversation_store import in_batches, load_conversations
+from ...knowledge.conversation import CORRECTION, Conversation
+from ...knowledge.conversation_store import load_in_shards
 from ...knowledge.database import Database, Row
-from ...redaction import RedactionError
+from ...redaction import RedactionError, Redactor
 from .context import Run
+from .shards import SHARD_CHARACTERS, share
 
 _SHAPE = {
     "evidence": [
@@ -77,15 +80,20 @@ def redactions(run: Run, checked: Database | None) -> list[Row]:
 def _conversations(run: Run, checked: Database | None) -> Iterator[tuple[str, bool]]:
     known = _contents(checked) if checked else {}
     ids = sorted(id for id, content in _contents(run.store).items() if known.get(id) != content)
+    shards = load_in_shards(run.store, ids, SHARD_CHARACTERS)
     with run.listener.task("Checking for private values", len(ids)) as advance:
-        for batch in in_batches(run.store, ids):
-            for stored in load_conversations(run.store, batch):
-                try:
-                    same = replace(run.redactor.conversation(stored), project=stored.project) == stored
-                except RedactionError:
-                    same = False
-                yield f"conversation {stored.id}", same
-                advance(1)
+        for verdict in chain.from_iterable(share(run, partial(_scanned, run.redactor), shards)):
+            yield verdict
+            advance(1)
+
+
+def _scanned(redactor: Redactor, conversations: Sequence[Conversation]) -> Iterator[tuple[str, bool]]:
+    for stored in conversations:
+        try:
+            same = replace(redactor.conversation(stored), project=stored.project) == stored
+        except RedactionError:
+            same = False
+        yield f"conversation {stored.id}", same
 
 
 def _contents(database: Database) -> dict[str, int]:

@@ -1,11 +1,11 @@
 """The data checks that stand between the working store and everything that is published from it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...knowledge.database import Database
+from ...knowledge.database import Database, Row
 from ...knowledge.errors import OnrecordError
 from ...knowledge.hashing import keyed
 from ...knowledge.snapshot import open_snapshot
@@ -13,6 +13,7 @@ from . import check_facts
 from .context import Run
 from .forget_store import invalidate
 from .reredact import apply_rules, read_everything_again
+from .shards import delegate
 
 CHECKS = {
     "cited": "Every record is cited",
@@ -60,6 +61,7 @@ def check_what_is_new(run: Run) -> list[Outcome]:
 
 
 def check_everything(run: Run) -> list[Outcome]:
+    run.helpers.start()
     with _last_snapshot(run) as before:
         return _check(run, before, None)
 
@@ -121,14 +123,18 @@ def _check(run: Run, before: Database | None, checked: Database | None) -> list[
     failing = {name: list[str]() for name in CHECKS}
     if any(tables.values()):
         with run.listener.task("Checking"):
-            from .check_suites import validate
-
-            failing = validate(tables)
+            failing = dict(delegate(run, _validate, tables))
     outcomes = [Outcome(name, len(tables[name]), _safe(run, name, failing[name])) for name in CHECKS]
     verdict = json.dumps({"revision": store.revision, "failed": [o.name for o in outcomes if o.failing]})
     if store.state(_VERDICT) != verdict:
         store.note(_VERDICT, verdict)
     return outcomes
+
+
+def _validate(tables: Mapping[str, Sequence[Row]]) -> Iterable[tuple[str, list[str]]]:
+    from .check_suites import validate
+
+    return validate(tables).items()
 
 
 def _safe(run: Run, name: str, subjects: Sequence[str]) -> list[str]:

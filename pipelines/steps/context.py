@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Literal, Protocol
 from ...knowledge.home import Home
 from ...knowledge.store import Store, open_store
 from ...redaction import Redactor, redactor_for
+from .helpers import Helpers
 
 ExtractorName = Literal["offline", "gemini", "openai"]
 # Has the given number of shards in a folder done elsewhere, as far as it can.
@@ -66,6 +67,7 @@ class Run:
     listener: Listener = field(default_factory=Silent)
     report: Report = field(default_factory=Report)
     cluster: Cluster | None = None
+    helpers: Helpers = field(default_factory=lambda: Helpers(1))
     refreshing: bool = False  # no input is read, and pages go where they went last
     forgetting: bool = False  # the last snapshot holds something forgotten, so no check may keep it in place
     unattended: bool = False  # started in Dagster's UI: it has no working folder, and leaves unfinished files alone
@@ -85,5 +87,8 @@ class Run:
 def open_run(home: Home, options: Options | None = None, listener: Listener | None = None) -> Iterator[Run]:
     told = listener or Silent()
     home.settings  # noqa: B018 - a fault in onrecord.toml stops the run before anything is written
-    with open_store(home, lambda: told.warn("Another run is using this home; waiting for it to end.")) as store:
-        yield Run(home, store, options or Options(), told)
+    with (
+        open_store(home, lambda: told.warn("Another run is using this home; waiting for it to end.")) as store,
+        closing(Helpers(home.settings.processes)) as helpers,
+    ):
+        yield Run(home, store, options or Options(), told, helpers=helpers)

@@ -1,21 +1,24 @@
 """Runs an extractor over the conversations that it has not seen in their present form, and admits what it finds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from ...extractors.gate import admit
 from ...extractors.interface import Extraction, Extractor
 from ...extractors.offline import OfflineExtractor
-from ...knowledge.conversation import CORRECTION, Conversation, Skip
-from ...knowledge.conversation_store import in_batches, load_conversations
+from ...knowledge.conversation import CORRECTION, Conversation
+from ...knowledge.conversation_store import load_in_shards
 from ...knowledge.database import Database, Row, among
 from ...knowledge.hashing import digest
 from ...knowledge.records import Candidate
+from ...redaction import Redactor
 from .context import Run
-from .shards import spread
+from .shards import SHARD_CHARACTERS, spread
 from .skips import save_skips, tell
 
-SHARD_CHARACTERS = 1_000_000
 _WORDS = ("statement", "rationale", "recommendation")
+_SHARDS_PER_SAVE = 8
 
 
 def extract_offline(run: Run) -> None:
@@ -24,15 +27,17 @@ def extract_offline(run: Run) -> None:
     due = due_for(run.store, extractor)
     if not due:
         return
-    batches = list(in_batches(run.store, due, SHARD_CHARACTERS))
-    shards = (load_conversations(run.store, batch) for batch in batches)
+    shards = load_in_shards(run.store, due, SHARD_CHARACTERS)
+    waiting: list[Extraction] = []
     with run.listener.task("Finding decisions", len(due)) as advance:
-        for batch, found in zip(batches, spread(run, extractor.extract, shards, heavy=len(batches) > 3), strict=True):
-            extractions = []
+        for number, found in enumerate(spread(run, partial(_extracted, extractor, run.redactor), shards), 1):
             for extraction in found:
-                extractions.append(extraction)
+                waiting.append(extraction)
                 advance(1)
-            save_extractions(run, extractor, load_conversations(run.store, batch, speech_only=True), extractions)
+            if number % _SHARDS_PER_SAVE == 0:
+                _save(run, extractor, waiting)
+                waiting = []
+    _save(run, extractor, waiting)
 
 
 def due_for(database: Database, extractor: Extractor) -> list[str]:
@@ -48,24 +53,45 @@ def save_extractions(
     run: Run, extractor: Extractor, conversations: Sequence[Conversation], extractions: Iterable[Extraction]
 ) -> None:
     """Passes candidates through the gate and stores those admitted, in place of the extractor's earlier ones."""
+    _save(run, extractor, list(_admitted(run.redactor, conversations, extractions)))
+
+
+def _extracted(extractor: Extractor, redactor: Redactor, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
+    return _admitted(redactor, conversations, extractor.extract(conversations))
+
+
+def _admitted(
+    redactor: Redactor, conversations: Sequence[Conversation], extractions: Iterable[Extraction]
+) -> Iterator[Extraction]:
     by_id = {conversation.id: conversation for conversation in conversations}
-    condition, parameters = among("id", list(by_id))
+    for extraction in extractions:
+        admitted, refused = admit(by_id[extraction.conversation_id], extraction.candidates)
+        candidates = tuple(_redacted(redactor, candidate) for candidate in admitted)
+        yield replace(extraction, candidates=candidates, skips=(*extraction.skips, *refused))
+
+
+def _redacted(redactor: Redactor, candidate: Candidate) -> Candidate:
+    """Its words come from redacted turns, but cut and joined anew they may show the rules something more."""
+    words = {name: redactor.label(text) for name in _WORDS if (text := getattr(candidate, name))}
+    return candidate.model_copy(update={**words, "options": tuple(map(redactor.label, candidate.options))})
+
+
+def _save(run: Run, extractor: Extractor, admitted: Sequence[Extraction]) -> None:
+    if not admitted:
+        return
+    skips = {extraction.conversation_id: list(extraction.skips) for extraction in admitted}
+    condition, parameters = among("id", list(skips))
     digests = run.store.mapping(f"SELECT id, digest FROM conversations WHERE {condition}", parameters)
     passes: list[Row] = []
     candidates: list[Row] = []
-    skips: dict[str, list[Skip]] = {}
-    for extraction in extractions:
+    for extraction in admitted:
         id = extraction.conversation_id
-        admitted, refused = admit(by_id[id], extraction.candidates)
-        bodies = [_redacted(run, candidate).model_dump_json() for candidate in admitted]
+        bodies = [candidate.model_dump_json() for candidate in extraction.candidates]
         owner = {"conversation_id": id, "extractor": extractor.name}
         covered = sorted(extraction.covered)
         fingerprint = digests[id] + extractor.version if extraction.complete else ""
         passes.append({**owner, "fingerprint": fingerprint, "covered": covered, "digest": digest(bodies, covered)})
         candidates += [{**owner, "position": n, "body": body} for n, body in enumerate(bodies)]
-        skips[id] = [*extraction.skips, *refused]
-    if not passes:
-        return
     with run.store.transaction():
         for table, rows in (("extractions", passes), ("candidates", candidates)):
             run.store.delete(table, "conversation_id", list(skips), extractor=extractor.name)
@@ -74,10 +100,3 @@ def save_extractions(
     for skip in (skip for found in skips.values() for skip in found):
         tell(run, skip)
     run.report.counts[f"conversations extracted ({extractor.name})"] += len(passes)
-
-
-def _redacted(run: Run, candidate: Candidate) -> Candidate:
-    """Its words come from redacted turns, but cut and joined anew they may show the rules something more."""
-    clean = run.redactor.label
-    words = {name: clean(text) for name in _WORDS if (text := getattr(candidate, name))}
-    return candidate.model_copy(update={**words, "options": tuple(map(clean, candidate.options))})

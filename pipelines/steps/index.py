@@ -1,10 +1,13 @@
 """Keeps the search index in step with the turns and the records."""
 
+from functools import partial
+
 from ...knowledge.errors import OnrecordError
 from ...knowledge.search import indexing
 from ...knowledge.search.documents import CORPORA, Corpus, Document
 from ...knowledge.search.embedders import embedder_for
 from .context import Run
+from .shards import share
 
 
 def index(run: Run) -> None:
@@ -15,7 +18,7 @@ def index(run: Run) -> None:
         indexing.drop_stale(store, corpus)
         if digests := indexing.unindexed(store, corpus):
             with run.listener.task(f"Indexing {corpus}", len(digests)) as advance:
-                prose[corpus] = indexing.add_terms(store, corpus, digests, advance)
+                prose[corpus] = indexing.add_terms(store, corpus, digests, advance, partial(share, run))
             run.report.counts["texts indexed"] += len(digests)
     _embed(run, prose)
     _fetch_reranker(run)

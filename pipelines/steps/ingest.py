@@ -44,6 +44,7 @@ def ingest(run: Run) -> None:
     writer = Writer(run)
     due = list(_find_due(run, reader, writer, paths))
     if due:
+        run.helpers.start()
         _read(run, reader, writer, due)
     writer.flush()
     if not (run.report.counts["conversations in the input"] or (run.unattended and run.report.skipped[_UNFINISHED])):

@@ -1,16 +1,19 @@
 """Keeps each project's script library up to date."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ...extractors.scripts import ScriptExtractor, find_scripts
 from ...extractors.scripts.library import choose
-from ...knowledge.conversation import Skip
-from ...knowledge.conversation_store import in_batches, load_conversations
+from ...knowledge.conversation import Conversation, Skip
+from ...knowledge.conversation_store import in_batches, load_conversations, load_in_shards
+from ...knowledge.database import Row
 from ...knowledge.script_store import Script, load_scripts, script_row
 from .context import Run
 from .extract import due_for, save_extractions
+from .shards import SHARD_CHARACTERS, share
 from .skips import save_skips
 
 _STATE = "scripts"
@@ -43,16 +46,21 @@ def _membership(run: Run) -> str:
 def _find(run: Run, due: Sequence[str]) -> None:
     store = run.store
     store.delete("scripts", "conversation_id", due)
+    shards = load_in_shards(store, due, SHARD_CHARACTERS)
+    rows, skips = [], {}
     with run.listener.task("Finding scripts", len(due)) as advance:
-        for batch in in_batches(store, due):
-            rows, skips = [], {}
-            for conversation in load_conversations(store, batch):
-                scripts, routine = find_scripts(conversation)
-                rows += map(script_row, scripts)
-                skips[conversation.id] = [Skip("routine command", conversation.id, routine)] if routine else []
-                advance(1)
-            store.load("scripts", rows)
-            save_skips(run, "scripts", skips)
+        for id, own, routine in chain.from_iterable(share(run, _scripts_in, shards)):
+            rows += own
+            skips[id] = [Skip("routine command", id, routine)] if routine else []
+            advance(1)
+    store.load("scripts", rows)
+    save_skips(run, "scripts", skips)
+
+
+def _scripts_in(conversations: Sequence[Conversation]) -> Iterator[tuple[str, list[Row], int]]:
+    for conversation in conversations:
+        scripts, routine = find_scripts(conversation)
+        yield conversation.id, list(map(script_row, scripts)), routine
 
 
 def _choose(run: Run) -> tuple[dict[str, list[Script]], set[str]]:

@@ -10,6 +10,7 @@ import onrecord.pipelines.steps.check_suites  # noqa: F401
 from onrecord.interfaces.cli import main
 from onrecord.knowledge.search.static import embed
 from onrecord.knowledge.store import Store
+from onrecord.pipelines.steps import helpers
 from onrecord.redaction import Redactor
 
 
@@ -34,6 +35,7 @@ def run(last_step):
     return status
 
 
+helpers.MOST_PROCESSES = 1
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # threads do not survive a fork
 embed([Redactor(b"").text("Loads the rules and the vectors.")])
 for line in sys.stdin:

@@ -15,7 +15,7 @@ from distributed import Client
 from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.knowledge import extras
-from onrecord.pipelines.steps import extract, read_shards, shards
+from onrecord.pipelines.steps import extract, read_shards, shard_files
 
 TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "Vite", "Stripe", "Sentry", "Celery")
 
@@ -107,7 +107,7 @@ def use(monkeypatch, execute):
 
 def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypatch):
     def every_other(folder, count):
-        shards.do_shards(folder, range(0, count, 2))
+        shard_files.do(folder, range(0, count, 2))
         assert archive.PASSWORD.encode() not in b"".join(contents(folder).values())
 
     assert "undone" in use(monkeypatch, every_other)
@@ -117,7 +117,7 @@ def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypa
 def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkeypatch):
     def blind(folder, count):
         Path("in").rename("hidden")
-        shards.do_shards(folder, range(count))
+        shard_files.do(folder, range(count))
         Path("hidden").rename("in")
 
     assert "read here" in use(monkeypatch, blind)
@@ -126,7 +126,7 @@ def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkey
 
 def test_a_helper_process_gives_the_same_records(home, inputs, monkeypatch):
     home.settings_file.write_text("processes = 2", encoding="utf-8")
-    monkeypatch.setattr(shards, "_claim", lambda folder, number: False)  # the run leaves every shard to the helper
+    monkeypatch.setattr(shard_files, "claim", lambda folder, number: False)  # the run leaves every shard to the helper
     monkeypatch.setattr("onrecord.extractors.offline.chat.from_chat", lambda *_: pytest.fail("extracted by the writer"))
     onrecord("run", "in", "--out", "pages")
     assert results(home.path, "pages") == inputs
