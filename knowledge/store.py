@@ -14,6 +14,9 @@ from .errors import OnrecordError
 from .home import Home
 from .migrations import migrate
 
+# Left alone, DuckDB keeps all that it has read, up to most of the machine's memory. Past this it spills into the home.
+_MEGABYTES = 400
+
 
 class Store(Database):
     def __init__(self, path: Path) -> None:
@@ -151,7 +154,7 @@ def _connect(path: Path) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         cause = "another program has it open" if "lock" in str(error).lower() else "it is damaged or the disk is full"
         raise OnrecordError(f"Cannot open {path}: {cause}.") from None
-    connection.execute("SET enable_progress_bar = false")
+    connection.execute(f"SET enable_progress_bar = false; SET memory_limit = '{_MEGABYTES}MB'")
     return connection
 
 

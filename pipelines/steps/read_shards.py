@@ -1,4 +1,4 @@
-"""Reading and redacting on a cluster. A large input is parsed by several workers, and each redacts its share."""
+"""Reading and redacting in shards. On a cluster, several workers parse a large input, and each redacts its share."""
 
 import heapq
 import zlib
@@ -66,10 +66,12 @@ def read_all(
     def here(reading: Reading) -> Iterator[Version | Skip]:
         return reader.read(reading.source, reading.context, commits if reading.resume else ())
 
-    if not run.cluster:
+    sizes = [_size(reading.source) for reading in readings]
+    # With one large input among small ones, a helper would gain nothing.
+    if not run.cluster and sum(sizes) - max(sizes) < 2 * SHARD_BYTES:
         yield from map(here, readings)
         return
-    counts = [_parts(reading.source) for reading in readings]
+    counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) if run.cluster else 1 for size in sizes]
     shares = (_Share(r, part, parts) for r, parts in zip(readings, counts, strict=True) for part in range(parts))
     results = spread(run, _Work(reader, commits), shares)
     unseen = 0
@@ -82,13 +84,12 @@ def read_all(
         else:
             yield (found for _, found in chain(first, merged) if found is not None)
     next(results, None)  # lets it tidy up
-    if unseen:
+    if unseen and run.cluster:
         run.warn(f"The cluster sees {unseen} of the inputs changed or not at all, so they were read here.")
 
 
-def _parts(source: sources.Input) -> int:
+def _size(source: sources.Input) -> int:
     try:
-        size = source.path.stat().st_size if source.kind == "file" else 0
+        return source.path.stat().st_size if source.kind == "file" else 0
     except OSError:
-        return 1
-    return min(size // SHARD_BYTES + 1, _MOST_PARTS)
+        return 0

@@ -16,6 +16,7 @@ from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.knowledge import extras
 from onrecord.pipelines.steps import extract, read_shards, shard_files
+from onrecord.pipelines.steps.helpers import Helpers
 
 TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "Vite", "Stripe", "Sentry", "Celery")
 
@@ -41,6 +42,11 @@ def inputs(home, monkeypatch):
 def results(home, pages):
     commands = (("export", "turns"), ("export", "records"), ("status", "--skipped", "--json"))
     return [*(onrecord(*command, "--home", home).rows for command in commands), archive.pages(pages)]
+
+
+def forbid_work_here(monkeypatch):
+    for name in ("pipelines.steps.read.Reader.numbered", "extractors.offline.chat.from_chat"):
+        monkeypatch.setattr(f"onrecord.{name}", lambda *_: pytest.fail("done by the writer"))
 
 
 def wait_for(condition):
@@ -74,9 +80,7 @@ def cluster(tmp_path):
 
 def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed(home, inputs, cluster, monkeypatch):
     address, workers = cluster
-    for name in ("Reader.read", "Reader.numbered"):
-        monkeypatch.setattr(f"onrecord.pipelines.steps.read.{name}", lambda *_: pytest.fail("read by the writer"))
-    monkeypatch.setattr("onrecord.extractors.offline.chat.from_chat", lambda *_: pytest.fail("extracted by the writer"))
+    forbid_work_here(monkeypatch)
     assert "The cluster" not in onrecord("run", "in", "--out", "pages", "--cluster", address).err
     assert results(home.path, "pages") == inputs
     assert list(home.shards.iterdir()) == []
@@ -127,7 +131,16 @@ def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkey
 def test_a_helper_process_gives_the_same_records(home, inputs, monkeypatch):
     home.settings_file.write_text("processes = 2", encoding="utf-8")
     monkeypatch.setattr(shard_files, "claim", lambda folder, number: False)  # the run leaves every shard to the helper
-    monkeypatch.setattr("onrecord.extractors.offline.chat.from_chat", lambda *_: pytest.fail("extracted by the writer"))
+    monkeypatch.setattr(read_shards, "SHARD_BYTES", 100)
+    forbid_work_here(monkeypatch)
+    onrecord("run", "in", "--out", "pages")
+    assert results(home.path, "pages") == inputs
+
+
+def test_the_run_does_the_shards_of_a_helper_that_died(home, inputs, monkeypatch):
+    home.settings_file.write_text("processes = 2", encoding="utf-8")
+    monkeypatch.setattr(shard_files, "claim", lambda folder, number: False)
+    monkeypatch.setattr(Helpers, "offer", lambda self, folder, count: self._started[0].kill())
     onrecord("run", "in", "--out", "pages")
     assert results(home.path, "pages") == inputs
 
