@@ -2,6 +2,10 @@
 telemetry:
   enabled: false
 
+# The dialogue that asks for an email address.
+nux:
+  enabled: false
+
 # The home's lock lets one run work at a time, so the others may as well wait in the queue.
 concurrency:
   runs:

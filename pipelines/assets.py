@@ -120,18 +120,21 @@ markdown = asset_of(
         dg.AssetCheckSpec(name, asset=records, description=text, additional_deps=[file_states], blocking=True)
         for name, text in checks.CHECKS.items()
     ],
+    can_subset=True,
 )
-def data_checks(run: dg.ResourceParam[Run]) -> Iterator[dg.AssetCheckResult]:
+def data_checks(context: dg.AssetCheckExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[dg.AssetCheckResult]:
     outcomes: list[checks.Outcome] = []
     perform(run, [lambda run: outcomes.extend(checks.check_what_is_new(run))])
-    for outcome in outcomes:
-        metadata = {"rows looked at": outcome.rows, "rows failing": len(outcome.failing)}
-        yield dg.AssetCheckResult(
-            check_name=outcome.name, passed=not outcome.failing, description=str(outcome), metadata=metadata
-        )
+    by_name = {outcome.name: outcome for outcome in outcomes}
     idle = "Left to the next run, so that nothing blocks `forget`" if run.forgetting else "Unchanged since it passed"
-    for name in () if outcomes else checks.CHECKS:
-        yield dg.AssetCheckResult(check_name=name, passed=True, description=idle)
+    for name in sorted(key.name for key in context.selected_asset_check_keys):
+        if outcome := by_name.get(name):
+            metadata = {"rows looked at": outcome.rows, "rows failing": len(outcome.failing)}
+            yield dg.AssetCheckResult(
+                check_name=name, passed=not outcome.failing, description=str(outcome), metadata=metadata
+            )
+        else:
+            yield dg.AssetCheckResult(check_name=name, passed=True, description=idle)
     perform(run, [lambda run: checks.raise_for(outcomes)])
 
 

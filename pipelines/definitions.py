@@ -56,6 +56,7 @@ defs = dg.Definitions(
     schedules=automation.schedules(Home.find().settings.nightly),
     sensors=[automation.new_input],
     resources={"run": run_resource},
+    loggers={"console": dg.colored_console_logger.configured({"log_level": "WARNING"})},
     # The steps share one open store, and a process for each would cost seconds of imports.
     executor=dg.in_process_executor,
 )
