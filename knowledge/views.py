@@ -1,7 +1,7 @@
 """The schema `report`: the views of a snapshot that docs/notebooks.md makes public.
 
-They are added to each snapshot and never to the working store, so they need no migration. A column may be added;
-none is renamed or removed.
+They are added to each snapshot and never to the working store, and a change to them needs a migration, if only an
+empty one, to have old snapshots made again. A column may be added; none is renamed or removed.
 """
 
 import json

@@ -53,7 +53,8 @@ def end_abandoned_runs(instance: dg.DagsterInstance) -> None:
 
 def _run_dagster(home: Home, port: int) -> None:
     """In this process, so that whatever ends the command ends Dagster's services too."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Dagster treats a request to terminate as it does Ctrl-C, which a shell has its background jobs ignore.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     levels = ("--log-level", "error", "--code-server-log-level", "error")
     sys.argv = ["dagster", "dev", "-h", HOST, "-p", str(port), "-m", f"{__package__}.definitions", *levels]
     # Its successor, `dg dev`, needs a further package and a project folder.
