@@ -62,7 +62,9 @@ def main() -> None:
             if options.disk:
                 ballast.write_bytes(bytes(shutil.disk_usage(name).free - int(needed * chance.random() ** 2)))
             with suppress(subprocess.TimeoutExpired):
-                result = run(options.first, options.second, seconds=None if options.disk else whole * chance.random())
+                result = run(
+                    options.first, options.second, seconds=None if options.disk else 0.8 * whole * chance.random()
+                )
                 ending = result.stderr.splitlines()[-1][:60] if result.returncode else "finished"
             ballast.unlink(missing_ok=True)
             left = published(place)

@@ -38,6 +38,11 @@ _BUSYWORK = phrase(
     r"|regression|coverage|comments?|assertions?)|(?:all )?(?:tests?|lint|build) (?:\w+ )?pass\w*|notic\w+|not sure"
     r"|seems|I (?:also )?(?:noticed|wonder|don't think)"
 )
+# How an assistant opens a how-to and closes a job. Either stands near much that was settled, and says none of it.
+_CEREMONY = phrase(
+    r"follow (?:these|the following) steps|here(?:'s| is| are) (?:how|what|an?|the)|successfully|as requested"
+    r"|(?:is|are) now (?:ready|complete|done|finished)|production[- ]ready|everything (?:is|works)|all set"
+)
 _UNSURE = phrase(r"maybe|perhaps|(?:may|might) (?:need|want)|not sure|I wonder|let's discuss")
 _BINDS = phrase(r"must|never|always|(?:needs?|has|have) to")
 _REFUSES = re.compile(r"\W*(?:no\b|nope|nah|don'?t|let'?s not)", re.I)
@@ -107,7 +112,8 @@ def _fitness(sentence: Sentence) -> float:
     claim, _ = claim_and_reason(sentence)
     empty = len(terms(claim)) < 3 or standing(sentence) < 0.1
     unsettled = claim.endswith("?") or _UNSURE.search(claim)
-    return 0.2 if empty or unsettled or is_chore(claim) or _BUSYWORK.match(claim) else 1
+    idle = is_chore(claim) or _BUSYWORK.match(claim) or (not sentence.user and _CEREMONY.search(claim))
+    return 0.2 if empty or unsettled or idle else 1
 
 
 def _voice(

@@ -16,7 +16,7 @@ _FILLER = re.compile(
     r"|thanks|hm+|ah|oh|uh+|um+|well|so|and|but|also|anyway|actually|btw|fyi|honestly|then|please|done|agreed|got it"
     r"|understood|you're right|nope|nah|on second thoughts?|change of plans?|by the way|certainly|absolutely"
     r"|of course|on another note|for the record|separately|one more thing|in short|basically|now(?=,))(?:[\s,.!:;—–]"
-    r"|- )+|no(?: way)?[,.!:;—–]+\s*)+",
+    r"|- )+|sounds good\W+|no(?: way)?[,.!:;—–]+\s*)+",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
