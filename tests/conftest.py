@@ -1,7 +1,14 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 from onrecord.knowledge.home import Home
+from onrecord.knowledge.process import collect_rarely
+
+# As the command sets up its own process.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+collect_rarely()
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

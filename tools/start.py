@@ -4,6 +4,7 @@ python tools/start.py demo [OPTIONS]
 python tools/start.py test [PYTEST OPTIONS]
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -45,12 +46,14 @@ def main() -> int:
     if task not in ("demo", "test"):
         sys.exit(__doc__)
     install(with_tools=task == "test")
+    # Where Python is told to write no bytecode, each process of the tests would compile the package again.
+    for folder in ROOT.glob("[a-z]*/__init__.py"):
+        compileall.compile_dir(folder.parent, quiet=1)
     # As if the environment were activated.
     environment = {**os.environ, "PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
     if task == "test":
-        return subprocess.run(
-            [PYTHON, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "4", *options], cwd=ROOT, env=environment
-        ).returncode
+        parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
+        return subprocess.run([PYTHON, "-m", "pytest", "-q", *parallel, *options], cwd=ROOT, env=environment).returncode
     status = subprocess.run([PROGRAMS / "onrecord", "demo", *options], env=environment).returncode
     activate = PROGRAMS / "activate" if os.name == "nt" else f"source {PROGRAMS / 'activate'}"
     print(f"\nTo have `onrecord` on your PATH in this shell: {activate}")

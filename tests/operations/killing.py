@@ -1,11 +1,15 @@
 """Runs onrecord once for each number on stdin, and kills it at that step of its work. Each run is a fork, which saves
 the seconds that imports take. It answers with the run's exit status, and the number of steps if it finished."""
 
+import gc
 import os
 import signal
 import sys
 from pathlib import Path
 
+import dagster as dg
+
+import onrecord.pipelines.materialize  # noqa: F401
 import onrecord.pipelines.steps.check_suites  # noqa: F401
 from onrecord.interfaces.cli import main
 from onrecord.knowledge.search.static import embed
@@ -38,6 +42,8 @@ def run(last_step):
 helpers.MOST_PROCESSES = 1
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # threads do not survive a fork
 embed([Redactor(b"").text("Loads the rules and the vectors.")])
+dg.materialize_to_memory([dg.asset(name="loads_dagster")(lambda: None)])
+gc.freeze()
 for line in sys.stdin:
     if not (child := os.fork()):
         os._exit(run(int(line)))
