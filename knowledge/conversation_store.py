@@ -45,13 +45,13 @@ def load_conversations(database: Database, ids: Sequence[str], *, speech_only: b
     return [Conversation(**found[id]) for id in ids if id in found]
 
 
-def in_batches(database: Database, ids: Sequence[str], characters: int = _BATCH_CHARACTERS) -> Iterator[list[str]]:
+def in_batches(database: Database, ids: Sequence[str]) -> Iterator[list[str]]:
     """Splits `ids` so that a batch's text fits in memory comfortably."""
     condition, parameters = among("conversation_id", ids)
     sizes = database.mapping(
         f"SELECT conversation_id, sum(strlen(text)) FROM turns WHERE {condition} GROUP BY 1", parameters
     )
-    return _cut(ids, lambda id: sizes.get(id, 0), characters)
+    return _cut(ids, lambda id: sizes.get(id, 0), _BATCH_CHARACTERS)
 
 
 def load_in_shards(database: Database, ids: Sequence[str], characters: int) -> Iterator[list[Conversation]]:

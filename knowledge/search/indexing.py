@@ -10,7 +10,7 @@ import polars as pl
 
 from ..database import Row
 from ..store import Store
-from . import documents, terms
+from . import documents, postings, terms
 from .documents import TEXTS, Corpus, Document
 from .embedders import Embedder
 from .postings import Counted, count_terms
@@ -21,7 +21,6 @@ Share = Callable[[Callable[[Any], Iterable[Counted]], Iterable[Any]], Iterable[I
 
 # Raise the number when texts are divided or counted in another way.
 _VERSION = f"1/{terms.VERSION}"
-_ROWS_PER_LOAD = 2_000_000
 _PROSE_KEPT = 40_000_000  # characters
 _TABLES = ("search_postings", "search_vectors", "search_documents")  # in the order in which they are emptied
 
@@ -60,7 +59,7 @@ def unembedded(store: Store, corpus: Corpus, model: str) -> dict[str, int]:
     )
 
 
-def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance, share: Share = map) -> list[Document]:
+def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance, share: Share) -> list[Document]:
     """Returns the first of the prose that it read, which saves `add_vectors` from dividing those texts again."""
     numbers = count(store.value("SELECT coalesce(max(doc), 0) + 1 FROM search_documents"))
     shards = ([(next(numbers), text) for text in batch] for batch in documents.texts(store, corpus, digests))
@@ -68,7 +67,7 @@ def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance
     prose, room = list[Document](), _PROSE_KEPT
     for counted in chain.from_iterable(share(partial(count_terms, corpus), shards)):
         waiting.append(counted)
-        if sum(part.postings.height for part in waiting) > _ROWS_PER_LOAD:
+        if sum(part.postings.height for part in waiting) > postings.ROWS_PER_LOAD:
             _load(store, waiting)
             waiting = []
         room -= sum(len(chunk) for document in counted.prose for chunk in document.chunks)

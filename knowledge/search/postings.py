@@ -12,7 +12,7 @@ import polars as pl
 from .documents import Corpus, Document, Text, divided
 from .terms import pieces, term_id, terms_of
 
-_MOST_ROWS = 2_000_000
+ROWS_PER_LOAD = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def count_terms(corpus: Corpus, numbered: Sequence[tuple[int, Text]]) -> Iterato
         document = divided(corpus, text)
         postings.add(number, document)
         prose += [replace(document, other="")] if document.chunks else []
-        if postings.size > _MOST_ROWS or number == numbered[-1][0]:
+        if postings.size > ROWS_PER_LOAD or number == numbered[-1][0]:
             yield Counted(postings.documents, postings.frame(), prose)
             postings, prose = Postings(corpus), []
 

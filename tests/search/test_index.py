@@ -5,7 +5,7 @@ from support import contents, conversation, onrecord, write_export
 
 from onrecord.interfaces.api import open_memory
 from onrecord.knowledge import echo
-from onrecord.knowledge.search import indexing
+from onrecord.knowledge.search import indexing, postings
 from onrecord.knowledge.search.terms import term_id
 from onrecord.knowledge.snapshot import open_snapshot
 
@@ -65,7 +65,7 @@ def test_echoes_are_not_indexed_and_code_is_not_embedded(home):
 def test_an_index_of_another_version_is_rebuilt(home, monkeypatch):
     stock(home, CHAT)
     monkeypatch.setattr(indexing, "_VERSION", "next")
-    monkeypatch.setattr(indexing, "_ROWS_PER_LOAD", 1)
+    monkeypatch.setattr(postings, "ROWS_PER_LOAD", 1)
     assert stock(home).counts["texts indexed"] == 3
     assert not +stock(home).counts
     with open_memory() as memory:
