@@ -20,7 +20,7 @@ from .replies import replies
 from .stated import stated, with_vetoes
 from .wording import terms
 
-VERSION = 4
+VERSION = 5
 
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
