@@ -10,11 +10,11 @@ from dataclasses import replace
 
 from onrecord.extractors.consolidation.project import Material, consolidate_project
 from onrecord.knowledge.conversation import Conversation
-from onrecord.knowledge.conversation_store import load_conversations
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.record_store import load_candidates
 from onrecord.knowledge.records import Candidate
-from onrecord.pipelines.steps.snapshots import read_snapshot
+from onrecord.knowledge.store.conversations import load_conversations
+from onrecord.knowledge.store.records import load_candidates
+from onrecord.knowledge.store.snapshots import read_snapshot
 
 
 def main(homes: list[str]) -> None:

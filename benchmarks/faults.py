@@ -19,7 +19,7 @@ from pathlib import Path
 from run import COMMAND
 
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.snapshot import open_snapshot
+from onrecord.knowledge.store.snapshot import open_snapshot
 
 
 def published(place: Path) -> list[object]:

@@ -14,7 +14,7 @@ from onrecord.extractors.gaps.comparing import compare
 from onrecord.extractors.gaps.retrieval import Library
 from onrecord.extractors.gaps.sentences import sentences_of
 from onrecord.knowledge.records import Record
-from onrecord.sources import docs_of_repository
+from onrecord.sources.documents import manuals
 
 STATES = ("covered", "missing", "contradicted")
 
@@ -30,9 +30,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print every decision with its score")
     parser.add_argument("--among", type=Path)
     arguments = parser.parse_args()
-    others = (
-        {f"other/{d.path}": d.text or "" for d in docs_of_repository.read(arguments.among)} if arguments.among else {}
-    )
+    others = {f"other/{d.path}": d.text or "" for d in manuals.read(arguments.among)} if arguments.among else {}
     tally: Counter[tuple[str, str]] = Counter()
     for project in tomllib.loads(arguments.set.read_text(encoding="utf-8")).values():
         library = Library([s for path, text in (project["docs"] | others).items() for s in sentences_of(path, text)])

@@ -10,9 +10,9 @@ from pathlib import Path
 from onrecord.extractors.llm.exchange import Request
 from onrecord.knowledge.conversation import DOCUMENT
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.passages import split
-from onrecord.pipelines.steps.context import Options, open_run
-from onrecord.pipelines.steps.plan import make_plan, prepare
+from onrecord.pipelines.context import Options, open_run
+from onrecord.pipelines.extract.model.plan import make_plan, prepare
+from onrecord.text.passages import split
 
 
 def main(paths: list[str]) -> None:

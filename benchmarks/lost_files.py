@@ -15,13 +15,13 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from onrecord.knowledge.artefact_store import distinct, load_files
 from onrecord.knowledge.home import Home
-from onrecord.pipelines.steps.artefacts import compare_artefacts
-from onrecord.pipelines.steps.assign import assign_projects
-from onrecord.pipelines.steps.context import Options, open_run
-from onrecord.pipelines.steps.ingest import ingest
-from onrecord.pipelines.steps.recover import Request, recover
+from onrecord.knowledge.store.artefacts import distinct, load_files
+from onrecord.pipelines.context import Options, open_run
+from onrecord.pipelines.extract.artefacts import compare_artefacts
+from onrecord.pipelines.ingest.assign import assign_projects
+from onrecord.pipelines.ingest.inputs import ingest
+from onrecord.pipelines.recover.request import Request, recover
 
 WAYS: dict[str, Callable[[str], str] | None] = {
     "renamed, CRLF": lambda text: text.replace("\n", "\r\n"),

@@ -23,11 +23,11 @@ from typing import Any
 
 from onrecord import sources
 from onrecord.knowledge.conversation import COMMIT, UNASSIGNED, Activity, Conversation, Turn
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
 from onrecord.knowledge.home import Home
-from onrecord.pipelines.steps.assign import assign_projects
-from onrecord.pipelines.steps.context import Run, open_run
-from onrecord.sources import git
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.pipelines.context import Run, open_run
+from onrecord.pipelines.ingest.assign import assign_projects
+from onrecord.sources.git import commits as git
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """The one way to make a citation: from a passage of a stored turn."""
 
 from ..knowledge.conversation import Conversation
-from ..knowledge.passages import Passage
 from ..knowledge.records import Citation, Purpose
+from ..text.passages import Passage
 
 
 def cite(

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..knowledge.conversation import Conversation, Skip
-from ..knowledge.passages import Passage, split
 from ..knowledge.records import STATUSES, Candidate
+from ..text.passages import Passage, split
 
 
 def admit(conversation: Conversation, candidates: Iterable[Candidate]) -> tuple[list[Candidate], list[Skip]]:

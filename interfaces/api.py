@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..knowledge.errors import OnrecordError, UsageError
 from ..knowledge.home import Home
-from ..pipelines.steps.queries.library import Library
-from ..pipelines.steps.queries.memory import Memory
+from ..search.library import Library
+from ..search.memory import Memory
 
 __all__ = ["Memory", "OnrecordError", "UsageError", "open_memory"]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from rich.console import Console
 from rich.text import Text
 
-from ..knowledge.database import Row
-from ..knowledge.search.terms import terms, words
-from ..pipelines.steps.queries.answers import Answer
+from ..knowledge.store.database import Row
 from ..renderers.citations import short_id
+from ..search.questions.answers import Answer
+from ..text.terms import terms, words
 from .console import printable
 
 _COLOURS = {"accepted": "green", "open": "yellow", "proposed": "yellow", "rejected": "red", "superseded": "red"}

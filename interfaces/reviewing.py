@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..knowledge import echo
 from ..knowledge.corrections import Action, Correction
-from ..knowledge.database import Database
 from ..knowledge.errors import UsageError
 from ..knowledge.home import Home
-from ..knowledge.record_store import find_record
 from ..knowledge.records import Record
-from ..pipelines.steps import review
-from ..pipelines.steps.context import Run, open_run
-from ..pipelines.steps.review_files import stored_corrections
-from ..pipelines.steps.review_queue import Item, Reason, queue
-from ..pipelines.steps.snapshots import read_snapshot
+from ..knowledge.store.database import Database
+from ..knowledge.store.records import find_record
+from ..knowledge.store.snapshots import read_snapshot
+from ..pipelines.context import Run, open_run
+from ..pipelines.review import actions
+from ..pipelines.review.files import stored_corrections
+from ..pipelines.review.queue import Item, Reason, queue
+from ..text import echo
 from .console import Terminal, print_json_lines, printable
 
 Change = Callable[[Run], list[Correction]]
@@ -65,7 +65,7 @@ def change_and_report(home: Home, change: Change, undone: bool = False) -> bool:
 
 
 def _refresh(run: Run) -> bool:
-    from ..pipelines.materialize import materialize
+    from ..pipelines.dagster.materialize import materialize
 
     materialize(run, read=False)
     return not run.report.failed
@@ -95,7 +95,7 @@ def _row(item: Item) -> dict[str, Any]:
 
 def print_record(home: Home, id: str) -> None:
     with read_snapshot(home) as snapshot:
-        record = review.look_up(snapshot, id)
+        record = actions.look_up(snapshot, id)
         _say(f"({echo.ANSWER})", *_card(record, len(record.evidence)), *_links(snapshot, record))
 
 
@@ -159,7 +159,7 @@ class _Session:
                 return len(self.items) if key == "q" else position + 1
             if key == "u" and self.made:
                 back, correction = self.made.pop()
-                _say(f"Took back: {_summary(self._save(lambda run, id=correction.id: [review.undo(run, id)]))}")
+                _say(f"Took back: {_summary(self._save(lambda run, id=correction.id: [actions.undo(run, id)]))}")
                 return back
             if key in choices:
                 self.made.append((position, self._save(choices[key][1]())))
@@ -181,7 +181,7 @@ def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]
             details: dict[str, Any] = {"other": other and other.id}
             if question:
                 details["to" if action == "reassign" else "text"] = _prompt(f"{question}: ")
-            return lambda run: review.correct(run, action, [record.id], **details)
+            return lambda run: actions.correct(run, action, [record.id], **details)
 
         return prepare
 
@@ -194,7 +194,7 @@ def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]
         yield "r2", ("the second is wrong", choice("reject", second))
         return
     for key, action, label, question in _KEYS:
-        if not review.unsuited(action, item.record):
+        if not actions.unsuited(action, item.record):
             yield key, (label, choice(action, item.record, question=question))
 
 
@@ -239,7 +239,7 @@ def _summary(correction: Correction) -> str:
     words = correction.text if action in ("add", "reword", "answer") or not record else record.statement
     other = f" {'by' if action == 'supersede' else 'from'} {correction.other.id}" if correction.other else ""
     to = f" to {correction.to}" if correction.to else ""
-    return f"{_DONE[action]} {review.record_of(correction)}{other}{to}: {_short(words or '')}"
+    return f"{_DONE[action]} {actions.record_of(correction)}{other}{to}: {_short(words or '')}"
 
 
 def _wrapped(text: str, indent: str) -> str:

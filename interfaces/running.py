@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterable
 
 from ..knowledge.home import Home
-from ..pipelines.steps import arrivals, overview
-from ..pipelines.steps.context import Options, Report, open_run
+from ..pipelines.context import Options, Report, open_run
+from ..pipelines.ingest import arrivals
+from ..search.questions import overview
 from .console import Terminal, printable
 from .summary import closing_summary, next_steps, shown
 
@@ -15,7 +16,7 @@ def run_and_report(home: Home, options: Options) -> tuple[Report, list[str]]:
     started = time.monotonic()
     with open_run(home, options, Terminal()) as run:
         arrivals.start_early(run)
-        from ..pipelines.materialize import materialize
+        from ..pipelines.dagster.materialize import materialize
 
         materialize(run)
         projects = overview.projects(run.store)

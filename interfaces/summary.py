@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..pipelines.steps.context import Report
-from ..pipelines.steps.overview import ProjectOverview
+from ..pipelines.context import Report
 from ..renderers.markdown import shorten
 from ..renderers.page import count
+from ..search.questions.overview import ProjectOverview
 
 _COLUMNS = {
     "conversations": "Sources",

@@ -3,16 +3,18 @@
 from pathlib import Path
 
 from ..knowledge.home import Home
-from ..pipelines.materialize import materialize
-from ..pipelines.steps import gaps, issues, review
-from ..pipelines.steps.context import Options, open_run
-from ..pipelines.steps.demo import PROJECT, unpack
-from ..pipelines.steps.issues_actions import write_actions
+from ..pipelines.context import Options, open_run
+from ..pipelines.dagster.materialize import materialize
+from ..pipelines.gaps import compare
+from ..pipelines.issues import sync
+from ..pipelines.publish.actions import write_actions
+from ..pipelines.review import actions
 from .commands.gaps import report_lines
 from .commands.issues import result_lines
 from .commands.recover import recover
 from .console import Terminal
 from .running import print_lines, run_and_report
+from .setup.demo import PROJECT, unpack
 
 
 def tour(folder: Path, home: Home, pages: Path) -> bool:
@@ -36,13 +38,13 @@ def tour(folder: Path, home: Home, pages: Path) -> bool:
 def _file_a_gap(home: Home, tracker: Path) -> None:
     with open_run(home, listener=Terminal()) as run:
         _heading("Find what the repository's docs lack or get wrong", "gaps")
-        [report] = gaps.report_gaps(run, PROJECT)
+        [report] = compare.report_gaps(run, PROJECT)
         print_lines(report_lines(report))
         _heading("Confirm the contradicted decision, as you would, and file it", "review accept, issues sync")
         if unconfirmed := [gap.record.id for gap in report.having("contradicted") if not gap.record.reviewed]:
-            review.correct(run, "accept", unconfirmed)
+            actions.correct(run, "accept", unconfirmed)
             materialize(run, read=False)
-        [result] = issues.sync(run, issues.Request(PROJECT, apply=True, folder=tracker))
+        [result] = sync.sync(run, sync.Request(PROJECT, apply=True, folder=tracker))
         write_actions(run)
         print_lines(result_lines(result, applied=True))
 

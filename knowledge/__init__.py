@@ -1,1 +1,1 @@
-"""The record model, settings, the DuckDB store and search."""
+"""Value types, settings, the home's files, errors, the plug-in registry and the store."""

@@ -13,12 +13,12 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from ..text.times import iso
 from .conversation import CORRECTION, UNASSIGNED, Conversation, Role, Turn
 from .errors import OnrecordError, describe
 from .files import write_atomically
 from .hashing import digest
 from .records import STATUSES, Kind, Status, Value
-from .times import iso
 
 FILE_NAME = "corrections.jsonl"
 

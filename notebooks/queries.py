@@ -4,7 +4,7 @@ import polars as pl
 
 from ..knowledge.errors import OnrecordError
 from ..knowledge.home import Home
-from ..pipelines.steps.snapshots import read_snapshot
+from ..knowledge.store.snapshots import read_snapshot
 
 
 def query(sql: str, **parameters: object) -> pl.DataFrame:

@@ -1,1 +1,1 @@
-"""Plain steps that combine the stages, and the Dagster definitions over them."""
+"""Everything that writes to a home. `stages` is the table of a run."""

@@ -7,10 +7,10 @@ import dagster as dg
 
 from ..knowledge import ledger
 from ..knowledge.home import Home
-from . import automation
-from .assets import ASSETS, data_checks
-from .cluster import connect
-from .steps.context import Options, Run, Silent, open_run
+from .context import Options, Run, Silent, open_run
+from .dagster import automation
+from .dagster.assets import ASSETS, data_checks
+from .dagster.cluster import connect
 
 
 class _Logged(Silent):

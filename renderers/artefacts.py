@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile
 
-from ..knowledge.artefact_store import ChatFile, distinct, load_files
 from ..knowledge.conversation import UNASSIGNED
-from ..knowledge.database import Database
+from ..knowledge.store.artefacts import ChatFile, distinct, load_files
+from ..knowledge.store.database import Database
 from .citations import source_line
 from .markdown import Markdown, shorten
 from .page import Page

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..knowledge.echo import PAGE_END, PAGE_START, RECORD_ID
 from ..knowledge.records import Record
+from ..text.echo import PAGE_END, PAGE_START, RECORD_ID
 from .entries import entry
 from .gaps import Gap
 from .markdown import Markdown, inline, shorten

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..knowledge.echo import PAGE_END, PAGE_START
 from ..knowledge.hashing import digest
+from ..text.echo import PAGE_END, PAGE_START
 from . import citations, markdown
 from .markdown import Markdown
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..knowledge.database import Database
-from ..knowledge.record_store import load_records
 from ..knowledge.records import Citation, Record
-from ..knowledge.script_store import Script, Step, load_scripts
+from ..knowledge.store.database import Database
+from ..knowledge.store.records import load_records
+from ..knowledge.store.scripts import Script, Step, load_scripts
 from .markdown import Markdown
 from .page import Page
 

@@ -16,9 +16,9 @@ def read(source: Input, known: Container[str] = ()) -> Iterator[Conversation | S
     """Streams what an input holds. Bad input gives skips, never an error. `known` commits are passed over."""
     # Imported only now: a run with nothing new needs no reader.
     if source.kind == "repository":
-        from . import git
+        from .git import commits
 
-        return git.read(source.path, known)
+        return commits.read(source.path, known)
     from .reading import read_input
 
     return read_input(source)

@@ -76,6 +76,6 @@ def _files(source: Input) -> list[Path]:
 
 
 def _repository_stamp(path: Path) -> str:
-    from . import git
+    from .git import commits
 
-    return git.stamp(path)
+    return commits.stamp(path)

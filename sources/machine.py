@@ -13,7 +13,7 @@ from typing import Literal
 
 from platformdirs import user_downloads_path
 
-from .repositories import enclosing_repository, open_repository
+from .git.repositories import enclosing_repository, open_repository
 
 MAX_DEPTH = 4  # folders below the user's own in which repositories are looked for
 

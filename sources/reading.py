@@ -13,14 +13,15 @@ from typing import IO, Any
 
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import describe
-from . import archives, decoding, limits
+from ..text import decoding
+from . import archives, limits
 from .archives import Budget, Member
 from .formats import detection, slack
 from .formats.draft import Found
+from .git.repositories import folder_worked_in, repository_name
 from .inputs import SLACK_CHANNEL_LISTS, SLACK_DAY, SLACK_USERS, Input, Origin, slack_files
 from .json_stream import JsonObjects
 from .projects.folder_names import names_a_project
-from .repositories import folder_worked_in, repository_name
 from .signatures import NOT_TEXT, is_debris, is_media
 
 _DAMAGED_ARCHIVE = "the archive is damaged or incomplete; download it again"

@@ -4,7 +4,7 @@ import re
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from ..knowledge.echo import PAGE_START
+from ..text.echo import PAGE_START
 
 NOT_TEXT = "not a text file or an archive"
 

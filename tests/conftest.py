@@ -21,6 +21,6 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("ONRECORD_HOME", str(tmp_path / "home"))
     # A helper process would import Great Expectations anew for every run. Tests that want one set `processes`.
-    monkeypatch.setattr("onrecord.pipelines.steps.helpers.MOST_PROCESSES", 1)
+    monkeypatch.setattr("onrecord.pipelines.helpers.MOST_PROCESSES", 1)
     monkeypatch.chdir(tmp_path)
     return Home.find()

@@ -9,15 +9,15 @@ from support import conversation
 
 from onrecord.extractors.citing import cite
 from onrecord.extractors.interface import Extraction
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
-from onrecord.knowledge.passages import split
-from onrecord.knowledge.record_store import load_records
 from onrecord.knowledge.records import STATUSES, Candidate
-from onrecord.pipelines.steps.assign import assign_projects
-from onrecord.pipelines.steps.consolidate import consolidate
-from onrecord.pipelines.steps.context import Options, open_run
-from onrecord.pipelines.steps.extract import save_extractions
-from onrecord.pipelines.steps.pages import write_pages
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.knowledge.store.records import load_records
+from onrecord.pipelines.consolidate.records import consolidate
+from onrecord.pipelines.context import Options, open_run
+from onrecord.pipelines.extract.candidates import save_extractions
+from onrecord.pipelines.ingest.assign import assign_projects
+from onrecord.pipelines.publish.pages import write_pages
+from onrecord.text.passages import split
 
 
 class Planted:

@@ -14,12 +14,12 @@ from onrecord.extractors.citing import cite
 from onrecord.extractors.consolidation.project import Material, consolidate_project
 from onrecord.extractors.interface import Extraction
 from onrecord.knowledge.conversation import COMMIT, Activity, Conversation
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
 from onrecord.knowledge.hashing import digest
-from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import STATUSES, Candidate, Kind, Status
-from onrecord.pipelines.steps.assign import assign_projects
-from onrecord.pipelines.steps.extract import save_extractions
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.pipelines.extract.candidates import save_extractions
+from onrecord.pipelines.ingest.assign import assign_projects
+from onrecord.text.passages import split
 
 
 @dataclass(frozen=True)

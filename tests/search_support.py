@@ -1,13 +1,13 @@
 """Puts conversations and records straight into a home, indexed and published."""
 
 from onrecord.extractors.entities import entities_of
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
 from onrecord.knowledge.hashing import digest
-from onrecord.knowledge.record_store import record_rows
 from onrecord.knowledge.records import Change, Citation, Link, Record
-from onrecord.pipelines.steps.context import open_run
-from onrecord.pipelines.steps.index import index
-from onrecord.pipelines.steps.publish import publish
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.knowledge.store.records import record_rows
+from onrecord.pipelines.context import open_run
+from onrecord.pipelines.publish.index import index
+from onrecord.pipelines.publish.snapshot import publish
 
 
 def id_of(name):

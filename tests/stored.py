@@ -1,9 +1,9 @@
 """Puts conversations into a home without a reader, and runs single steps on it."""
 
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
-from onrecord.knowledge.snapshot import publish
-from onrecord.pipelines.steps.assign import assign_projects
-from onrecord.pipelines.steps.context import open_run
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.knowledge.store.snapshot import publish
+from onrecord.pipelines.context import open_run
+from onrecord.pipelines.ingest.assign import assign_projects
 
 
 def run_steps(home, steps, *conversations, project="shop"):

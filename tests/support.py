@@ -12,7 +12,7 @@ from pathlib import Path
 
 from onrecord.interfaces.cli import main
 from onrecord.knowledge.conversation import Conversation, Turn
-from onrecord.knowledge.times import iso
+from onrecord.text.times import iso
 
 # The real command, for tests that need a process of its own.
 COMMAND = [sys.executable, "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())"]

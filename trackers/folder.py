@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..knowledge.echo import PAGE_END, PAGE_START
 from ..knowledge.errors import describe
 from ..knowledge.files import write_atomically
-from ..knowledge.times import iso
+from ..text.echo import PAGE_END, PAGE_START
+from ..text.times import iso
 from . import Comment, Issue, TrackerError
 
 _NUMBER = re.compile(r"[0-9]{1,9}")

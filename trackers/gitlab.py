@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ..knowledge.times import iso
+from ..text.times import iso
 from . import Comment, Issue, NoAnswerError, TrackerError
 from . import api as http
 

@@ -26,7 +26,7 @@ from onrecord.extractors.offline.chat.model import (
     phrase_weight,
 )
 from onrecord.extractors.offline.chat.wording import context_phrases, own_phrases, tokens
-from onrecord.knowledge.search.static import embed
+from onrecord.models.embeddings.static import embed
 
 FOLDS = 4
 _TARGETS: dict[str, Callable[[Label], bool]] = {

@@ -6,8 +6,8 @@ from itertools import product
 
 from ...knowledge.conversation import Conversation
 from ...knowledge.corrections import Correction, Target
-from ...knowledge.passages import Passage, split
 from ...knowledge.records import STATUSES, Candidate, Citation, Kind, Purpose
+from ...text.passages import Passage, split
 from ..citing import cite
 from .identity import Finder, Trace
 from .ids import record_id

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 
 from ...knowledge.conversation import COMMIT, Conversation
-from ...knowledge.passages import Passage
 from ...knowledge.records import Candidate
+from ...text.passages import Passage
 from ..citing import cite
-from .closing import closes
 from .index import Index
+from .judges.rules.closing import closes
+from .judges.rules.rivals import OPTIONS
 from .mentions import Mention
 from .references import adr_of
-from .rivals import OPTIONS
 from .sweep import Sweep
 from .threads import Thread
 from .words import numbers, plain, share, stems, terms

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation
 from ...knowledge.records import STATUSES, SURE, Candidate, Citation, Kind, Purpose
-from .gist import Gist, gist_of
 from .ids import record_id
-from .rivals import asked_for, families
+from .judges.rules.gist import Gist, gist_of
+from .judges.rules.rivals import asked_for, families
 from .words import NOTHING, Terms, plain, terms
 
 # Citations with these purposes tell what became of a record. The others state it.

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ...knowledge.records import Status
-from .closing import closes
-from .contesting import contests, turns_down
 from .index import Index
+from .judges.rules.closing import closes
+from .judges.rules.contesting import contests, turns_down
+from .judges.rules.restating import restates, takes_up
 from .mentions import WAITING, Mention
 from .pairs import Judgement, Relation, ids_in
-from .restating import restates, takes_up
 from .threads import Thread
 from .words import plain, terms
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ...knowledge.conversation import COMMIT, DOCUMENT
 from ...knowledge.records import Kind, Record
-from ..entities_technologies import technologies_in
+from ..entities.technologies import technologies_in
 from .contradictions import contradictions, hedged, revivals
 from .retrieval import Library, words_of
 from .sentences import Sentence

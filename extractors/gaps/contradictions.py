@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..consolidation.words import LIGHT, plain, stem, stems, terms
-from ..entities_technologies import Technology, technologies_in
+from ..entities.technologies import Technology, technologies_in
 from .retrieval import Library, words_of
 from .sentences import Sentence
 

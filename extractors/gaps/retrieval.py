@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ...knowledge.search.static import embed
+from ...models.embeddings.static import embed
 from ..consolidation.words import LIGHT, all_terms, plain
-from ..entities_technologies import Technology, technologies_in
+from ..entities.technologies import Technology, technologies_in
 from .sentences import Sentence
 
 _WORD = re.compile(r"\[[a-z_]+_[0-9a-f]{6}\]|\d+(?:[.:]\d+)*|[^\W\d_][^\W_]*[+#]*")

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...knowledge.passages import split
+from ...text.passages import split
 
 _HIDDEN = re.compile(r"<!--.*?-->|^ {0,3}\[[^\]\n]+\]: *\S+$", re.DOTALL | re.MULTILINE)  # comments, link targets
 _WRAPPER = re.compile(r"</?(?:details|summary)\b[^>\n]*>|^[ \t]*>+", re.MULTILINE)

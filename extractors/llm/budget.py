@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ...knowledge.ledger import Charge
-from ...knowledge.times import iso
+from ...text.times import iso
 from .exchange import Reply, Request, Tariff, Usage
 
 # Code and identifiers can take half as many tokens again as the estimate.

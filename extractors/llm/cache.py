@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from ...knowledge.database import Database, among
-from ...knowledge.store import Store
+from ...knowledge.store.database import Database, among
+from ...knowledge.store.working import Store
 from .answers import Item
 from .exchange import Request, Sheet
 from .spans import Place, Span

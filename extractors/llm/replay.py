@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...knowledge.conversation import Conversation, Skip
-from ...knowledge.passages import Passage
 from ...knowledge.records import STATUSES, Candidate, Citation, Purpose
+from ...text.passages import Passage
 from ..citing import cite
 from ..faithfulness import unfaithful, unsupported
 from ..interface import Extraction

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...knowledge.conversation import Conversation, Turn
 from ...knowledge.hashing import keyed
-from ...knowledge.passages import Passage
+from ...text.passages import Passage
 
 _TAG = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-f]{6,}\]")
 # Redaction can part a few words from their neighbours; a turn that gained more than this has grown.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...knowledge.conversation import Act, Conversation, Turn
-from ...knowledge.passages import LONGEST, Passage, split
+from ...text.passages import LONGEST, Passage, split
 
 _SPEECH = ("prose", "heading", "table", "quoted")
 _ACTS: dict[Act, str] = {

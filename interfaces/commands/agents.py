@@ -23,14 +23,14 @@ def install(
     home: HomeOption = None,
 ) -> None:
     """Point AGENTS.md or CLAUDE.md at CURRENT.md, and add the MCP server to .mcp.json."""
-    from ...pipelines.steps import install_agents
+    from ..setup import agents as install_agents
 
     print(*install_agents.install(open_home(home), repo, project, file, not no_mcp), sep="\n")
 
 
 def uninstall(repo: Repo = Path(), file: File = None, home: HomeOption = None) -> None:
     """Take both out again."""
-    from ...pipelines.steps import install_agents
+    from ..setup import agents as install_agents
 
     print(*install_agents.uninstall(repo, file), sep="\n")
 

@@ -20,8 +20,8 @@ def backup(
     """Save the whole home as one zip: the store, its key, settings, corrections and spending."""
     import time
 
-    from ...knowledge.backup import write_backup
-    from ...pipelines.steps.context import open_run
+    from ...knowledge.store.backup import write_backup
+    from ...pipelines.context import open_run
     from ..console import Terminal
 
     found, target = open_home(home), (target or Path()).expanduser()
@@ -39,7 +39,7 @@ def restore(
     home: HomeOption = None,
 ) -> None:
     """Unpack a backup into a new or empty home."""
-    from ...knowledge.backup import restore_backup
+    from ...knowledge.store.backup import restore_backup
 
     found = open_home(home)
     restore_backup(source.expanduser(), found)

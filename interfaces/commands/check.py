@@ -20,23 +20,23 @@ def check(
     """Check citations, quotes, privacy, supersession and counts; exit 1 if one fails."""
     from contextlib import suppress
 
-    from ...pipelines.steps import checks
-    from ...pipelines.steps.context import Options, open_run
-    from ...pipelines.steps.reredact import reredact
+    from ...pipelines.checks import gate
+    from ...pipelines.context import Options, open_run
+    from ...pipelines.forget.reredact import reredact
     from ..console import Terminal, print_json_lines, printable
 
     found = open_home(home)
     found.require_store()
     with open_run(found, Options(accept_drop=accept_drop), Terminal()) as run:
         if repair:
-            checks.repair(run)
+            gate.repair(run)
         if repair or accept_drop:
-            from ...pipelines.materialize import materialize
+            from ...pipelines.dagster.materialize import materialize
 
             reredact(run)
-            with suppress(checks.ChecksFailedError):  # reported below
+            with suppress(gate.ChecksFailedError):  # reported below
                 materialize(run, read=False)
-        outcomes = checks.check_everything(run)
+        outcomes = gate.check_everything(run)
     failed = any(outcome.failing for outcome in outcomes)
     if as_json:
         print_json_lines(
@@ -46,7 +46,7 @@ def check(
         for outcome in outcomes:
             print(printable(f"{'FAILED' if outcome.failing else 'passed'}  {outcome} ({outcome.rows:,} looked at)"))
         if failed:
-            print(f"Nothing is published until all pass. {checks.remedy(outcomes)}")
+            print(f"Nothing is published until all pass. {gate.remedy(outcomes)}")
     if failed:
         raise typer.Exit(1)
 

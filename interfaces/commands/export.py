@@ -13,11 +13,11 @@ def export(
     home: HomeOption = None,
 ) -> None:
     """Print what is stored as JSON Lines, with every status."""
-    from ...knowledge import artefact_store, exports
-    from ...pipelines.steps.snapshots import read_snapshot
+    from ...knowledge.store import artefacts, exports
+    from ...knowledge.store.snapshots import read_snapshot
     from ..console import print_json_lines
 
-    rows = {"turns": exports.turns, "records": exports.records, "artefacts": artefact_store.export}[what]
+    rows = {"turns": exports.turns, "records": exports.records, "artefacts": artefacts.export}[what]
     with read_snapshot(open_home(home)) as snapshot:
         print_json_lines(rows(snapshot, project))
 

@@ -8,7 +8,7 @@ import typer
 from ..options import HomeOption, open_home
 
 if TYPE_CHECKING:
-    from ...pipelines.steps.forget_request import Plan
+    from ...pipelines.forget.request import Plan
 
 _BEYOND_REACH = (
     "Out of onrecord's reach: your exports and logs, backups, pages in git history, recovered files, request files,\n"
@@ -35,8 +35,8 @@ def forget(
     home: HomeOption = None,
 ) -> None:
     """Erase a value, a conversation or a project, and keep it out of later runs."""
-    from ...pipelines.steps import forget_request
-    from ...pipelines.steps.context import open_run
+    from ...pipelines.context import open_run
+    from ...pipelines.forget import request as forget_request
     from ..console import Terminal, printable
 
     if not (value or conversation or project):
@@ -51,7 +51,7 @@ def forget(
         plan = forget_request.plan(run.store, request)
         if not yes and sys.stdin.isatty() and not typer.confirm(f"Forget {_described(plan)}?", err=True):
             raise typer.Exit(1)
-        from ...pipelines.materialize import materialize
+        from ...pipelines.dagster.materialize import materialize
 
         left = forget_request.forget(run, plan, lambda run: materialize(run, read=False))
     print(f"Forgot {_described(plan)}. Later runs keep it out.")

@@ -32,16 +32,17 @@ def gaps(
     home: HomeOption = None,
 ) -> None:
     """Report the records that the repository's docs lack or contradict, and what is older than the code."""
-    from ...pipelines.steps import checks, publish
-    from ...pipelines.steps.context import Options, open_run
-    from ...pipelines.steps.gaps import report_gaps
-    from ...pipelines.steps.issues_actions import write_actions
+    from ...pipelines.checks import gate
+    from ...pipelines.context import Options, open_run
+    from ...pipelines.gaps.compare import report_gaps
+    from ...pipelines.publish import snapshot
+    from ...pipelines.publish.actions import write_actions
     from ...renderers.gaps import gap_rows
     from ..console import Terminal, print_json_lines, printable
 
     compared = False
     with open_run(open_home(home), Options(extractor=judge, budget=budget), Terminal()) as run:
-        with checks.unaffected(run):
+        with gate.unaffected(run):
             for report in report_gaps(run, project, repo):
                 compared = True
                 if json:
@@ -49,8 +50,8 @@ def gaps(
                 else:
                     print(printable("\n".join(report_lines(report, everything))), end="\n\n")
         write_actions(run)
-        checks.require_passed(run)
-        publish.publish(run)
+        gate.require_passed(run)
+        snapshot.publish(run)
     for note in run.report.notes:
         print(printable(note), file=sys.stderr)
     if run.report.failed or not compared:
@@ -58,10 +59,10 @@ def gaps(
 
 
 def report_lines(report: "GapReport", everything: bool = False) -> Iterator[str]:
-    from ...knowledge.echo import ANSWER
     from ...renderers.citations import day
     from ...renderers.markdown import shorten
     from ...renderers.page import count
+    from ...text.echo import ANSWER
     from ..summary import shown
 
     states = {state: report.having(state) for state in ("contradicted", "missing", "covered")}

@@ -15,28 +15,28 @@ Repo = Annotated[Path, typer.Argument(metavar="[REPO]", show_default=False, help
 
 def install(repo: Repo = Path(), home: HomeOption = None) -> None:
     """Add a post-commit hook. It never delays or fails a commit, and a hook that is there keeps running."""
-    from ...pipelines.steps import install_hook
+    from ..setup import hook as install_hook
 
     print(*install_hook.install(open_home(home), repo), sep="\n")
 
 
 def uninstall(repo: Repo = Path(), home: HomeOption = None) -> None:
     """Take it out again."""
-    from ...pipelines.steps import install_hook
+    from ..setup import hook as install_hook
 
     print(*install_hook.uninstall(repo), sep="\n")
 
 
 def run(repo: Repo = Path(), home: HomeOption = None) -> None:
     """What the hook starts: an offline run that reports to hook.log in the home."""
-    from ...pipelines.steps.install_hook_run import run_after_commit
+    from ..setup.hook_run import run_after_commit
 
     run_after_commit(open_home(home), repo, _update)
 
 
 def _update(home: "Home", root: Path) -> list[str]:
-    from ...pipelines.materialize import materialize
-    from ...pipelines.steps.install_hook_run import read_repository
+    from ...pipelines.dagster.materialize import materialize
+    from ..setup.hook_run import read_repository
 
     return read_repository(home, root, materialize)
 

@@ -28,17 +28,17 @@ def init(
     home: HomeOption = None,
 ) -> None:
     """Find your agent logs, exports and repositories, and write onrecord.toml."""
-    from ...pipelines.steps import first_settings
     from ..console import Terminal
+    from ..setup import settings
 
     place = open_home(home)
     with Terminal().task("Looking for logs, exports and repositories"):
-        finds = first_settings.find_unconfigured(place, folders or ())
+        finds = settings.find_unconfigured(place, folders or ())
     if place.settings_file.exists():
         print(f"{place.settings_file} is already there, and was left as it is.")
-        if lines := first_settings.source_lines(finds):
+        if lines := settings.source_lines(finds):
             print(f"\nYou could add these to its `sources`:\n\n{lines}", end="")
-        if tables := first_settings.project_tables(finds, place.settings):
+        if tables := settings.project_tables(finds, place.settings):
             print(f"\nYou could add these projects at its end:\n{tables}", end="")
         return
 
@@ -53,7 +53,7 @@ def init(
         finds = [finds[n] for n in _choose(len(finds))]
         if any(find.kind == "repository" for find in finds):
             inside = _ask("Write each project's pages into its repository, under docs/knowledge? [y/N]")[:1] == "y"
-    first_settings.write_settings(place, finds, pages_in_repositories=inside)
+    settings.write_settings(place, finds, pages_in_repositories=inside)
     print(f"\nWrote {place.settings_file}.")
     print("Next: `onrecord run`." if finds else "Next: list your sources in it, or use `onrecord run PATH`.")
 

@@ -9,7 +9,7 @@ import typer
 from ..options import HomeOption, ProjectOption, open_home
 
 if TYPE_CHECKING:
-    from ...pipelines.steps.issues import Synced
+    from ...pipelines.issues.sync import Synced
 
 _UNCONFIRMED_SHOWN = 5
 _REPLIES = {"answer": "answer", "veto": "veto", "accept": "approval"}
@@ -28,9 +28,9 @@ def sync(
     home: HomeOption = None,
 ) -> None:
     """File gaps, open questions and the assistant's own decisions, and take in answers. A dry run unless --apply."""
-    from ...pipelines.steps import issues as step
-    from ...pipelines.steps.context import open_run
-    from ...pipelines.steps.issues_actions import write_actions
+    from ...pipelines.context import open_run
+    from ...pipelines.issues import sync as step
+    from ...pipelines.publish.actions import write_actions
     from ..console import Terminal, printable
 
     with open_run(open_home(home), listener=Terminal()) as run:
@@ -39,7 +39,7 @@ def sync(
             if result.tracker:
                 print(printable("\n".join(result_lines(result, apply, show))), end="\n\n")
         if apply and any(result.replies for result in results):
-            from ...pipelines.materialize import materialize
+            from ...pipelines.dagster.materialize import materialize
 
             materialize(run, read=False)
         if apply:

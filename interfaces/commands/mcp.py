@@ -28,8 +28,8 @@ def mcp(
     """Serve the record to agents, read-only, over the Model Context Protocol."""
     if not http and (host is not None or port is not None or allow_host):
         raise typer.BadParameter("--host, --port and --allow-host go with --http")
-    from ...pipelines.steps.queries.library import Library
-    from ...pipelines.steps.queries.memory import Memory
+    from ...search.library import Library
+    from ...search.memory import Memory
 
     with Memory(Library(open_home(home)), started_in=Path.cwd().resolve()) as memory:
         warming = Thread(target=memory.warm)  # while the SDK is imported and the client says hello

@@ -27,8 +27,8 @@ def notebook(
 
     from ...knowledge import extras
     from ...knowledge.errors import UsageError
+    from ...knowledge.store.snapshots import read_snapshot
     from ...notebooks import serving
-    from ...pipelines.steps.snapshots import read_snapshot
 
     if name is not None and name not in NOTEBOOKS:
         raise UsageError(f"No notebook has that name. Choose from {', '.join(NOTEBOOKS)}.")

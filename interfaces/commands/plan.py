@@ -12,7 +12,7 @@ from ..options import HomeOption, PathsArgument, open_home, project_name
 
 if TYPE_CHECKING:
     from ...extractors.llm.exchange import Request
-    from ...pipelines.steps.plan import Plan
+    from ...pipelines.extract.model.plan import Plan
 
 
 def plan(
@@ -36,8 +36,8 @@ def plan(
     home: HomeOption = None,
 ) -> None:
     """Show what a run with a model would send and cost. Sends nothing."""
-    from ...pipelines.steps import plan as steps
-    from ...pipelines.steps.context import Options, open_run
+    from ...pipelines.context import Options, open_run
+    from ...pipelines.extract.model import plan as steps
     from ..console import Terminal, printable
 
     place = open_home(home)

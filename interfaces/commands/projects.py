@@ -26,8 +26,8 @@ def projects(context: typer.Context, as_json: JsonOption = False, home: HomeOpti
 
 def list_(as_json: JsonOption = False, home: HomeOption = None) -> None:
     """List the projects, with what each holds. This is the default."""
-    from ...pipelines.steps.assign_by_hand import list_projects
-    from ...pipelines.steps.snapshots import read_snapshot
+    from ...knowledge.store.snapshots import read_snapshot
+    from ...pipelines.review.moves import list_projects
     from ..console import print_json_lines, printable
 
     with read_snapshot(open_home(home)) as snapshot:
@@ -48,8 +48,8 @@ def show(
     home: HomeOption = None,
 ) -> None:
     """List a project's chats, each with the reason why it is there."""
-    from ...pipelines.steps.assign_by_hand import conversations_of
-    from ...pipelines.steps.snapshots import read_snapshot
+    from ...knowledge.store.snapshots import read_snapshot
+    from ...pipelines.review.moves import conversations_of
     from ..console import print_json_lines, printable
 
     with read_snapshot(open_home(home)) as snapshot:
@@ -83,10 +83,10 @@ def move(
     home: HomeOption = None,
 ) -> None:
     """Put a conversation in a project for good, whatever a rule or a later --project says."""
-    from ...pipelines.materialize import materialize
-    from ...pipelines.steps import assign_by_hand
-    from ...pipelines.steps.context import open_run
-    from ...pipelines.steps.snapshots import read_snapshot
+    from ...knowledge.store.snapshots import read_snapshot
+    from ...pipelines.context import open_run
+    from ...pipelines.dagster.materialize import materialize
+    from ...pipelines.review import moves
     from ..console import Terminal, printable
 
     name = " ".join((project or "").split()) or None
@@ -94,11 +94,11 @@ def move(
         raise typer.BadParameter("give either a PROJECT or --undo")
     place = open_home(home)
     with read_snapshot(place) as snapshot:
-        id = assign_by_hand.find_conversation(snapshot, conversation)
+        id = moves.find_conversation(snapshot, conversation)
     with open_run(place, listener=Terminal()) as run:
-        assign_by_hand.move(run, id, name)
+        moves.move(run, id, name)
         materialize(run, read=False)
-        if now := assign_by_hand.placement_of(run.store, id):
+        if now := moves.placement_of(run.store, id):
             print(printable(f'"{now["title"]}" is now in {now["project"]}: {now["reason"]}.'))
     if run.report.failed:
         raise typer.Exit(1)

@@ -8,7 +8,7 @@ import typer
 from ..options import HomeOption, ProjectOption, open_home
 
 if TYPE_CHECKING:
-    from ...pipelines.steps.recover import Recovered
+    from ...pipelines.recover.request import Recovered
 
 
 def recover(
@@ -28,8 +28,8 @@ def recover(
     home: HomeOption = None,
 ) -> None:
     """Write out the files that were made in chat and never saved. Nothing is overwritten."""
-    from ...pipelines.steps import recover as step
-    from ...pipelines.steps.snapshots import read_snapshot
+    from ...knowledge.store.snapshots import read_snapshot
+    from ...pipelines.recover import request as step
     from ...renderers.citations import day
     from ...renderers.markdown import shorten
     from ...renderers.page import count

@@ -10,7 +10,7 @@ from ..options import HomeOption, ProjectOption, leading_home, open_home
 
 if TYPE_CHECKING:
     from ...knowledge.corrections import Action, Correction
-    from ...pipelines.steps.context import Run
+    from ...pipelines.context import Run
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False, help="A record's id, or the start of it.")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", show_default=False, help="Record ids, or their starts.")]
@@ -123,9 +123,9 @@ def add(
     home: HomeOption = None,
 ) -> None:
     """Record something that no extractor found."""
-    from ...pipelines.steps import review
+    from ...pipelines.review import actions
 
-    _change(home, lambda run: [review.add(run, project, text, kind, why)])
+    _change(home, lambda run: [actions.add(run, project, text, kind, why)])
 
 
 def log(project: ProjectOption = None, json: Json = False, home: HomeOption = None) -> None:
@@ -142,15 +142,15 @@ def undo(
     home: HomeOption = None,
 ) -> None:
     """Take a correction back."""
-    from ...pipelines.steps import review
+    from ...pipelines.review import actions
 
-    _change(home, lambda run: [review.undo(run, id)], undone=True)
+    _change(home, lambda run: [actions.undo(run, id)], undone=True)
 
 
 def _correct(home: Path | None, action: "Action", ids: Sequence[str], **details: Any) -> None:
-    from ...pipelines.steps import review
+    from ...pipelines.review import actions
 
-    _change(home, lambda run: review.correct(run, action, ids, **details))
+    _change(home, lambda run: actions.correct(run, action, ids, **details))
 
 
 def _change(home: Path | None, change: "Callable[[Run], list[Correction]]", undone: bool = False) -> None:

@@ -38,7 +38,7 @@ def run(
     home: HomeOption = None,
 ) -> None:
     """Read chats and repositories, and write cited pages for each project."""
-    from ...pipelines.steps.context import Options
+    from ...pipelines.context import Options
     from ..running import print_lines, run_and_report
 
     options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies, cluster)

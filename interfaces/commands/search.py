@@ -129,8 +129,8 @@ def trace(
 
 
 def _memory(home: Path | None, *, here: bool = False) -> "Memory":
-    from ...pipelines.steps.queries.library import Library
-    from ...pipelines.steps.queries.memory import Memory
+    from ...search.library import Library
+    from ...search.memory import Memory
 
     return Memory(Library(open_home(home)), started_in=Path.cwd().resolve() if here else None)
 

@@ -20,7 +20,7 @@ def ui(
     import sys
     import webbrowser
 
-    from ...pipelines.ui import serve
+    from ...pipelines.dagster.ui import serve
 
     found = open_home(home)
 
@@ -34,7 +34,7 @@ def ui(
 
 
 def plan_lines(home: "Home") -> Iterator[str]:
-    from ...pipelines.steps.ingest import paths_in
+    from ...pipelines.ingest.inputs import paths_in
 
     nightly = home.settings.nightly
     if paths_in(home.settings):

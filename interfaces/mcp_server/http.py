@@ -12,11 +12,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ... import __version__
-from ...knowledge import migrations
 from ...knowledge.errors import OnrecordError, UsageError, describe
 from ...knowledge.home import Home
-from ...knowledge.snapshot import current_path
-from ...pipelines.steps.queries.memory import Memory
+from ...knowledge.store import migrations
+from ...knowledge.store.snapshot import current_path
+from ...search.memory import Memory
 from . import tokens
 from .server import build
 

@@ -16,9 +16,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ... import __version__
 from ...knowledge.errors import OnrecordError, describe
-from ...pipelines.steps.queries import arguments as a
-from ...pipelines.steps.queries.answers import NOTICE, Answer
-from ...pipelines.steps.queries.memory import Memory
+from ...search.memory import Memory
+from ...search.questions import arguments as a
+from ...search.questions.answers import NOTICE, Answer
 
 INSTRUCTIONS = (
     "What this user and their agents decided, learnt and left open in earlier chats and commits, with a quote behind "

@@ -3,7 +3,7 @@
 import json
 import re
 
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import Origin
 from ..rebuilding import canvas, names
 from . import tools, trees

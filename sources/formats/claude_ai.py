@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 
 from ...knowledge.conversation import Role
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import Origin
 from ..rebuilding import names
 from ..rebuilding.files import Moment, replacing

@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ...knowledge.conversation import Skip
+from ..git.repositories import read_small
 from ..inputs import Origin
-from ..repositories import read_small
 from . import tools
 from .draft import MACHINE_TEXT, Draft, Found
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from ...knowledge.conversation import Act, Activity, Conversation, Role, Skip, Turn
 from ...knowledge.hashing import stand_in
-from ...knowledge.times import iso
+from ...text.times import iso
 from .. import limits
+from ..git.repositories import repository_name
 from ..rebuilding import replies
 from ..rebuilding.files import Files, Moment
-from ..repositories import repository_name
 
 Found = Iterator[Conversation | Skip]
 T = TypeVar("T")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..git.repositories import read_small
 from ..inputs import Origin
-from ..repositories import read_small
 from . import harness, tools
 from .draft import OTHER_BRANCH, Draft, Found, with_attachments
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, string, text_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...knowledge.conversation import Activity
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import Origin
 from .draft import Draft, Found
 from .values import Json, dig, first_string, identifier, mapping, objects, string

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import datetime, timedelta
 
-from ...knowledge.times import iso
+from ...text.times import iso
 
 # The beginnings of month names in English, German, French, Spanish, Portuguese, Italian and Dutch.
 _MONTHS = (

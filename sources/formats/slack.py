@@ -6,7 +6,7 @@ from itertools import groupby
 
 from ...knowledge.conversation import Skip
 from ...knowledge.hashing import stand_in
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import SLACK_CHANNEL_LISTS, SLACK_USERS, Origin
 from .draft import Draft, Found, with_attachments
 from .values import Json, dig, first_string, objects, string

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import Origin
 from . import harness, specstory_tools
 from .draft import MACHINE_TEXT, Draft, Found

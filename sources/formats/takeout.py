@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from ...knowledge.conversation import Skip
 from ...knowledge.hashing import stand_in
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import Origin
 from . import local_times
 from .draft import Draft, Found

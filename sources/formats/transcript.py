@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ...knowledge.conversation import Role
-from ...knowledge.times import iso
+from ...text.times import iso
 from ..inputs import Origin
 from ..rebuilding import fences
 from . import local_times

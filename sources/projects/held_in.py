@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..git_remotes import Remote
-from ..repositories import enclosing_repository, own_parts
+from ..git.remotes import Remote
+from ..git.repositories import enclosing_repository, own_parts
 from .model import Header, folded, path_key
 
 Place = tuple[str | None, str | None, str | None]  # what a reader said: the repository, the folder, the remote

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from ...knowledge.settings.projects import ProjectSettings
-from ..git_remotes import Remote
-from ..repositories import open_repository
+from ..git.remotes import Remote
+from ..git.repositories import open_repository
 from .held_in import Held
 from .model import Header, Placement, folded, path_key
 

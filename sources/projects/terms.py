@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...knowledge.conversation import Conversation
-from ...knowledge.search import static
+from ...models.embeddings import static
 from .common_words import is_common
 
 VERSION = 1  # changing how terms are chosen means changing this

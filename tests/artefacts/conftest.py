@@ -2,11 +2,11 @@ import pytest
 from stored import run_steps
 from support import commit, conversation
 
-from onrecord.knowledge import artefact_store
 from onrecord.knowledge.conversation import Artefact
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.snapshot import open_snapshot
-from onrecord.pipelines.steps.artefacts import compare_artefacts
+from onrecord.knowledge.store import artefacts
+from onrecord.knowledge.store.snapshot import open_snapshot
+from onrecord.pipelines.extract.artefacts import compare_artefacts
 from onrecord.renderers.artefacts import artefact_pages
 from onrecord.renderers.page import Page
 
@@ -40,7 +40,7 @@ class Project:
     @property
     def rows(self):
         with open_snapshot(self.home) as snapshot:
-            return {row["path"]: row for row in artefact_store.export(snapshot, "shop")}
+            return {row["path"]: row for row in artefacts.export(snapshot, "shop")}
 
     @property
     def states(self):

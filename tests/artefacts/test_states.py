@@ -6,7 +6,7 @@ from stored import run_steps
 from support import commit, contents, conversation, git
 
 from onrecord.knowledge.conversation import Artefact
-from onrecord.pipelines.steps.artefacts import compare_artefacts
+from onrecord.pipelines.extract.artefacts import compare_artefacts
 from onrecord.renderers.page import Page
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from planting import Planted, chat, chats, consolidated, material
 
 from onrecord.extractors.consolidation.project import consolidate_project
-from onrecord.knowledge import echo
 from onrecord.knowledge.conversation import DOCUMENT
+from onrecord.text import echo
 
 REMARKS = [
     "Use SendGrid for receipts.",

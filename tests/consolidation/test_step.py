@@ -4,9 +4,9 @@ import pytest
 from planting import chat, store
 
 from onrecord.extractors.consolidation import Verdict
-from onrecord.knowledge.record_store import find_record, load_records
-from onrecord.pipelines.steps.consolidate import consolidate, nominated_pairs, save_verdicts
-from onrecord.pipelines.steps.context import open_run
+from onrecord.knowledge.store.records import find_record, load_records
+from onrecord.pipelines.consolidate.records import consolidate, nominated_pairs, save_verdicts
+from onrecord.pipelines.context import open_run
 
 
 @pytest.fixture

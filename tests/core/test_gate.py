@@ -3,8 +3,8 @@ from support import conversation
 
 from onrecord.extractors.citing import cite
 from onrecord.extractors.gate import admit
-from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import Candidate
+from onrecord.text.passages import split
 
 CHAT = conversation("Use Redis for sessions.", "I would use Memcached.", "As d-0123456789 says, use Valkey.")
 QUOTES = [cite(CHAT, n, split(turn.text)[0]) for n, turn in enumerate(CHAT.turns)]

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onrecord.knowledge.passages import LONGEST, split
+from onrecord.text.passages import LONGEST, split
 
 
 def shown(text):

@@ -10,7 +10,7 @@ import pytest
 from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.pipelines.definitions import defs
-from onrecord.pipelines.steps import pages
+from onrecord.pipelines.publish import pages
 from onrecord.redaction import Redactor
 
 FIRST = ("We'll use Redis for the session store.", "Fine.")

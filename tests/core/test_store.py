@@ -4,14 +4,14 @@ import duckdb
 import pytest
 from support import contents, conversation, onrecord
 
-from onrecord.knowledge import migrations, views
 from onrecord.knowledge.conversation import Activity, Artefact
-from onrecord.knowledge.conversation_store import Provenance, load_conversations, save_conversations
 from onrecord.knowledge.errors import OnrecordError
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.snapshot import current_path, open_snapshot, publish
-from onrecord.knowledge.store import open_store
-from onrecord.pipelines.steps.snapshots import read_snapshot
+from onrecord.knowledge.store import migrations, views
+from onrecord.knowledge.store.conversations import Provenance, load_conversations, save_conversations
+from onrecord.knowledge.store.snapshot import current_path, open_snapshot, publish
+from onrecord.knowledge.store.snapshots import read_snapshot
+from onrecord.knowledge.store.working import open_store
 
 
 def save(store, *chats):

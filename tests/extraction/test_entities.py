@@ -6,9 +6,9 @@ from support import conversation
 
 from onrecord.extractors.citing import cite
 from onrecord.extractors.entities import entities_in, entities_of, technologies_in
-from onrecord.extractors.entities_catalogue import TECHNOLOGIES
-from onrecord.knowledge.passages import split
+from onrecord.extractors.entities.catalogue import TECHNOLOGIES
 from onrecord.knowledge.records import Candidate, EntityType
+from onrecord.text.passages import split
 
 NAMED = [
     ("Edit src/billing/tax.py first.", "file", "src/billing/tax.py"),

@@ -6,9 +6,9 @@ from loose_ends import configure, plant, said, serving
 from support import commit, contents, onrecord
 
 from onrecord.knowledge import ledger
-from onrecord.pipelines.steps.context import open_run
-from onrecord.pipelines.steps.verify import verify
-from onrecord.sources import docs_of_repository
+from onrecord.pipelines.checks.verify import verify
+from onrecord.pipelines.context import open_run
+from onrecord.sources.documents import manuals
 
 PASSWORD = "Zq8" + "!vT4mW9x"
 POSTGRES, RECEIPTS = "Keep the orders in Postgres.", "Email a receipt after each purchase."
@@ -66,7 +66,7 @@ def test_what_counts_as_a_doc(tmp_path):
         "talk.md": "User: a\n\nAssistant: b\n\nUser: c\n\nAssistant: d\n",
     }
     commit(tmp_path / "repo", "Start", files)
-    assert [doc.path for doc in docs_of_repository.read(tmp_path / "repo")] == names[:3]
+    assert [doc.path for doc in manuals.read(tmp_path / "repo")] == names[:3]
 
 
 def test_wrong_requests_get_one_line(home, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from loose_ends import configure
 from support import commit, contents, onrecord
 
-from onrecord.knowledge.passages import split
+from onrecord.text.passages import split
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from filelock import FileLock
 from support import commit, git, onrecord
 
-from onrecord.pipelines.steps import install_hook
-from onrecord.pipelines.steps.install_hook_run import run_after_commit
+from onrecord.interfaces.setup import hook as install_hook
+from onrecord.interfaces.setup.hook_run import run_after_commit
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="file modes and links")
 

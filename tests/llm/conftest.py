@@ -5,11 +5,11 @@ import certifi
 import pytest
 from model_server import serving
 
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.record_store import load_candidates
-from onrecord.pipelines.steps.context import Options, open_run
-from onrecord.pipelines.steps.llm import extract_with_model
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.knowledge.store.records import load_candidates
+from onrecord.pipelines.context import Options, open_run
+from onrecord.pipelines.extract.model.stage import extract_with_model
 
 
 @pytest.fixture(scope="session")

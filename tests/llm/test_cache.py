@@ -6,7 +6,7 @@ from support import contents, conversation
 
 from onrecord.extractors.llm import cache
 from onrecord.knowledge.conversation import COMMIT, DOCUMENT
-from onrecord.pipelines.steps.context import open_run
+from onrecord.pipelines.context import open_run
 
 TEXTS = ("Decision: Keep orders on host heron.", "Proposal: Print labels in batches.")
 CHAT = conversation(*TEXTS)

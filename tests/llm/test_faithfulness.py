@@ -3,8 +3,8 @@ from support import conversation
 
 from onrecord.extractors.citing import cite
 from onrecord.extractors.faithfulness import unfaithful, unsupported
-from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import Candidate
+from onrecord.text.passages import split
 
 SETTING = "The Harbour app. We compared MongoDB, Redis and Postgres in #12 and #13."
 

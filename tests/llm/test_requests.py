@@ -11,7 +11,7 @@ from onrecord.extractors.llm.answers import Item, parse, schema
 from onrecord.extractors.llm.spans import Coverage
 from onrecord.extractors.llm.windows import requests_for, unread
 from onrecord.knowledge.conversation import COMMIT
-from onrecord.knowledge.passages import split
+from onrecord.text.passages import split
 
 KEY = b"k" * 32
 

@@ -9,7 +9,7 @@ from onrecord.extractors.llm import cache
 from onrecord.extractors.llm.pace import Pace, retry_after
 from onrecord.knowledge import ledger
 from onrecord.knowledge.settings.llm import LlmSettings
-from onrecord.pipelines.steps.context import open_run
+from onrecord.pipelines.context import open_run
 
 WORDS = ("linting", "tracing", "sharding", "paging", "signing", "queueing")
 CHATS = [conversation(f"Decision: Adopt {word}.", id=f"chat-{n}") for n, word in enumerate(WORDS)]

@@ -12,10 +12,10 @@ from support import conversation
 
 from onrecord.interfaces.api import open_memory
 from onrecord.interfaces.mcp_server.server import build
-from onrecord.knowledge import echo
-from onrecord.knowledge.store import open_store
-from onrecord.pipelines.steps.queries import memory as queries
-from onrecord.pipelines.steps.queries.library import Library
+from onrecord.knowledge.store.working import open_store
+from onrecord.search import memory as queries
+from onrecord.search.library import Library
+from onrecord.text import echo
 
 POSTGRES = "Store the CRM in Postgres, through src/db.py."
 CHAT = conversation(POSTGRES, "Done.", project="our/crm")

@@ -12,7 +12,7 @@ from support import conversation, onrecord, write_export
 
 from onrecord import notebooks
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.snapshot import Snapshot, current_path
+from onrecord.knowledge.store.snapshot import Snapshot, current_path
 from onrecord.notebooks import NOTEBOOKS
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -9,9 +9,9 @@ import pytest
 from support import onrecord
 
 from onrecord.knowledge import ledger
-from onrecord.knowledge.database import quoted
-from onrecord.knowledge.snapshot import current_path, open_snapshot
-from onrecord.knowledge.views import add_views
+from onrecord.knowledge.store.database import quoted
+from onrecord.knowledge.store.snapshot import current_path, open_snapshot
+from onrecord.knowledge.store.views import add_views
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "notebooks.md").read_text(encoding="utf-8")
 

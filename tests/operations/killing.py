@@ -9,12 +9,12 @@ from pathlib import Path
 
 import dagster as dg
 
-import onrecord.pipelines.materialize  # noqa: F401
-import onrecord.pipelines.steps.check_suites  # noqa: F401
+import onrecord.pipelines.checks.suites  # noqa: F401
+import onrecord.pipelines.dagster.materialize  # noqa: F401
 from onrecord.interfaces.cli import main
-from onrecord.knowledge.search.static import embed
-from onrecord.knowledge.store import Store
-from onrecord.pipelines.steps import helpers
+from onrecord.knowledge.store.working import Store
+from onrecord.models.embeddings.static import embed
+from onrecord.pipelines import helpers
 from onrecord.redaction import Redactor
 
 

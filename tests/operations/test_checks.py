@@ -7,8 +7,8 @@ import archive
 import pytest
 from support import contents, conversation, onrecord, write_export
 
-from onrecord.knowledge.store import open_store
-from onrecord.pipelines.steps import check_facts
+from onrecord.knowledge.store.working import open_store
+from onrecord.pipelines.checks import facts
 
 SECRET = "-".join(("Walnut", "Ferry", "57"))
 NORWAY = "statement LIKE '%Norway%'"
@@ -107,7 +107,7 @@ def test_a_drop_is_published_once_it_is_accepted(damage):
 
 
 def test_losing_most_records_is_a_drop(damage, monkeypatch):
-    monkeypatch.setattr(check_facts, "_FEW_RECORDS", 1)
+    monkeypatch.setattr(facts, "_FEW_RECORDS", 1)
     damage(f"DELETE FROM records WHERE NOT {NORWAY}")
     assert failing(expect=1) == ["counts"]
 
@@ -121,7 +121,7 @@ def test_no_check_blocks_forget_and_the_next_run_checks_again(damage):
 
 def test_a_forget_that_was_cut_off_is_finished_by_the_next_run(damage, monkeypatch):
     with monkeypatch.context() as killed:
-        killed.setattr("onrecord.pipelines.steps.forget_request.apply_rules", lambda run: 1 / 0)
+        killed.setattr("onrecord.pipelines.forget.request.apply_rules", lambda run: 1 / 0)
         onrecord("forget", "--project", "shop", "--yes", expect=1)
     onrecord("run", "in", "--out", "pages")
     assert {turn["project"] for turn in onrecord("export", "turns").rows} == {"café"}

@@ -15,8 +15,10 @@ from distributed import Client
 from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.knowledge import extras
-from onrecord.pipelines.steps import extract, read_shards, shard_files
-from onrecord.pipelines.steps.helpers import Helpers
+from onrecord.pipelines import shard_files
+from onrecord.pipelines.extract import candidates
+from onrecord.pipelines.helpers import Helpers
+from onrecord.pipelines.ingest import shards
 
 TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "Vite", "Stripe", "Sentry", "Celery")
 
@@ -24,8 +26,8 @@ TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "V
 @pytest.fixture
 def inputs(home, monkeypatch):
     """Small inputs in many shards, and what one process makes of them."""
-    monkeypatch.setattr(read_shards, "SHARD_BYTES", 1500)
-    monkeypatch.setattr(extract, "SHARD_CHARACTERS", 3000)
+    monkeypatch.setattr(shards, "SHARD_BYTES", 1500)
+    monkeypatch.setattr(candidates, "SHARD_CHARACTERS", 3000)
     archive.write(archive.APRIL)
     write_export("in/stack", *(conversation(f"We decided to adopt {tool}.", id=f"chat-{tool}") for tool in TOOLS))
     commit("in/site", "Serve images from a CDN\n\nWe chose a CDN instead of the origin because it was too slow.")
@@ -45,7 +47,7 @@ def results(home, pages):
 
 
 def forbid_work_here(monkeypatch):
-    for name in ("pipelines.steps.read.Reader.numbered", "extractors.offline.chat.from_chat"):
+    for name in ("pipelines.ingest.read.Reader.numbered", "extractors.offline.chat.from_chat"):
         monkeypatch.setattr(f"onrecord.{name}", lambda *_: pytest.fail("done by the writer"))
 
 
@@ -105,7 +107,7 @@ def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed
 
 
 def use(monkeypatch, execute):
-    monkeypatch.setattr("onrecord.pipelines.materialize.connect", lambda address: execute)
+    monkeypatch.setattr("onrecord.pipelines.dagster.materialize.connect", lambda address: execute)
     return onrecord("run", "in", "--out", "pages", "--cluster", "elsewhere").err
 
 
@@ -131,7 +133,7 @@ def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkey
 def test_a_helper_process_gives_the_same_records(home, inputs, monkeypatch):
     home.settings_file.write_text("processes = 2", encoding="utf-8")
     monkeypatch.setattr(shard_files, "claim", lambda folder, number: False)  # the run leaves every shard to the helper
-    monkeypatch.setattr(read_shards, "SHARD_BYTES", 100)
+    monkeypatch.setattr(shards, "SHARD_BYTES", 100)
     forbid_work_here(monkeypatch)
     onrecord("run", "in", "--out", "pages")
     assert results(home.path, "pages") == inputs
@@ -146,7 +148,7 @@ def test_the_run_does_the_shards_of_a_helper_that_died(home, inputs, monkeypatch
 
 
 def test_a_scheduler_that_is_not_there_gets_one_line(monkeypatch):
-    monkeypatch.setattr("onrecord.pipelines.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("onrecord.pipelines.dagster.cluster._SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"

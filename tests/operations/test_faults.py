@@ -9,7 +9,7 @@ import archive
 import pytest
 from support import COMMAND, onrecord
 
-from onrecord.knowledge.snapshot import open_snapshot
+from onrecord.knowledge.store.snapshot import open_snapshot
 
 RUN = ("run", "in", "--out", "pages")
 posix = pytest.mark.skipif(os.name != "posix", reason="the test, not onrecord, needs fork and resource limits")

@@ -12,8 +12,8 @@ import pytest
 from support import COMMAND, commit, contents, onrecord
 
 from onrecord.knowledge.settings.nightly import NightlySettings
-from onrecord.knowledge.store import open_store
-from onrecord.pipelines import automation, ui
+from onrecord.knowledge.store.working import open_store
+from onrecord.pipelines.dagster import automation, ui
 from onrecord.pipelines.definitions import defs
 
 

@@ -6,14 +6,14 @@ from markdown_it import MarkdownIt
 from support import contents, conversation, onrecord, write_export
 
 from onrecord.extractors.citing import cite
-from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import STATUSES, Record
-from onrecord.knowledge.search.static import _model
-from onrecord.knowledge.snapshot import publish
-from onrecord.knowledge.store import open_store
+from onrecord.knowledge.store.snapshot import publish
+from onrecord.knowledge.store.working import open_store
+from onrecord.models.embeddings.static import _model
 from onrecord.renderers.current import TOKEN_BUDGET, current_page
 from onrecord.renderers.page import Page
 from onrecord.renderers.records import record_pages
+from onrecord.text.passages import split
 
 DECISIONS = Path("pages/shop/DECISIONS.md")
 

@@ -1,9 +1,9 @@
 import pytest
 from support import commit, conversation
 
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
-from onrecord.pipelines.steps.assign import assign_projects, repositories_of
-from onrecord.pipelines.steps.context import open_run
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.pipelines.context import open_run
+from onrecord.pipelines.ingest.assign import assign_projects, repositories_of
 from onrecord.sources.projects import terms
 
 FILED = {

@@ -14,15 +14,17 @@ from support import contents, conversation, onrecord, write_export
 from onrecord.extractors.llm import cache
 from onrecord.extractors.llm.answers import Item
 from onrecord.extractors.llm.spans import Place, Span
-from onrecord.knowledge.conversation_store import Provenance, save_conversations
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.passages import split
-from onrecord.pipelines import assets
+from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.pipelines.consolidate import records
+from onrecord.pipelines.context import open_run
+from onrecord.pipelines.dagster import assets
 from onrecord.pipelines.definitions import defs
-from onrecord.pipelines.steps import consolidate, forget_request, llm_pending
-from onrecord.pipelines.steps.context import open_run
-from onrecord.pipelines.steps.forget import unforgotten
+from onrecord.pipelines.extract.model import pending
+from onrecord.pipelines.forget import request as forget_request
+from onrecord.pipelines.forget.keep_out import unforgotten
 from onrecord.redaction.forgotten import Forgotten
+from onrecord.text.passages import split
 
 DECISION = "We decided to use Postgres for Quillon Marsh because SQLite keeps locking."
 CRM = conversation(DECISION, "Done.", id="chat-crm-1", title="Quillon Marsh storage")
@@ -111,7 +113,7 @@ def test_a_project_goes_with_its_pages_and_its_later_chats(home, tmp_path, every
 def test_neither_a_damaged_row_nor_a_failing_step_can_keep_a_value_alive(home, everything, monkeypatch):
     with open_run(home) as run:
         run.store.execute("INSERT INTO readings VALUES ('x', 'r', 1, 'e', 'm', 'answered', false, '[]', 'Quillon {')")
-    monkeypatch.setattr(consolidate, "consolidate_project", lambda material: 1 / 0)
+    monkeypatch.setattr(records, "consolidate_project", lambda material: 1 / 0)
     assert "removed until the next run" in onrecord("forget", "--value", "Quillon", expect=1).err
     assert "quillon" not in everything()
 
@@ -128,7 +130,7 @@ def test_a_models_answers_are_cleaned_and_need_not_be_bought_again(home, everyth
         "Use Postgres for [FORGOTTEN_"
     ]
     with open_run(home) as run:
-        due = {sheet.conversation_id for _, request in llm_pending.pending_reading(run) for sheet in request.sheets}
+        due = {sheet.conversation_id for _, request in pending.pending_reading(run) for sheet in request.sheets}
     assert due == {OTHER.id, SHOP.id}
 
 

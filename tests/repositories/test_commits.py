@@ -6,9 +6,9 @@ import pytest
 from support import commit, git
 
 from onrecord.knowledge.conversation import COMMIT, Conversation, Skip
-from onrecord.knowledge.echo import PAGE_START
-from onrecord.sources import git_log
-from onrecord.sources.git import read, stamp
+from onrecord.sources.git import log
+from onrecord.sources.git.commits import read, stamp
+from onrecord.text.echo import PAGE_START
 
 
 @pytest.fixture
@@ -150,7 +150,7 @@ def test_a_damaged_repository_gives_a_warning_and_not_the_history_of_the_one_aro
 
 
 def test_a_huge_commit_keeps_a_bounded_list_of_files(repo, monkeypatch):
-    monkeypatch.setattr(git_log, "MAX_FILES", 3)
+    monkeypatch.setattr(log, "MAX_FILES", 3)
     commit(repo, "Import", {f"f{n}": "1" for n in range(5)})
     assert len(commits(repo)[0].activities) == 3
     assert [skip.count for skip in skips(repo)] == [2]

@@ -2,10 +2,10 @@ import pytest
 from support import commit
 
 from onrecord.knowledge.conversation import DOCUMENT, Conversation
-from onrecord.knowledge.echo import PAGE_START
-from onrecord.sources import documents
-from onrecord.sources.document_sections import date_in, sections, stated_date
-from onrecord.sources.git import read
+from onrecord.sources.documents import kept
+from onrecord.sources.documents.sections import date_in, sections, stated_date
+from onrecord.sources.git.commits import read
+from onrecord.text.echo import PAGE_START
 
 LIST = """# Decisions
 Last updated: 2026-06-01
@@ -54,7 +54,7 @@ def found_in(repo):
     ],
 )
 def test_documents_are_told_by_their_path(path, collection):
-    assert documents.collection_of(path) == collection
+    assert kept.collection_of(path) == collection
 
 
 def test_an_adr_is_one_turn_with_its_own_date(tmp_path):
@@ -145,7 +145,7 @@ def test_a_date_in_prose_is_not_the_documents_date():
 def test_files_as_windows_saves_them(tmp_path, encoding):
     text = "# Décisions\n\n## Use “grams”\nYes."
     (tmp_path / "DECISIONS.md").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    (document,) = documents.read(tmp_path, "orchard", lambda paths: {})
+    (document,) = kept.read(tmp_path, "orchard", lambda paths: {})
     assert "\n\n".join(turn.text for turn in document.turns) == text
 
 
@@ -159,7 +159,7 @@ def test_own_pages_and_other_peoples_files_are_not_read(tmp_path):
 
 
 def test_an_oversized_document_is_refused_aloud(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_BYTES", 10)
+    monkeypatch.setattr(kept, "MAX_BYTES", 10)
     (tmp_path / "DECISIONS.md").write_text(LIST, encoding="utf-8")
-    (skip,) = documents.read(tmp_path, "orchard", lambda paths: {})
+    (skip,) = kept.read(tmp_path, "orchard", lambda paths: {})
     assert skip.warning and "larger than" in skip.reason

@@ -1,8 +1,8 @@
 import pytest
 from support import commit, git
 
-from onrecord.sources.git_remotes import Remote
-from onrecord.sources.repositories import repository_name
+from onrecord.sources.git.remotes import Remote
+from onrecord.sources.git.repositories import repository_name
 
 
 @pytest.mark.parametrize(

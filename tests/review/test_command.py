@@ -6,9 +6,9 @@ import pytest
 from planting import store
 from support import onrecord
 
-from onrecord.knowledge.snapshot import publish
-from onrecord.pipelines.steps.consolidate import consolidate
-from onrecord.pipelines.steps.context import open_run
+from onrecord.knowledge.store.snapshot import publish
+from onrecord.pipelines.consolidate.records import consolidate
+from onrecord.pipelines.context import open_run
 
 
 @pytest.fixture(autouse=True)

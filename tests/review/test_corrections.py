@@ -7,11 +7,11 @@ from planting import chat, store
 
 from onrecord.knowledge.errors import UsageError
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.record_store import load_records
-from onrecord.pipelines.steps import review
-from onrecord.pipelines.steps.consolidate import consolidate
-from onrecord.pipelines.steps.context import open_run
-from onrecord.pipelines.steps.review_queue import queue
+from onrecord.knowledge.store.records import load_records
+from onrecord.pipelines.consolidate.records import consolidate
+from onrecord.pipelines.context import open_run
+from onrecord.pipelines.review import actions
+from onrecord.pipelines.review.queue import queue
 
 HUGO = "Use Hugo for the blog."
 REVERSAL = ("Use SendGrid for receipts.", "Switch receipts to Postmark.")
@@ -38,14 +38,14 @@ def records(run, *said, table="records"):
 
 
 def corrected(run, action, record, **details):
-    review.correct(run, action, [record.id], **details)
+    actions.correct(run, action, [record.id], **details)
     return records(run)
 
 
 def test_accepting_makes_a_candidate_a_record_and_an_offer_the_users_choice(run):
     proposal, assumed = records(run, "proposed| I suggest Vite.", "assistant| I chose Ruff.", f"unsure| {HUGO}")
     (unsure,) = records(run, table="pending")
-    review.correct(run, "accept", [proposal.id, assumed.id, unsure.id[:7]])
+    actions.correct(run, "accept", [proposal.id, assumed.id, unsure.id[:7]])
     after = records(run)
     assert [(r.id, r.status, r.by, r.reviewed) for r in after] == [
         (r.id, "accepted", "user", True) for r in (proposal, assumed, unsure)
@@ -58,14 +58,14 @@ def test_a_wrong_record_goes_with_all_that_it_did_and_undo_brings_it_back(run):
     before = records(run, *REVERSAL)
     (left,) = corrected(run, "reject", before[1])
     assert (left.id, left.status, len(left.evidence)) == (before[0].id, "accepted", 1)
-    review.undo(run, before[1].id)
+    actions.undo(run, before[1].id)
     assert records(run) == before
     assert run.store.value("SELECT count(*) FROM conversations") == 2
 
 
 def test_a_vetoed_choice_stays_as_rejected(run):
     (choice,) = records(run, "assistant| I chose MongoDB for the ledger.")
-    review.veto(run, choice.id, "No document stores.")
+    actions.veto(run, choice.id, "No document stores.")
     (vetoed,) = records(run)
     assert (vetoed.status, vetoed.evidence[-1].purpose, vetoed.evidence[-1].quote) == (
         "rejected",
@@ -78,9 +78,9 @@ def test_a_vetoed_choice_stays_as_rejected(run):
 
 def test_an_answer_closes_its_question_and_is_filed_once(run):
     (question,) = records(run, "open_question| How long do we keep receipts?")
-    origin = review.Origin("2026-02-01T10:00:00Z", "owner", "https://example.com/issues/4#note-9")
+    origin = actions.Origin("2026-02-01T10:00:00Z", "owner", "https://example.com/issues/4#note-9")
     for _ in range(2):
-        review.answer(run, question.id, "Seven years.", origin)
+        actions.answer(run, question.id, "Seven years.", origin)
         closed, decision = records(run)
     assert (closed.status, closed.linked("settled_by"), closed.as_of) == ("closed", [decision.id], origin.at)
     assert (decision.statement, decision.by) == ("How long do we keep receipts? — Seven years.", "user")
@@ -95,7 +95,7 @@ def test_closing_and_restoring(run):
 
 def test_restoring_lifts_a_wrong_supersession_but_not_a_later_one(run):
     old, new = records(run, *REVERSAL)
-    review.correct(run, "restore", [old.id], origin=review.Origin("2026-02-01"))
+    actions.correct(run, "restore", [old.id], origin=actions.Origin("2026-02-01"))
     assert [(r.status, r.links) for r in records(run)] == [("accepted", ()), ("accepted", ())]
     first, _, third = records(run, chat("Drop SendGrid for receipts.", n=30))
     assert (first.superseded_by, new.status) == (third.id, "accepted")
@@ -134,9 +134,9 @@ def test_a_reassigned_record_keeps_its_id_and_takes_its_corrections_along(run):
 
 def test_an_added_record_is_cited_and_takes_part_like_any_other(run):
     records(run, REVERSAL[0])
-    correction = review.add(run, None, "Switch receipts to Postmark.", why="Fewer bounces.")
+    correction = actions.add(run, None, "Switch receipts to Postmark.", why="Fewer bounces.")
     old, added = records(run)
-    assert (added.id, added.rationale, added.reviewed) == (review.record_of(correction), "Fewer bounces.", True)
+    assert (added.id, added.rationale, added.reviewed) == (actions.record_of(correction), "Fewer bounces.", True)
     assert old.superseded_by == added.id
     old, moved = corrected(run, "reassign", added, to="mail")
     assert (old.status, moved.id, moved.project, moved.rationale) == ("accepted", added.id, "mail", "Fewer bounces.")
@@ -146,15 +146,15 @@ def test_an_added_record_is_cited_and_takes_part_like_any_other(run):
 def test_corrections_survive_another_extractor(run):
     said = [chat(HUGO), chat("Use Vite for the bundle.", n=1), chat("Use Ruff.", n=2)]
     hugo, vite, ruff = records(run, *said)
-    review.correct(run, "accept", [hugo.id, ruff.id])
-    review.correct(run, "reject", [vite.id])
+    actions.correct(run, "accept", [hugo.id, ruff.id])
+    actions.correct(run, "reject", [vite.id])
     reread = [
         said[0].changed(kind="requirement", statement="The blog must be generated by Hugo", extractor="gemini"),
         said[1].changed(statement="Bundle the front end with Vite", extractor="gemini"),
         chat("talk| Use Ruff.", n=2),
     ]
     first, second = records(run, *reread)
-    assert (first.statement, first.reviewed, review.look_up(run.store, hugo.id)) == (HUGO, True, first)
+    assert (first.statement, first.reviewed, actions.look_up(run.store, hugo.id)) == (HUGO, True, first)
     assert (second.id, second.extractor, second.evidence[0].quote) == (ruff.id, "review", "Use Ruff.")
 
 
@@ -211,7 +211,7 @@ def test_a_broken_or_missing_file_loses_nothing(run):
 
 def test_private_values_reach_neither_the_file_nor_the_store(run):
     address = "@".join(["meera.k", "northmill.org"])
-    review.add(run, "shop", f"Send alerts to {address}")
+    actions.add(run, "shop", f"Send alerts to {address}")
     file = run.home.path / "corrections.jsonl"
     assert address not in file.read_text(encoding="utf-8")
     by_hand = json.dumps({"action": "add", "project": "shop", "text": f"Copy invoices to {address}"})
@@ -234,5 +234,5 @@ def test_private_values_reach_neither_the_file_nor_the_store(run):
 def test_an_action_that_does_not_suit_writes_nothing(run, action, details):
     (hugo,) = records(run, HUGO)
     with pytest.raises(UsageError):
-        review.correct(run, action, [hugo.id], **details)
+        actions.correct(run, action, [hugo.id], **details)
     assert not (run.home.path / "corrections.jsonl").exists()

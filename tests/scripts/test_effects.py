@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onrecord.extractors.scripts.effects import effect_of
-from onrecord.extractors.scripts.shell import calls
-from onrecord.extractors.scripts.sql import sql_effect
-from onrecord.extractors.scripts.topics import host_of
+from onrecord.extractors.offline.scripts.effects import effect_of
+from onrecord.extractors.offline.scripts.shell import calls
+from onrecord.extractors.offline.scripts.sql import sql_effect
+from onrecord.extractors.offline.scripts.topics import host_of
 
 READS = [
     "cd /srv/app && tail -n 200 app.log | grep -i 'rm -rf' 2>/dev/null",

@@ -2,13 +2,13 @@ from markdown_it import MarkdownIt
 from stored import run_steps
 from support import conversation, onrecord, write_export
 
-from onrecord.extractors.scripts import find_scripts
-from onrecord.extractors.scripts.library import choose
+from onrecord.extractors.offline.scripts import find_scripts
+from onrecord.extractors.offline.scripts.library import choose
 from onrecord.knowledge.conversation import Activity
-from onrecord.knowledge.record_store import load_records
-from onrecord.knowledge.snapshot import open_snapshot
-from onrecord.pipelines.steps.consolidate import consolidate
-from onrecord.pipelines.steps.scripts import extract_scripts
+from onrecord.knowledge.store.records import load_records
+from onrecord.knowledge.store.snapshot import open_snapshot
+from onrecord.pipelines.consolidate.records import consolidate
+from onrecord.pipelines.extract.scripts import extract_scripts
 from onrecord.renderers.page import Page, is_ours
 from onrecord.renderers.scripts import script_pages
 

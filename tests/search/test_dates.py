@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from onrecord.knowledge.search.dates import take_date
+from onrecord.search.retrieval.dates import take_date
 
 TODAY = date(2026, 10, 14)  # a Wednesday
 

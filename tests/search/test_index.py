@@ -4,10 +4,10 @@ from search_support import places, record, statements, stock
 from support import contents, conversation, onrecord, write_export
 
 from onrecord.interfaces.api import open_memory
-from onrecord.knowledge import echo
-from onrecord.knowledge.search import indexing, postings
-from onrecord.knowledge.search.terms import term_id
-from onrecord.knowledge.snapshot import open_snapshot
+from onrecord.knowledge.store.snapshot import open_snapshot
+from onrecord.search.index import indexing, postings
+from onrecord.text import echo
+from onrecord.text.terms import term_id
 
 CHAT = conversation("Where does the ledger go?", "Into the warehouse, nightly.", project="crm")
 

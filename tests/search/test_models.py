@@ -12,8 +12,8 @@ from support import conversation
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from onrecord.interfaces.api import OnrecordError, open_memory
-from onrecord.knowledge.search import remote_models, static
-from onrecord.knowledge.snapshot import open_snapshot
+from onrecord.knowledge.store.snapshot import open_snapshot
+from onrecord.models.embeddings import remote_models, static
 
 # Only the models in these tests know that a quokka is a kind of ledger.
 LEDGER, INVOICES = "Export the ledger nightly.", "Send the invoices nightly."

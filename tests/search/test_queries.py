@@ -7,11 +7,11 @@ from search_support import citation, id_of, record, statements, stock
 from support import commit, conversation, git, onrecord
 
 from onrecord.interfaces.api import open_memory
-from onrecord.knowledge import echo, passages
 from onrecord.knowledge.conversation import COMMIT, Activity
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.store import open_store
-from onrecord.pipelines.steps.queries.failures import error_line
+from onrecord.knowledge.store.working import open_store
+from onrecord.search.questions.failures import error_line
+from onrecord.text import echo, passages
 
 SQLITE, POSTGRES = "Keep the data in SQLite, in src/db.py.", "Move the CRM to Postgres."
 LESSON = "The OperationalError that the database is locked goes away with a busy timeout."

@@ -6,7 +6,7 @@ from search_support import id_of, record, statements, stock
 
 from onrecord.interfaces.api import UsageError, open_memory
 from onrecord.knowledge.home import Home
-from onrecord.pipelines.steps.queries.answers import size
+from onrecord.search.questions.answers import size
 
 SQLITE = "Keep the customer data in SQLite."
 POSTGRES = "Move the CRM to Postgres."

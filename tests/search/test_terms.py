@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onrecord.knowledge.search import static
-from onrecord.knowledge.search.documents import Document
-from onrecord.knowledge.search.excerpts import LENGTH, excerpt
-from onrecord.knowledge.search.postings import Postings
-from onrecord.knowledge.search.terms import pieces, term_id, terms, terms_of, words
+from onrecord.models.embeddings import static
+from onrecord.search.index.documents import Document
+from onrecord.search.index.postings import Postings
+from onrecord.search.retrieval.excerpts import LENGTH, excerpt
+from onrecord.text.terms import pieces, term_id, terms, terms_of, words
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from support import conversation
 
 from onrecord.interfaces.api import open_memory
 from onrecord.knowledge.home import Home
-from onrecord.pipelines.steps.queries.answers import size
+from onrecord.search.questions.answers import size
 
 FILLER = "This sentence says nothing of note. " * 200
 LONG = f"{FILLER}The turbine needs a new gasket. {FILLER}"

@@ -9,7 +9,7 @@ from support import commit, git
 
 from onrecord import sources
 from onrecord.knowledge.conversation import Skip
-from onrecord.knowledge.echo import PAGE_START
+from onrecord.text.echo import PAGE_START
 
 
 def found(*paths):

@@ -4,11 +4,13 @@ from loose_ends import configure, plant, said
 from support import contents, onrecord
 
 from onrecord.knowledge.home import Home
-from onrecord.knowledge.record_store import find_record
-from onrecord.pipelines.steps import issues, issues_ledger, review
-from onrecord.pipelines.steps.consolidate import consolidate
-from onrecord.pipelines.steps.context import open_run
-from onrecord.pipelines.steps.issues_actions import write_actions
+from onrecord.knowledge.store.records import find_record
+from onrecord.pipelines.consolidate.records import consolidate
+from onrecord.pipelines.context import open_run
+from onrecord.pipelines.issues import ledger
+from onrecord.pipelines.issues import sync as issues
+from onrecord.pipelines.publish.actions import write_actions
+from onrecord.pipelines.review import actions
 
 QUESTION = "Should refunds go by cheque or by transfer?"
 CHOICE = "I chose to keep thumbnails in a separate bucket."
@@ -71,7 +73,7 @@ def test_an_issue_that_never_arrived_is_sent_again_only_later(home, github, monk
     assert sync(home)[1].failed
     assert "may still arrive" in sync(home)[1].notes[0]
     assert github.issues == []
-    monkeypatch.setattr(issues_ledger, "SETTLING", timedelta(seconds=-2))
+    monkeypatch.setattr(ledger, "SETTLING", timedelta(seconds=-2))
     sync(home)
     assert len(github.issues) == 1
 
@@ -93,7 +95,7 @@ def test_offline_records_wait_for_a_person_and_the_limit_takes_the_best(home, tm
     result, _ = sync(home)
     assert (result.filed, len(result.unconfirmed)) == ([], 2)
     with open_run(home) as run:
-        review.correct(run, "accept", [record.id for record in records.values()])
+        actions.correct(run, "accept", [record.id for record in records.values()])
         consolidate(run)
     result, _ = sync(home, limit=1)
     assert ([proposal.draft.kind for proposal, _ in result.filed], result.over_limit) == (["question"], 1)
@@ -116,7 +118,7 @@ def test_owners_replies_become_cited_records_once(home, service):
     assert (answer.by, answer.evidence[0].quote, answer.evidence[0].author) == ("user", "transfer", "olive")
     assert not any(password.encode() in data for data in contents(home.path).values())
     with open_run(home) as run:
-        review.undo(run, asked.id)
+        actions.undo(run, asked.id)
         consolidate(run)
     assert sync(home)[0].replies == []
     assert record(home, asked.id).status == "open"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onrecord.knowledge.passages import split
 from onrecord.knowledge.records import Citation, Record
 from onrecord.renderers.issues import Draft, marker_in, options_in
+from onrecord.text.passages import split
 from onrecord.trackers.replies import Reply, read_reply
 
 ID = "q-0123456789"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....knowledge.conversation import Act, Turn
-from ....knowledge.passages import Passage, split
+from ....text.passages import Passage, split
 
 # Work on a chapter is quadratic in its sentences, so longer chats are cut; consolidation joins what they repeat.
 _CHAPTER = 2500

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ....knowledge.search.static import embed
+from ....models.embeddings.static import embed
 from ...entities import entities_in
 from .dialogue import Sentence, phrase
 

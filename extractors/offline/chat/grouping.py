@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....knowledge.search.static import embed
+from ....models.embeddings.static import embed
 from .dialogue import Sentence
 from .features import Layout, lay_out, pair_features, sentence_features, sigmoid
 from .model import HEADS, Model

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....knowledge.records import Kind
-from ....knowledge.search.static import embed
+from ....models.embeddings.static import embed
 from .dialogue import Sentence
 from .features import sigmoid
 from .model import Model, Vocabulary, phrase_weight

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ....knowledge.records import Kind
-from ....knowledge.search.static import embed
-from ...entities_technologies import technologies_in
+from ....models.embeddings.static import embed
+from ...entities.technologies import technologies_in
 from .dialogue import Sentence
 from .model import pack, phrase_weight, unpack
 from .wording import tokens

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from ...entities_technologies import Technology, technologies_in
+from ...entities.technologies import Technology, technologies_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEDGE, is_chore, is_small_talk
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ....knowledge.records import Kind
-from ...entities_technologies import technologies_in
+from ...entities.technologies import technologies_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote, quoting

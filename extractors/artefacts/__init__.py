@@ -1,0 +1,1 @@
+"""Judges the files made in chat, and recognises them in a repository."""

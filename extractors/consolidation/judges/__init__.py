@@ -1,0 +1,1 @@
+"""Judges say how a later claim bears on an earlier one."""

@@ -1,0 +1,71 @@
+"""What the hook starts. A burst of commits makes one run, and a second for those that came during it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...knowledge.errors import OnrecordError, describe
+from ...knowledge.files import write_atomically
+from ...knowledge.hashing import keyed
+from ...knowledge.home import Home
+from ...text.times import iso
+from .files import repository_at
+
+
+def run_after_commit(home: Home, path: Path, update: Callable[[Home, Path], list[str]]) -> None:
+    """`update` does one run, and returns what it has to say."""
+    repository = repository_at(path)
+    if repository is None:
+        raise OnrecordError(f"{path.resolve()} is not in a git repository's working tree.")
+    due = home.path / f"hook-{keyed(home.key, repository.root, length=12)}.due"
+    due.touch()
+    # Looked at again after the lock is let go, so that a commit made in that moment is not missed.
+    while due.exists():
+        try:
+            with FileLock(due.with_suffix(".lock"), timeout=0):
+                due.unlink(missing_ok=True)
+                _log(home, _attempt(home, repository.root, update))
+        except Timeout:
+            return
+
+
+def read_repository(home: Home, root: Path, materialize: Callable[..., None]) -> list[str]:
+    """Reads the repository and the configured sources offline, and writes the pages where they went last."""
+    from ...pipelines.context import Options, open_run
+    from ...pipelines.forget.reredact import reredact
+    from ...pipelines.ingest.inputs import ingest, input_key, paths_in
+    from ...pipelines.publish.files import load_register
+
+    with open_run(home) as run:
+        # A repository that was read with --project stays in that project.
+        asked = "SELECT mode(asked_project) FROM conversations WHERE input_key = ?"
+        options = Options((root,), project=run.store.value(asked, [input_key(home.key, root)]))
+        reredact(run)
+        if others := tuple(path for path in paths_in(home.settings) if path.resolve() != root):
+            ingest(replace(run, options=Options(others)))
+        run.options = options
+        if load_register(home):
+            ingest(run)
+            materialize(run, read=False)
+        else:
+            materialize(run)
+        counts = run.report.counts
+        done = f"new conversations: {counts['new conversations']}, pages written: {counts['pages written']}"
+        return [f"{'failed' if run.report.failed else 'done'}; {done}", *run.report.warnings]
+
+
+def _attempt(home: Home, root: Path, update: Callable[[Home, Path], list[str]]) -> list[str]:
+    try:
+        return update(Home(home.path), root)  # afresh, as the settings may have changed
+    except Exception as error:
+        return [f"failed: {describe(error)}"]
+
+
+def _log(home: Home, lines: list[str]) -> None:
+    with suppress(OSError):
+        text = f"{iso(datetime.now(UTC))} " + "\n".join(lines) + "\n"
+        write_atomically(home.path / "hook.log", text.encode(errors="replace"))

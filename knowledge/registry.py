@@ -1,0 +1,61 @@
+"""The plug-in registry: a name in a group stands for a `module:attribute`, which is imported on first use.
+
+Other packages add to a group through the entry points `onrecord.<group>`. docs/plugins.md has the contracts.
+"""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Literal
+
+from .errors import OnrecordError, UsageError, describe
+
+Group = Literal["readers", "providers", "extractors", "judges", "trackers"]
+
+# Modules are named from the package's root.
+_READERS: dict[str, str] = {}
+
+_PROVIDERS: dict[str, str] = {}
+
+_TRACKERS: dict[str, str] = {}
+
+_EXTRACTORS = {"offline": "extractors.offline:OfflineExtractor"}
+
+_JUDGES: dict[str, str] = {}
+
+_BUILT_IN: dict[Group, dict[str, str]] = {
+    "readers": _READERS,
+    "providers": _PROVIDERS,
+    "trackers": _TRACKERS,
+    "extractors": _EXTRACTORS,
+    "judges": _JUDGES,
+}
+
+
+def names(group: Group) -> list[str]:
+    """Returns the built-in names, then those of other packages."""
+    return list(dict.fromkeys([*_BUILT_IN[group], *sorted(_installed(group))]))
+
+
+def has(group: Group, name: str) -> bool:
+    """Says whether the name is registered. Other packages are looked at only for a name that is not built in."""
+    return name in _BUILT_IN[group] or name in _installed(group)
+
+
+def load(group: Group, name: str) -> Any:
+    """Returns what the name stands for. No package can take the place of a built-in."""
+    if target := _BUILT_IN[group].get(name):
+        return EntryPoint(name, f"onrecord.{target}", group).load()
+    if name not in _installed(group):
+        raise UsageError(f"{name} is none of the {group}. There are: {', '.join(names(group))}.")
+    point = _installed(group)[name]
+    try:
+        return point.load()
+    except Exception as error:
+        raise OnrecordError(
+            f"The plug-in {name} ({point.value}) cannot be loaded: {describe(error)}. Mend or uninstall its package."
+        ) from None
+
+
+@cache
+def _installed(group: Group) -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=f"onrecord.{group}")}

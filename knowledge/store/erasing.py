@@ -1,0 +1,125 @@
+"""Erasing and rewriting rows. Tables are found in the catalogue, so one that is added later is covered too."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ...search.index import indexing
+from .database import among
+from .working import Store, frame_of
+
+Change = Callable[[str], str]
+
+NAMELESS = "(forgotten)"
+
+# What the steps make again at no cost: from one conversation, and from all of them together.
+_DERIVED = ("extractions", "candidates", "scripts", "conversation_terms", "artefact_states")
+_JOINT = ("records", "pending", "nominations", "consolidations", "artefact_checks")
+# Columns and JSON keys that hold onrecord's own words. Masking one would make its row unreadable.
+_OWN_WORDS = {
+    "role", "act", "kind", "origin", "outcome", "source", "stage", "extractor", "model", "task", "relation", "judge",
+    "status", "by", "scope", "purpose", "type", "action", "state", "place", "basis", "aside", "fingerprint",
+    "at", "as_of", "started_at", "updated_at",
+}  # fmt: skip
+_OWN_TABLES = ("state", "migrations", "search_documents", "search_vectors", "artefact_checks")
+_HASH = re.compile(r"(?:[a-z]+-)?[0-9a-f]{8,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ROWS = 2000
+
+
+def erase(store: Store, ids: Sequence[str]) -> None:
+    """Deletes conversations, with every row that belongs to them or was made from them."""
+    condition, parameters = among("id", ids)
+    only_theirs = store.column(
+        f"SELECT input_key FROM conversations WHERE input_key IS NOT NULL GROUP BY 1 HAVING bool_and({condition})",
+        parameters,
+    )
+    with store.transaction():
+        # A file is often named after its chat. Its row stays, so that it is not read again.
+        emptied, keys = among("key", only_theirs)
+        store.execute(f"UPDATE inputs SET label = '{NAMELESS}' WHERE {emptied}", keys)
+        store.delete("skips", "owner", only_theirs)
+        store.delete("conversations", "id", ids)
+        for table in _tables_of_conversations(store):
+            store.delete(table, "conversation_id", ids)
+        for column in ("owner", "subject"):
+            store.delete("skips", column, ids)
+        store.execute("UPDATE assignments SET reason = ''")  # an inference may quote their terms; it is made again
+        invalidate(store, ids)
+
+
+def invalidate(store: Store, ids: Sequence[str]) -> None:
+    """Deletes what was made from the old text of these conversations, so that none of it outlives a failed run."""
+    with store.transaction():
+        for table in _DERIVED:
+            store.delete(table, "conversation_id", ids)
+        for table in _JOINT:
+            store.execute(f"DELETE FROM {table}")
+        store.execute("DELETE FROM skips WHERE stage = 'consolidate'")
+        indexing.drop_stale(store, "turns")
+
+
+def rename(store: Store, ids: Mapping[str, str]) -> None:
+    """Follows conversations whose ids held something that is masked now."""
+    with store.transaction():
+        for old, new in ids.items():
+            store.execute("UPDATE conversations SET id = ? WHERE id = ?", [new, old])
+            for table in _tables_of_conversations(store):
+                store.execute(f"UPDATE {table} SET conversation_id = ? WHERE conversation_id = ?", [new, old])
+
+
+def sweep(store: Store, change: Change) -> int:
+    """Applies `change` to every text in every table, and returns the number of cells that it altered."""
+    columns = store.tuples(
+        """SELECT table_name, column_name FROM duckdb_columns()
+           WHERE database_name = current_database() AND NOT internal AND data_type IN ('VARCHAR', 'VARCHAR[]')"""
+    )
+    return sum(
+        rewrite_column(store, table, column, lambda cell: changed_cell(cell, change))
+        for table, column in columns
+        if table not in _OWN_TABLES and (column not in _OWN_WORDS or (table, column) == ("activities", "purpose"))
+    )
+
+
+def rewrite_column(store: Store, table: str, column: str, change: Callable[[Any], Any]) -> int:
+    # Rows that this transaction added have ids far beyond the others, so the ranges come from the ids in use.
+    ranges = store.tuples(f"SELECT min(rowid), max(rowid) FROM {table} GROUP BY rowid // {_ROWS}")
+    cells = f'SELECT rowid, "{column}" FROM {table} WHERE rowid BETWEEN ? AND ? AND "{column}" IS NOT NULL'
+    changes = []
+    for first, last in ranges:
+        seen: dict[str, Any] = {}
+        for row, old in store.tuples(cells, [first, last]):
+            if (key := str(old)) not in seen:
+                seen[key] = change(old)
+            if seen[key] != old:
+                changes.append({"place": row, "new": seen[key]})
+    if changes:
+        with store.transaction(), store.registered("changes", frame_of(changes)):
+            store.execute(f'UPDATE {table} t SET "{column}" = c.new FROM changes c WHERE t.rowid = c.place')
+    return len(changes)
+
+
+def changed_cell(cell: Any, change: Change) -> Any:
+    """JSON stays JSON: only its strings change."""
+    if isinstance(cell, str) and cell.startswith(("{", "[")) and change(cell) != cell:
+        with suppress(ValueError, RecursionError):
+            data = json.loads(cell)
+            new = _changed(data, change)
+            return cell if new == data else json.dumps(new, ensure_ascii=False)
+    return _changed(cell, change)
+
+
+def _changed(data: Any, change: Change) -> Any:
+    if isinstance(data, dict):
+        return {key: value if key in _OWN_WORDS else _changed(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_changed(item, change) for item in data]
+    return change(data) if isinstance(data, str) and not _HASH.fullmatch(data) else data
+
+
+def _tables_of_conversations(store: Store) -> list[str]:
+    return store.column(
+        """SELECT table_name FROM duckdb_columns()
+           WHERE database_name = current_database() AND column_name = 'conversation_id'"""
+    )

@@ -1,0 +1,168 @@
+"""The working database. Only a run opens it, under the home's lock; readers use `knowledge.snapshot`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+from filelock import FileLock, Timeout
+
+from ..errors import OnrecordError
+from ..home import Home
+from .database import OFFLINE, Database, Parameters, among, quoted
+from .migrations import migrate
+
+# Left alone, DuckDB keeps all that it has read, up to most of the machine's memory. Past this it spills into the home.
+_MEGABYTES = 400
+
+
+class Store(Database):
+    def __init__(self, path: Path) -> None:
+        super().__init__(_connect(path))
+        self.path = path
+        self._writing = False
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing; an inner one joins the outer. Open one only to write, since it makes a new snapshot due."""
+        if self._writing:
+            yield
+            return
+        self.connection.begin()
+        self._writing = True
+        try:
+            yield
+            self.execute("UPDATE state SET value = uuid()::VARCHAR WHERE key = 'revision'")
+            self.connection.commit()
+        except BaseException:
+            with suppress(duckdb.Error):
+                self.connection.rollback()
+            raise
+        finally:
+            self._writing = False
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> None:
+        self.connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def registered(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
+        """Lets SQL read a frame under a name."""
+        self.connection.register(name, _Stream(frame))
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):
+                self.connection.unregister(name)
+
+    def load(self, table: str, rows: pl.DataFrame | Sequence[Mapping[str, Any]]) -> None:
+        """Appends in bulk, matching columns by name."""
+        frame = rows if isinstance(rows, pl.DataFrame) else frame_of(rows)
+        if frame.height:
+            with self.registered("incoming", frame):
+                self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM incoming")
+
+    def delete(self, table: str, column: str, values: Sequence[str], **equal: str) -> None:
+        if values:
+            condition, parameters = among(column, values)
+            conditions = " AND ".join([condition, *(f"{name} = ?" for name in equal)])
+            self.execute(f"DELETE FROM {table} WHERE {conditions}", [*parameters, *equal.values()])
+
+    def set_state(self, key: str, value: str) -> None:
+        with self.transaction():
+            self.execute("DELETE FROM state WHERE key = ?", [key])
+            self.execute("INSERT INTO state VALUES (?, ?)", [key, value])
+
+    def note(self, key: str, value: str) -> None:
+        """Sets state that is about the content and no part of it, so that no new snapshot becomes due."""
+        self.execute(
+            """MERGE INTO state USING (SELECT ? AS key, ? AS value) new USING (key)
+               WHEN MATCHED THEN UPDATE WHEN NOT MATCHED THEN INSERT""",
+            [key, value],
+        )
+
+    def copy_to(self, path: Path) -> None:
+        """Writes the live rows to a new file. Unlike the working file, it holds no trace of deleted text."""
+        for leftover in (path, path.with_name(path.name + ".wal")):
+            leftover.unlink(missing_ok=True)
+        name = self.value("SELECT current_database()")
+        self.execute(f"ATTACH {quoted(path)} AS fresh")
+        try:
+            self.execute(f'COPY FROM DATABASE "{name}" TO fresh')
+        finally:
+            self.execute("DETACH fresh")
+
+    def rewrite(self) -> None:
+        """Replaces the working file by a copy, so that deleted text is gone from its bytes."""
+        fresh = self.path.with_suffix(".fresh")
+        self.copy_to(fresh)
+        self.execute("CHECKPOINT")
+        self.connection.close()
+        try:
+            fresh.replace(self.path)
+        finally:
+            self.connection = _connect(self.path)
+
+
+def frame_of(rows: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+    """A frame whose column types come from all rows; a column with no value at all is text."""
+    frame = pl.DataFrame(rows, infer_schema_length=None)
+    untyped = {pl.Null(): pl.String(), pl.List(pl.Null()): pl.List(pl.String())}
+    return frame.cast({name: untyped[dtype] for name, dtype in frame.schema.items() if dtype in untyped})
+
+
+@contextmanager
+def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterator[Store]:
+    """Takes the home's lock, waiting for another run if there is one, and brings the store's format up to date."""
+    home.key  # noqa: B018 - the key must exist before the store does
+    lock = FileLock(home.path / "run.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        home.sweep()
+        store = Store(home.store_file)
+        try:
+            migrate(store.connection)
+            yield store
+        finally:
+            store.connection.close()
+    finally:
+        lock.release()
+
+
+def is_in_use(home: Home) -> bool:
+    try:
+        with FileLock(home.path / "run.lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def _connect(path: Path) -> duckdb.DuckDBPyConnection:
+    try:
+        if not path.exists():
+            # Killed while creating a file, DuckDB leaves one that it cannot open again.
+            fresh = path.with_suffix(".fresh")
+            fresh.unlink(missing_ok=True)
+            duckdb.connect(fresh, config=OFFLINE).close()
+            fresh.replace(path)
+        connection = duckdb.connect(path, config=OFFLINE)
+    except duckdb.Error as error:
+        cause = "another program has it open" if "lock" in str(error).lower() else "it is damaged or the disk is full"
+        raise OnrecordError(f"Cannot open {path}: {cause}.") from None
+    connection.execute(f"SET enable_progress_bar = false; SET memory_limit = '{_MEGABYTES}MB'")
+    return connection
+
+
+class _Stream:
+    """Hides a frame's type from DuckDB, which would otherwise import pyarrow (186 MB) to read it."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
+        return self.frame.__arrow_c_stream__(requested_schema)

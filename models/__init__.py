@@ -1,0 +1,1 @@
+"""Everything that talks to a model: providers, prices, budget, pacing, retries and embeddings."""

@@ -1,0 +1,1 @@
+"""Text to vectors: the built-in static ones, local ONNX models and remote services."""

@@ -1,0 +1,1 @@
+"""The data checks that guard publishing, and `onrecord verify`."""

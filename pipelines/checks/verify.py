@@ -1,0 +1,114 @@
+"""Checks every citation, in the store and on the pages, against the stored turns."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path
+
+from ...knowledge.errors import OnrecordError
+from ...knowledge.home import Home
+from ...knowledge.records import Record
+from ...knowledge.store.database import Database, Row, among
+from ...knowledge.store.records import load_records
+from ...renderers.citations import Printed, read_back
+from ...renderers.markdown import skeleton
+from ...renderers.page import is_unedited
+from ..publish.files import load_register, read_page
+
+
+@dataclass
+class Verification:
+    records: int = 0
+    quotes: int = 0
+    pages: int = 0
+    printed: int = 0
+    failures: list[str] = field(default_factory=list)
+    edited: list[Path] = field(default_factory=list)
+
+
+def verify(database: Database, home: Home, folder: Path | None = None) -> Verification:
+    """Without a folder, the pages checked are each project's latest."""
+    result = Verification()
+    records = load_records(database)
+    result.records, result.quotes = len(records), sum(len(record.evidence) for record in records)
+    result.failures += record_faults(database, records)
+    ids = sorted(database.column("SELECT id FROM conversations"))
+    for path, text in _pages(home, folder):
+        printed = list(read_back(text))
+        result.pages += 1
+        result.printed += len(printed)
+        result.failures += [f"{path}:{line}: {fault}" for line, fault in _page_faults(database, ids, printed)]
+        if not is_unedited(text):
+            result.edited.append(path)
+    if folder and not result.pages:
+        raise OnrecordError(f"There is no page of onrecord's in {folder}.")
+    return result
+
+
+def record_faults(database: Database, records: Sequence[Record]) -> Iterator[str]:
+    turns = _turns(database, [(c.conversation_id, c.turn) for record in records for c in record.evidence])
+    ids = {record.id for record in records}
+    for record in records:
+        if not record.evidence:
+            yield f"record {record.id}: it has no quote"
+        if record.superseded_by and record.superseded_by not in ids:
+            yield f"record {record.id}: its successor {record.superseded_by} does not exist"
+        for citation in record.evidence:
+            place = f"turn {citation.turn} of {citation.conversation_id}"
+            turn = turns.get((citation.conversation_id, citation.turn))
+            if turn is None or (turn["anchor"], turn["role"]) != (citation.anchor, citation.role):
+                yield f"record {record.id}: {place} is not the turn that it cites"
+            elif not citation.quote or turn["text"][citation.start : citation.end] != citation.quote:
+                yield f"record {record.id}: its quote is not in {place}"
+
+
+def _pages(home: Home, folder: Path | None) -> Iterator[tuple[Path, str]]:
+    if folder:
+        paths = [folder] if folder.is_file() else sorted(folder.rglob("*.md"))
+    else:
+        latest = {written.project: written for written in load_register(home)}
+        paths = [written.folder / name for written in latest.values() for name in written.files]
+    return ((path, text) for path in paths if (text := read_page(path)) is not None)
+
+
+def _page_faults(database: Database, ids: Sequence[str], printed: Sequence[Printed]) -> Iterator[tuple[int, str]]:
+    def meant(start: str) -> list[str]:
+        return list(
+            takewhile(lambda id: id.startswith(start), (ids[n] for n in range(bisect_left(ids, start), len(ids))))
+        )
+
+    turns = _turns(database, [(id, p.turn) for p in printed if p.id and p.turn is not None for id in meant(p.id)])
+    for citation in printed:
+        if citation.id is None:
+            yield citation.line, "a quote with no source"
+        elif not (matching := meant(citation.id)):
+            yield citation.line, f"no stored conversation has the id {citation.id}"
+        elif citation.turn is not None:
+            faults = [_fault(citation, turns.get((id, citation.turn))) for id in matching]
+            if all(faults):
+                yield citation.line, f"turn {citation.turn} of {citation.id} {faults[0]}"
+
+
+def _fault(citation: Printed, turn: Row | None) -> str | None:
+    if turn is None:
+        return "does not exist"
+    if not skeleton(turn["title"]).startswith(skeleton(citation.title).removesuffix("…")):
+        return "has another title"
+    if citation.quote is None:
+        return None
+    if turn["role"] != citation.role:
+        return f"is not the {citation.role}'s"
+    if citation.day != (turn["at"] or "undated")[:10]:
+        return "has another date"
+    return None if skeleton(citation.quote) in skeleton(turn["text"]) else "does not hold this quote"
+
+
+def _turns(database: Database, places: Sequence[tuple[str, int]]) -> dict[tuple[str, int], Row]:
+    condition, parameters = among("conversation_id || ' ' || turn", [f"{id} {turn}" for id, turn in set(places)])
+    rows = database.rows(
+        f"""SELECT conversation_id, turn, anchor, role, text, title, coalesce("at", started_at) AS "at"
+            FROM turns JOIN conversations ON id = conversation_id WHERE {condition}""",
+        parameters,
+    )
+    return {(row["conversation_id"], row["turn"]): row for row in rows}

@@ -1,0 +1,1 @@
+"""Makes each project's records from its candidates and corrections."""

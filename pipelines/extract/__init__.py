@@ -1,0 +1,1 @@
+"""Finds candidates, scripts and lost files in what is stored."""

@@ -1,0 +1,1 @@
+"""Compares records with a repository's docs."""

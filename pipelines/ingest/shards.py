@@ -1,0 +1,95 @@
+"""Reading and redacting in shards. On a cluster, several workers parse a large input, and each redacts its share."""
+
+import heapq
+import zlib
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from operator import itemgetter
+
+from ... import sources
+from ...knowledge.conversation import Conversation, Skip
+from ...knowledge.hashing import keyed
+from ..context import Run
+from ..shards import spread
+from .read import Reader, Version
+
+SHARD_BYTES = 8_000_000
+# Every part parses the whole input, so more parts than this gain nothing.
+_MOST_PARTS = 8
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: sources.Input
+    digest: str  # of the content that the run saw
+    context: str
+    resume: bool  # of a repository: the stored commits are passed over
+
+
+@dataclass(frozen=True)
+class _Share:
+    reading: Reading
+    part: int
+    parts: int
+
+    def owns(self, item: Conversation | Skip) -> bool:
+        if isinstance(item, Skip):  # a fault that may pass can strike one worker alone
+            return item.retry or self.part == 0
+        return zlib.crc32(item.id.encode(errors="replace")) % self.parts == self.part
+
+
+@dataclass(frozen=True)
+class _Work:
+    reader: Reader
+    commits: Container[str]
+
+    def __call__(self, share: _Share) -> Iterator[tuple[int, Version | Skip | None]]:
+        """Each result with its position in the input. None, first of all, if this machine sees other content."""
+        reading = share.reading
+        try:
+            same = keyed(self.reader.key, sources.content_hash(reading.source)) == reading.digest
+        except Exception:
+            same = False
+        if same:
+            known = self.commits if reading.resume else ()
+            yield from self.reader.numbered(reading.source, reading.context, known, share.owns)
+        else:
+            yield -1, None
+
+
+def read_all(
+    run: Run, reader: Reader, readings: Sequence[Reading], commits: Container[str]
+) -> Iterator[Iterator[Version | Skip]]:
+    """What each input holds, in the order in which one process would read it."""
+
+    def here(reading: Reading) -> Iterator[Version | Skip]:
+        return reader.read(reading.source, reading.context, commits if reading.resume else ())
+
+    sizes = [_size(reading.source) for reading in readings]
+    # With one large input among small ones, a helper would gain nothing.
+    if not run.cluster and sum(sizes) - max(sizes) < 2 * SHARD_BYTES:
+        yield from map(here, readings)
+        return
+    counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) if run.cluster else 1 for size in sizes]
+    shares = (_Share(r, part, parts) for r, parts in zip(readings, counts, strict=True) for part in range(parts))
+    results = spread(run, _Work(reader, commits), shares)
+    unseen = 0
+    for reading, parts in zip(readings, counts, strict=True):
+        merged = heapq.merge(*islice(results, parts), key=itemgetter(0))
+        first = list(islice(merged, 1))
+        if first and first[0][1] is None:
+            unseen += 1
+            yield here(reading)
+        else:
+            yield (found for _, found in chain(first, merged) if found is not None)
+    next(results, None)  # lets it tidy up
+    if unseen and run.cluster:
+        run.warn(f"The cluster sees {unseen} of the inputs changed or not at all, so they were read here.")
+
+
+def _size(source: sources.Input) -> int:
+    try:
+        return source.path.stat().st_size if source.kind == "file" else 0
+    except OSError:
+        return 0

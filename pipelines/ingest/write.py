@@ -1,0 +1,129 @@
+"""The one writer: merges redacted conversations with what is stored, and loads them in bulk."""
+
+from dataclasses import replace
+
+from ...knowledge.conversation import Conversation, Skip
+from ...knowledge.store.conversations import Provenance, load_conversations, load_provenance, save_conversations
+from ...knowledge.store.database import Row, among
+from ...knowledge.store.working import frame_of
+from ...knowledge.versions import merge
+from ...redaction import RedactionError
+from ..context import Run
+from ..forget.keep_out import unforgotten
+from ..skips import save_skips, tell
+from .read import Version
+
+_BATCH_CHARACTERS = 16_000_000
+
+
+class Writer:
+    """An input is marked as read in the transaction that stores its last conversation, so a crash loses nothing."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._reset()
+
+    def _reset(self) -> None:
+        self.versions: list[tuple[Conversation, Provenance]] = []
+        self.found_again: dict[str, str] = {}
+        self.inputs: list[Row] = []
+        self.skips: dict[str, list[Skip]] = {}
+        self.size = 0
+
+    def add(self, version: Version, input_key: str, folder: str | None) -> None:
+        conversation = version.conversation
+        if conversation is None:
+            self.found_again[version.id] = input_key
+            return
+        self.versions.append(
+            (conversation, Provenance(input_key, folder, self.run.options.project, version.raw_digest))
+        )
+        self.size += sum(len(turn.text) + 200 for turn in conversation.turns) + 1000 * len(conversation.activities)
+        self.size += sum(len(artefact.content or "") for artefact in conversation.artefacts)
+        if self.size > _BATCH_CHARACTERS:
+            self.flush()
+
+    def finish(self, input_row: Row, skips: list[Skip] | None) -> None:
+        self.inputs.append(input_row)
+        if skips is not None:
+            self.skips[input_row["key"]] = skips
+
+    def flush(self) -> None:
+        if not (self.versions or self.inputs):
+            return
+        store = self.run.store
+        with store.transaction():
+            if self.found_again:
+                moved = frame_of([{"id": id, "key": key} for id, key in self.found_again.items()])
+                with store.registered("moved", moved):
+                    store.execute("UPDATE conversations c SET input_key = moved.key FROM moved WHERE c.id = moved.id")
+            self._save_versions()
+            store.delete("inputs", "key", [row["key"] for row in self.inputs])
+            store.load("inputs", self.inputs)
+            save_skips(self.run, "read", self.skips)
+        self._reset()
+
+    def _save_versions(self) -> None:
+        store, counts = self.run.store, self.run.report.counts
+        versions = unforgotten(self.run, self.versions)
+        ids = list(dict.fromkeys(conversation.id for conversation, _ in versions))
+        stored = {conversation.id: conversation for conversation in load_conversations(store, ids)}
+        merged, provenance = dict(stored), load_provenance(store, ids)
+        owners = self._owners([conversation for conversation, _ in versions])
+        for conversation, origin in versions:
+            id, own = conversation.id, self._without_copies(conversation, owners)
+            if id in merged:
+                merged[id] = merge(merged[id], own)
+                provenance[id] = replace(
+                    origin,
+                    folder=origin.folder or provenance[id].folder,
+                    asked_project=origin.asked_project or provenance[id].asked_project,
+                )
+            elif own.turns or own.activities or own.artefacts:
+                merged[id], provenance[id] = own, origin
+        as_read = {conversation.id: conversation for conversation, _ in self.versions}
+        merged = {id: c if c is as_read[id] else self._redacted(c) for id, c in merged.items()}
+        save_conversations(store, list(merged.values()), provenance)
+        for id, conversation in merged.items():
+            before = stored.get(id)
+            counts["new conversations"] += before is None
+            counts["changed conversations"] += before is not None and before != replace(
+                conversation, project=before.project
+            )
+            counts["new turns"] += len(conversation.turns) - len(before.turns if before else ())
+
+    def _redacted(self, merged: Conversation) -> Conversation:
+        try:
+            return replace(self.run.redactor.merged(merged), id=merged.id, project=merged.project)
+        except RedactionError:
+            return merged  # each version was redacted, and the data checks will look again
+
+    def _owners(self, conversations: list[Conversation]) -> dict[str, str]:
+        """Which conversation already holds each anchor that a fork or a resumed session may have copied."""
+        anchors = [turn.anchor for c in conversations if c.global_anchors for turn in c.turns]
+        condition, parameters = among("anchor", anchors)
+        return self.run.store.mapping(
+            f"""SELECT anchor, id FROM turns JOIN conversations ON id = conversation_id
+                WHERE global_anchors AND {condition}""",
+            parameters,
+        )
+
+    def _without_copies(self, conversation: Conversation, owners: dict[str, str]) -> Conversation:
+        if not conversation.global_anchors:
+            return conversation
+        copied = {
+            t.anchor for t in conversation.turns if owners.setdefault(t.anchor, conversation.id) != conversation.id
+        }
+        if not copied:
+            return conversation
+        skip = Skip("turn copied from another conversation", conversation.id, len(copied))
+        tell(self.run, skip)
+        self.skips[conversation.id] = [skip]
+        first_copy = next(turn.anchor for turn in conversation.turns if turn.anchor in copied)
+        return replace(
+            conversation,
+            parent_id=conversation.parent_id or owners[first_copy],
+            turns=tuple(turn for turn in conversation.turns if turn.anchor not in copied),
+            activities=tuple(activity for activity in conversation.activities if activity.turn_anchor not in copied),
+            artefacts=tuple(artefact for artefact in conversation.artefacts if artefact.turn_anchor not in copied),
+        )

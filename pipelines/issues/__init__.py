@@ -1,0 +1,1 @@
+"""Files loose ends on a tracker, and takes in the replies."""

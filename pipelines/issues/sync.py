@@ -1,0 +1,190 @@
+"""`onrecord issues sync`: takes in the owners' replies, then files what is most worth filing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...knowledge.errors import OnrecordError
+from ...knowledge.records import Record
+from ...knowledge.settings.issues import TrackerSettings
+from ...knowledge.store.database import Database
+from ...knowledge.store.records import load_records
+from ...renderers.issues import Draft
+from ...trackers import Issue, NoAnswerError, RefusedError, Tracker, TrackerError
+from ...trackers.api import NoTokenError
+from ...trackers.folder import Folder
+from ..context import Run
+from ..gaps import compare
+from ..publish import reports
+from ..review.files import stored_corrections
+from . import replies as issues_replies
+from .ledger import SETTLING, Identities, Ledger
+from .replies import Heard
+from .trackers import open_tracker
+
+
+@dataclass(frozen=True)
+class Request:
+    project: str | None = None
+    apply: bool = False
+    limit: int | None = None  # none: the project's setting
+    folder: Path | None = None  # file there, whatever the settings say
+
+
+@dataclass(frozen=True)
+class Proposal:
+    draft: Draft
+    title: str
+    body: str
+
+
+@dataclass
+class Synced:
+    """What was done for one project, or in a dry run what would be."""
+
+    project: str
+    tracker: str = ""
+    replies: list[Heard] = field(default_factory=list)
+    filed: list[tuple[Proposal, Issue | None]] = field(default_factory=list)  # no issue in a dry run
+    present: int = 0  # filed before
+    over_limit: int = 0
+    unconfirmed: list[Draft] = field(default_factory=list)  # offline records that wait for a person, best first
+
+
+def sync(run: Run, request: Request) -> list[Synced]:
+    """A dry run only reads. After `apply`, replies reach the records with `materialize(run, read=False)`."""
+    identities = Identities(run.store, load_records(run.store))
+    results = []
+    for project in compare.chosen_projects(run, request.project):
+        results.append(result := Synced(project))
+        try:
+            _sync(run, request, identities, result)
+        except OnrecordError as error:
+            run.report.failed = True
+            run.warn(f"{project}: {error}")
+    return results
+
+
+def _sync(run: Run, request: Request, identities: Identities, result: Synced) -> None:
+    project = result.project
+    settings = run.home.settings.issues.project(project)
+    limit = settings.limit if request.limit is None else request.limit
+    try:
+        tracker = open_tracker(run, project, settings, request.folder)
+    except NoTokenError as error:
+        if request.apply:
+            raise
+        run.warn(f"{project}: the tracker was not read, so some of these may be filed already. {error}")
+        result.tracker = settings.tracker
+        due = _due(run, Ledger(run, "", identities), result, limit)
+        result.filed = [(_proposal(run, draft, identities, markdown=False), None) for draft in due]
+        return
+    with closing(tracker):
+        result.tracker = tracker.name
+        barred = tracker.public() and not settings.allow_public
+        ledger = Ledger(run, tracker.address, identities)
+        ledger.see(tracker.issues())
+        for heard in list(issues_replies.new_replies(run, project, tracker, ledger, settings)):
+            if request.apply:
+                issues_replies.take(run, heard)
+            result.replies.append(heard)
+        if request.apply:
+            ledger.save()
+        due = _due(run, ledger, result, limit)
+        if due and barred:
+            raise TrackerError(
+                f"Anybody can read {tracker.name}, and issues quote your chats, so none is filed. "
+                "Set `allow_public = true` under [issues] to file them all the same."
+            )
+        for draft in due:
+            proposal = _proposal(run, draft, identities, markdown=isinstance(tracker, Folder))
+            if not request.apply:
+                result.filed.append((proposal, None))
+            elif issue := _file(run, tracker, ledger, proposal, settings):
+                result.filed.append((proposal, issue))
+
+
+def _due(run: Run, ledger: Ledger, result: Synced, limit: int) -> list[Draft]:
+    settled = {heard.record.id for heard in result.replies}
+    records = [record for record in ledger.identities.records.values() if record.project == result.project]
+    due = []
+    for draft in _drafts(run, result.project, records):
+        record = draft.record
+        if filed := ledger.filed.get((draft.kind, record.id)):
+            result.present += 1
+            if filed.state == "sent":
+                run.report.notes.append(f"The issue for {record.id} may still arrive, so it is not sent again yet.")
+        elif record.extractor == "offline" and not record.reviewed:
+            result.unconfirmed.append(draft)
+        elif record.id not in settled:
+            due.append(draft)
+    result.over_limit = len(due[limit:])
+    return due[:limit]
+
+
+def _drafts(run: Run, project: str, records: Sequence[Record]) -> Iterator[Draft]:
+    """Best first: what misleads a reader, what waits for an answer, what may be vetoed, what is not written down."""
+    comparison = compare.compare_project(run, project)
+    found = compare.gaps_of(comparison.findings) if comparison else []
+    confirmed = _confirmed_choices(run.store)
+    newest = sorted(records, key=lambda record: (record.reviewed, record.as_of or "", record.id), reverse=True)
+    current = [record for record in newest if record.current]
+    questions = [record for record in current if record.kind == "open_question"]
+    own = {
+        record.id: record
+        for record in current
+        if record.kind == "decision"
+        and (record.by == "assistant" or any(citation.conversation_id in confirmed for citation in record.evidence))
+    }
+    yield from (Draft("gap", gap.record, gap) for gap in found if gap.state == "contradicted")
+    yield from (Draft("question", record) for record in sorted(questions, key=lambda record: not record.options))
+    yield from (Draft("decision", record) for record in own.values())
+    # What may yet be vetoed is not ripe for the docs.
+    yield from (Draft("gap", gap.record, gap) for gap in found if gap.state == "missing" and gap.record.id not in own)
+
+
+def _confirmed_choices(database: Database) -> set[str]:
+    """Confirming the assistant's choice makes it the user's. These are the corrections that did so."""
+    corrections = (entry.correction for entry in stored_corrections(database))
+    return {
+        c.conversation_id
+        for c in corrections
+        if c.action == "accept" and c.record and (c.record.by, c.record.status) == ("assistant", "accepted")
+    }
+
+
+def _proposal(run: Run, draft: Draft, identities: Identities, markdown: bool) -> Proposal:
+    replaced = [identities.records[id] for id in draft.record.linked("supersedes") if id in identities.records]
+    marks, _, words = draft.body(identities.others(draft.record), replaced).partition("\n\n")
+    # Side by side, texts that were redacted apart may match a rule. The marks must stay as they are.
+    title, words = run.redactor.texts([draft.title(markdown), words])
+    return Proposal(draft, title, f"{marks}\n\n{words}")
+
+
+def _file(run: Run, tracker: Tracker, ledger: Ledger, proposal: Proposal, settings: TrackerSettings) -> Issue | None:
+    record = proposal.draft.record
+    key = (proposal.draft.kind, record.id)
+    ledger.note(key, None)
+    ledger.save()  # first, so that a sync which is killed now does not send it again at once
+    try:
+        issue = tracker.create(proposal.title, proposal.body, settings.labels)
+    except NoAnswerError as error:
+        ledger.see(tracker.issues())
+        if key not in ledger.issues:
+            minutes = SETTLING.seconds // 60
+            raise TrackerError(f"{error} A sync in {minutes} minutes files {record.id} if it has not come.") from None
+        issue = ledger.issues[key][0]
+    except TrackerError as error:
+        del ledger.filed[key]
+        ledger.save()
+        if not isinstance(error, RefusedError):
+            raise
+        run.report.failed = True
+        run.warn(f"{record.id} was not filed: {error}")
+        return None
+    if isinstance(tracker, Folder):
+        reports.note_issue(run, Path(issue.url), [citation.conversation_id for citation in record.evidence])
+    ledger.note(key, issue)
+    ledger.save()
+    return issue

@@ -1,0 +1,1 @@
+"""What readers get: the search index, the snapshot and the pages."""

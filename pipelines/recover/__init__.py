@@ -1,0 +1,1 @@
+"""Writes out the files that were made in chat and never saved."""

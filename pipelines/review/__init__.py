@@ -1,0 +1,1 @@
+"""The user's corrections, and what waits for one."""

@@ -1,0 +1,220 @@
+"""Files the user's corrections, from the command line or from a tracker.
+
+Each function writes the corrections file and the store. `pipelines.materialize.materialize(run, read=False)` then
+brings records and pages up to date.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ...extractors.consolidation.identity import Trace
+from ...extractors.consolidation.ids import record_id
+from ...extractors.consolidation.mentions import WAITING, family
+from ...knowledge.corrections import Action, Correction, Target
+from ...knowledge.errors import OnrecordError, UsageError
+from ...knowledge.hashing import digest
+from ...knowledge.records import STATUSES, Kind, Record
+from ...knowledge.store.database import Database
+from ...knowledge.store.records import find_record
+from ...text.times import iso
+from ..context import Run
+from .files import all_files, file_key, file_of, redacted, stored_corrections, sync_corrections
+
+LONGEST = 4000  # characters of a correction's text
+_SHORTEST_ID = 6
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who said it, when and where. What has a `url` is filed once, however often it is offered."""
+
+    at: str | None = None  # now, if not given
+    author: str | None = None
+    url: str | None = None
+
+
+HERE = Origin()
+
+
+def look_up(database: Database, id: str) -> Record:
+    """By its id, one that it used to have, or the start of its id."""
+    id = id.strip(" `#").lower()
+    if record := find_record(database, id):
+        return record
+    sql = "SELECT id FROM (SELECT id FROM records UNION SELECT id FROM pending) WHERE starts_with(id, ?) LIMIT 2"
+    ids = database.column(sql, [id]) if len(id) >= _SHORTEST_ID else []
+    if len(ids) == 1 and (record := find_record(database, ids[0])):
+        return record
+    if ids:
+        raise UsageError("More than one record's id starts so. Give the whole id.")
+    raise UsageError("No record has that id. Pages, `onrecord search` and `onrecord review list` show ids.")
+
+
+def correct(
+    run: Run,
+    action: Action,
+    ids: Sequence[str],
+    *,
+    text: str | None = None,
+    why: str | None = None,
+    other: str | None = None,
+    to: str | None = None,
+    origin: Origin = HERE,
+) -> list[Correction]:
+    """One correction for each record, or none at all if the action does not suit one of them."""
+    records = {record.id: record for record in (look_up(run.store, id) for id in ids)}
+    second = look_up(run.store, other) if other else None
+    if action in ("reword", "answer"):
+        text = _required(text, "the text")
+    if action == "reassign":
+        to = _project(run, _required(to, "a project"))
+    drafts = []
+    for record in records.values():
+        if fault := unsuited(action, record, second, to):
+            raise UsageError(f"{record.id} {fault}.")
+        drafts.append(
+            Correction(
+                action=action,
+                text=_optional(text),
+                why=_optional(why),
+                to=to,
+                record=_target(record),
+                other=second and _target(second),
+                project=record.project,
+            )
+        )
+    return _file(run, drafts, origin)
+
+
+def answer(run: Run, id: str, text: str, origin: Origin = HERE) -> Correction:
+    """Closes a question with a decision of the user's, or a promise or a blocker with a note."""
+    action = "answer" if look_up(run.store, id).kind == "open_question" else "close"
+    return correct(run, action, [id], text=text, origin=origin)[0]
+
+
+def veto(run: Run, id: str, note: str | None = None, origin: Origin = HERE) -> Correction:
+    """Turns a choice down. It stays on record, as rejected."""
+    return correct(run, "veto", [id], text=note, origin=origin)[0]
+
+
+def add(
+    run: Run, project: str | None, text: str, kind: Kind = "decision", why: str | None = None, origin: Origin = HERE
+) -> Correction:
+    """`project` may be left out while the home has just one."""
+    if project is None:
+        projects = run.store.column("SELECT DISTINCT project FROM assignments")
+        if len(projects) != 1:
+            raise UsageError("Say which project the record belongs to, with --project.")
+        project = str(projects[0])
+    if kind == "script":
+        raise UsageError("A script cannot be added: scripts come from the commands that were run.")
+    name = _project(run, _required(project, "a project"))
+    draft = Correction(action="add", text=_required(text, "the text"), kind=kind, why=_optional(why), project=name)
+    return _file(run, [draft], origin)[0]
+
+
+def record_of(correction: Correction) -> str:
+    """The id of the record that it corrected or added."""
+    if correction.record:
+        return correction.record.id
+    return record_id(correction.kind or "decision", (correction.conversation_id, correction.id, 0))
+
+
+def undo(run: Run, id: str | None = None) -> Correction:
+    """Withdraws a correction: the one with this id, the latest of the record with this id, or the latest of all."""
+    sync_corrections(run)
+    corrections = [entry.correction for entry in stored_corrections(run.store)]
+    if id is not None:
+        record = find_record(run.store, id)
+        ids = {id, record.id if record else id}
+        cited = {citation.conversation_id for citation in record.evidence} if record else set()
+        corrections = [c for c in corrections if c.id == id or record_of(c) in ids or c.conversation_id in cited]
+    if not corrections:
+        raise UsageError("There is no such correction to undo. `onrecord review log` lists them.")
+    for file in all_files(run.home):
+        file.remove([corrections[-1].id])
+    sync_corrections(run, withdrawn=[corrections[-1].id])
+    return corrections[-1]
+
+
+def unsuited(action: Action, record: Record, other: Record | None = None, to: str | None = None) -> str | None:
+    """Why the action makes no sense for the record, if it does not."""
+    kind = record.kind.replace("_", " ")
+    can_give_way = "superseded" in STATUSES[record.kind]
+    if action in ("supersede", "unlink"):
+        if other is None or other.id == record.id:
+            return "needs a second record, other than itself"
+        if other.project != record.project:
+            return f"and {other.id} are in different projects. Reassign one of them first"
+        if action == "supersede" and not (can_give_way and "superseded" in STATUSES[other.kind]):
+            return f"cannot be superseded by {other.id}: only choices, rules, facts and learnings supersede one another"
+        if action == "supersede" and not (
+            other.current or other.status == "proposed" or other.superseded_by == record.id
+        ):
+            return f"cannot be superseded by {other.id}, which is {other.status}. Restore that one first"
+    if action == "close" and record.kind not in WAITING:
+        return f"is no question, promise or blocker, so it cannot be closed. To withdraw this {kind}, veto it"
+    if action == "answer" and record.kind != "open_question":
+        return "is no question, so it cannot be answered"
+    if action == "veto" and not can_give_way:
+        return f"cannot be vetoed. If this {kind} is wrong, reject it" + "; if it is over, close it" * (
+            family(record.kind) in WAITING
+        )
+    if action == "veto" and record.status in ("rejected", "superseded"):
+        return f"is {record.status} already"
+    if action == "restore" and (record.current or record.status == "proposed"):
+        return f"is {record.status}, so there is nothing to restore"
+    if action == "reassign" and to == record.project:
+        return "is in that project already"
+    return None
+
+
+def _target(record: Record) -> Target:
+    anchors = tuple(dict.fromkeys(Trace.of(record).places))
+    return Target(
+        statement=record.statement, id=record.id, kind=record.kind, status=record.status, by=record.by, anchors=anchors
+    )
+
+
+def _optional(text: str | None) -> str | None:
+    if text and len(text) > LONGEST:
+        raise UsageError(f"The text is longer than {LONGEST:,} characters. Say it in a sentence or two.")
+    return (text or "").encode(errors="replace").decode().strip() or None
+
+
+def _required(text: str | None, what: str) -> str:
+    if given := _optional(text):
+        return given
+    raise UsageError(f"Give {what}: it is empty.")
+
+
+def _project(run: Run, name: str) -> str:
+    """A known project's own spelling. A new name is allowed, but is pointed out, since it may be a slip."""
+    known = {*run.store.column("SELECT DISTINCT project FROM assignments"), *run.home.settings.projects}
+    same = [project for project in sorted(known) if project.casefold() == name.casefold()]
+    if known and not same:
+        run.warn(f"{name} is a new project. If that is a slip, `onrecord review undo` takes it back.")
+    return name if name in known or not same else same[0]
+
+
+def _file(run: Run, drafts: Sequence[Correction], origin: Origin) -> list[Correction]:
+    sync_corrections(run)
+    stored = stored_corrections(run.store)
+    by_id = {entry.correction.id: entry.correction for entry in stored}
+    said = {"at": iso(origin.at or datetime.now(UTC)), "author": origin.author, "url": origin.url}
+    corrections = []
+    for draft in drafts:
+        clean = redacted(run, draft.model_copy(update=said))
+        identity = (clean.url, clean.action, clean.text) if origin.url else (clean.line(), len(stored))
+        corrections.append(clean.model_copy(update={"id": digest(*identity, length=10)}))
+    for project in dict.fromkeys(c.project for c in corrections if c.id not in by_id):
+        file, repo = file_of(run.home, project), run.home.settings.project(project).repo
+        if repo and file.path.is_relative_to(repo.resolve()) and not repo.is_dir():
+            raise OnrecordError(f"The repository of {project} is not at {repo}, so its corrections cannot be written.")
+        # A file that has gone missing starts again from the store's copy, or its old lines would count as withdrawn.
+        key = file_key(run.home, file.path)
+        lost = [entry.correction for entry in stored if entry.file == key] if file.content() is None else []
+        file.append([*lost, *(c for c in corrections if c.project == project and c.id not in by_id)])
+    sync_corrections(run)
+    return [by_id.get(correction.id) or correction for correction in corrections]

@@ -1,0 +1,1 @@
+"""What is indexed, and keeping its postings and vectors in step with the store."""

@@ -1,0 +1,100 @@
+"""What an agent should know of a project before it starts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+import numpy as np
+
+from ...knowledge.records import Record
+from ...knowledge.store.database import Row, among
+from . import failures
+from .answers import Answer, NothingFoundError, Scope, brief_row, citation_row, packed
+
+_SETTLING = ("decision", "requirement", "preference")
+_WAITING = ("blocker", "open_question", "promise")
+_SOLVING = ("learning", "outcome", "script")
+_MOST_PROBLEMS = 5
+
+
+def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
+    """`days` count back from the project's last change, so that the list says something after a long pause too."""
+    shelf = scope.catalog.shelf("records")
+    rules = (shelf.entries["scope"] == "global") & shelf.of_projects(scope.readable)
+    entries = np.flatnonzero(shelf.of_projects(scope.projects) | rules).tolist()
+    records = sorted(map(scope.catalog.record, entries), key=_weight, reverse=True)
+    own = [record for record in records if record.project in scope.projects]
+    last = max((record.as_of for record in own if record.as_of), default=None)
+    since = last and (date.fromisoformat(last[:10]) - timedelta(days)).isoformat()
+    lately = [record for record in own if since and record.as_of and record.as_of >= since]
+    lately.sort(key=lambda record: (record.status in ("superseded", "closed"), record.as_of), reverse=True)
+    recent = {record.id for record in lately}
+
+    holds = [record for record in records if record.current and (record.kind in _SETTLING or record.scope == "global")]
+    problems = sorted([*_recorded_problems(own), *_failing_commands(scope)], key=lambda row: -row["seen_in"])
+    lists = {
+        "holds": [brief_row(record) for record in holds],
+        "open": [brief_row(record) for record in own if record.current and record.kind in _WAITING],
+        "changed": [_change(scope, record) for record in lately if record.status not in ("proposed", "open")],
+        "ruled_out": [_change(scope, r) for r in own if r.status in ("rejected", "superseded") and r.id not in recent],
+        "recurring": problems[:_MOST_PROBLEMS],
+    }
+    if not any(lists.values()):
+        raise NothingFoundError("No record was found in this project's conversations.")
+    totals = {name: len(rows) for name, rows in lists.items()}
+    return packed(head | {"as_of": last, "changed_since": since, "totals": totals}, lists, max_tokens, "holds")
+
+
+def overview(scope: Scope) -> list[Row]:
+    condition, parameters = among("project", scope.readable)
+    return scope.catalog.database.rows(
+        f"""SELECT project, conversations, coalesce(records, 0) AS records, last_at
+            FROM (
+                SELECT project, count(*) AS conversations, max(coalesce(updated_at, started_at)) AS last_at
+                FROM assignments JOIN conversations ON id = conversation_id GROUP BY 1
+            ) LEFT JOIN (SELECT project, count(*) AS records FROM records GROUP BY 1) USING (project)
+            WHERE {condition} ORDER BY project""",
+        parameters,
+    )
+
+
+def _weight(record: Record) -> tuple[object, ...]:
+    return record.reviewed, record.kind == "blocker", record.by == "user", min(record.seen_in, 2), record.as_of or ""
+
+
+def _change(scope: Scope, record: Record) -> Row:
+    successor = scope.record(record.superseded_by)
+    return brief_row(record) | (
+        {"successor": {"id": successor.id, "statement": successor.statement}} if successor else {}
+    )
+
+
+def _recorded_problems(records: list[Record]) -> Iterator[Row]:
+    """An error that records from several conversations name, or a blocker that was raised in several."""
+    groups: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        errors = [entity.name for entity in record.entities if entity.type == "error"]
+        for problem in errors or ([record.statement] if record.kind == "blocker" else []):
+            groups[problem].append(record)
+    for problem, group in groups.items():
+        cited = [c for record in group for c in record.evidence if c.purpose not in ("closes", "implements")]
+        seen_in = max(len({citation.conversation_id for citation in cited}), *(record.seen_in for record in group))
+        if seen_in > 1 and cited:
+            latest = max(cited, key=lambda citation: citation.at or "")
+            closing = [citation_row(c) for record in group for c in record.evidence if c.purpose == "closes"]
+            lessons = [brief_row(record) for record in group if record.current and record.kind in _SOLVING]
+            yield {
+                "problem": problem,
+                "seen_in": seen_in,
+                "last_seen": latest.at,
+                "conversation_id": latest.conversation_id,
+                "solved_by": [*closing, *lessons][:2],
+            }
+
+
+def _failing_commands(scope: Scope) -> list[Row]:
+    def chats(group: list[failures.Failure]) -> int:
+        return len({failure.conversation_id for failure in group})
+
+    groups = sorted(failures.by_error(scope).values(), key=chats, reverse=True)[:_MOST_PROBLEMS]
+    return [failures.problem_row(scope, group) for group in groups if chats(group) > 1]

@@ -1,0 +1,55 @@
+"""What a home holds, in figures: for `status` and for the end of a run."""
+
+from dataclasses import dataclass
+
+from ...knowledge.store import artefacts
+from ...knowledge.store.database import Database, Row
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectOverview:
+    project: str
+    conversations: int
+    turns: int
+    records: int
+    decisions: int  # in force
+    open: int  # questions, promises and blockers
+    pending: int
+    lost_files: int
+    latest: str | None
+
+
+def projects(database: Database) -> list[ProjectOverview]:
+    rows = database.rows("""
+        WITH sizes AS (SELECT conversation_id, count(*) AS turns FROM turns GROUP BY 1),
+        read AS (
+            SELECT project, count(*) AS conversations, coalesce(sum(turns), 0) AS turns,
+                   max(coalesce(updated_at, started_at)) AS latest
+            FROM assignments a JOIN conversations ON id = a.conversation_id LEFT JOIN sizes USING (conversation_id)
+            GROUP BY 1
+        ),
+        found AS (
+            SELECT project, count(*) AS records, count_if(kind = 'decision' AND status = 'accepted') AS decisions,
+                   count_if(status = 'open') AS open
+            FROM records GROUP BY 1
+        ),
+        waiting AS (SELECT project, count(*) AS pending FROM pending GROUP BY 1)
+        SELECT read.*, coalesce(records, 0) AS records, coalesce(decisions, 0) AS decisions,
+               coalesce(open, 0) AS open, coalesce(pending, 0) AS pending
+        FROM read LEFT JOIN found USING (project) LEFT JOIN waiting USING (project) ORDER BY project
+    """)
+    return [ProjectOverview(**row, lost_files=artefacts.lost_count(database, row["project"])) for row in rows]
+
+
+def sources(database: Database) -> dict[str, int]:
+    return database.mapping("SELECT source, count(*) FROM conversations GROUP BY 1 ORDER BY 2 DESC, 1")
+
+
+def skip_totals(database: Database) -> dict[str, int]:
+    return database.mapping("SELECT reason, sum(count) FROM skips GROUP BY 1 ORDER BY 2 DESC, 1")
+
+
+def skips(database: Database) -> list[Row]:
+    return database.rows(
+        "SELECT stage, reason, subject, count, warning FROM skips ORDER BY NOT warning, reason, subject"
+    )

@@ -1,0 +1,80 @@
+"""Whether a text is about a query's subject at all. A ranking always has a first place, even when nothing fits.
+
+It judges with the built-in vectors, so that its bar means the same whichever model does the ranking.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from ...knowledge.errors import OnrecordError
+from ...models.embeddings import static
+from ...models.embeddings.embedders import BUILT_IN, embedder_for
+from ...text.terms import Word, terms
+from ..index.documents import Corpus
+from .catalog import Catalog
+from .ranking import PARTS_WEIGHT, Query, Scores
+
+_UNKNOWN = 1.5  # the weight of a word that occurs nowhere, which is the best sign of a subject that never came up
+_UNKNOWN_PAIR = 0.3  # but an unknown pair of signs mostly just straddles two words
+_TELLING = (6, 24)  # the lengths of the vectors of the dullest and of the most telling words
+_UNRELATED, _SYNONYM = 0.3, 0.8  # cosines between two words
+_READ_CLOSELY = 5  # synonyms are slow to find, so only the best texts are searched for them
+_AGAINST_BEST = 0.5
+_PLAIN_WORD = re.compile(r"[A-Za-z]{3,30}")
+
+
+def relevant(
+    catalog: Catalog, corpus: Corpus, query: Query, scores: Scores, places: np.ndarray, texts: Sequence[str]
+) -> np.ndarray:
+    """A mask over `texts`, which are those of the entries at `places` in `scores`."""
+    if not texts:
+        return np.zeros(0, bool)
+    values = _relevance(query.subject or query.words, scores, texts)
+    fits = values >= max(_bar(scores.size), _AGAINST_BEST * values.max())
+    settings = catalog.settings.embedding
+    if settings.min_similarity and embedder_for(settings, corpus) not in (None, BUILT_IN):
+        fits |= scores.similarity[places] >= settings.min_similarity
+    return fits
+
+
+def _bar(words: int) -> float:
+    """The more text is searched, the better is the best match that chance alone brings."""
+    return min(max(0.02 + 0.07 * math.log10(words + 1), 0.2), 0.5)
+
+
+def _relevance(subject: list[Word], scores: Scores, texts: Sequence[str]) -> np.ndarray:
+    """Half is the share of the subject's words that a text has, or has a synonym of; half is the cosine of the two."""
+    held = np.array([[_holds(own, word) for word in subject] for own in map(terms, texts)], float)
+    weights = np.array([_weight(word, scores.rarity[word]) for word in subject])
+    # The vectors know English words. To them, any two numbers, or any two texts in another script, look alike.
+    plain = np.array([bool(_PLAIN_WORD.fullmatch(word.text)) for word in subject])
+    if 2 * plain.sum() >= len(subject):
+        with suppress(OnrecordError):
+            vectors = static.totals([word.text for word in subject])
+            weights *= np.clip(np.linalg.norm(vectors, axis=1), *_TELLING)
+            first = slice(_READ_CLOSELY)
+            held[first] = np.maximum(held[first], _synonyms(static.unit(vectors), texts[first]) * plain)
+            cosines = static.embed(texts) @ static.unit(vectors.sum(axis=0))
+            return (held @ weights / weights.sum() + cosines.clip(0)) / 2
+    return held @ weights / weights.sum()
+
+
+def _holds(own: set[str], word: Word) -> float:
+    return 1 if word.term in own else PARTS_WEIGHT * (bool(word.parts) and own.issuperset(word.parts))
+
+
+def _weight(word: Word, rarity: float) -> float:
+    return rarity if rarity < 1 else _UNKNOWN_PAIR if word.pair else _UNKNOWN
+
+
+def _synonyms(subject: np.ndarray, texts: Sequence[str]) -> np.ndarray:
+    """For each text and each word of the subject, from 0 to 1, how near the text's nearest word is."""
+    numbers: dict[str, int] = {}
+    own = [[numbers.setdefault(word, len(numbers)) for word in _PLAIN_WORD.findall(text)] for text in texts]
+    cosines = np.einsum("ij,kj->ik", static.embed(list(numbers)), subject)
+    nearest = np.array([cosines[rows].max(axis=0, initial=0) for rows in own])
+    return ((nearest - _UNRELATED) / (_SYNONYM - _UNRELATED)).clip(0, 1)

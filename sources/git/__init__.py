@@ -1,0 +1,1 @@
+"""Repositories: where they are, their commits, and their files."""
