@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from ..knowledge.records import Record
 from .issues import VETO_HOURS
 from .markdown import Markdown
-from .page import Page
+from .page import Renderer
 
 _SHOWN = 100  # besides those that block
 _PLAIN_URL = re.compile(r"https?://[\w.:/%-]+", re.ASCII)
@@ -43,7 +43,7 @@ def actions_page(actions: Sequence[Action], missing: Mapping[str, int]) -> str:
     oldest = sorted(actions, key=lambda action: (action.since or "~", action.record.id, action.verb))
     blocking = [action for action in oldest if action.record.kind == "blocker"]
     others = [action for action in oldest if action.record.kind != "blocker"]
-    return Page("").render(
+    return Renderer("").render(
         "actions.md.jinja",
         total=len(actions),
         projects=len({action.record.project for action in actions}),

@@ -2,17 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
 from ..knowledge.conversation import UNASSIGNED
-from ..knowledge.store.artefacts import ChatFile, distinct, load_files
-from ..knowledge.store.database import Database
+from ..knowledge.store.artefacts import ChatFile, distinct, load_files, repository_state
 from .citations import source_line
 from .markdown import Markdown, shorten
-from .page import Page
+from .page import Project, Values
 
-NAME = "LOST-ARTEFACTS.md"
 IN_FULL = 20  # lost files shown with their first lines; all others get a line each
 LISTED = 50  # of a kind that is no loss
 _ORIGINS = {
@@ -24,32 +22,30 @@ _ORIGINS = {
 }
 
 
-def artefact_pages(database: Database, project: str, page: Page) -> dict[str, str]:
-    everything = load_files(database, project)
+def load(project: Project) -> Iterator[Values]:
+    everything = load_files(project.database, project.name)
     files = distinct(file for file in everything if file.state and not file.aside)
     if not files:
-        return {}
+        return
     shown = {file.path.rpartition("/")[2] for file in files if file.digest}
     differing = [file for file in files if file.state == "differs"]
-    text = page.render(
-        "artefacts.md.jinja",
-        repository=database.value("SELECT repository FROM artefact_checks WHERE project = ?", [project]),
-        unassigned=project == UNASSIGNED,
-        command=_command(project),
-        lost=[file for file in files if file.lost],
-        on_disk=[file for file in files if file.state == "unchecked" and not file.lost],
-        differing=sorted(differing, key=lambda file: (file.basis != "earlier", file.place != "chat", file.likeness)),
-        uncommitted=[file for file in files if file.state == "committed" and file.saved_in == "working_tree"],
-        mentioned=[f for f in files if f.state == "mentioned_only" and f.path.rpartition("/")[2] not in shown],
-        committed=sum(file.state == "committed" and file.saved_in == "history" for file in files),
-        aside=sorted(Counter(file.aside for file in everything if file.aside).items()),
-        in_full=IN_FULL,
-        listed=LISTED,
-        facts=_facts,
-        preview=_preview,
-        source=_source,
-    )
-    return {NAME: text}
+    yield {
+        "repository": repository_state(project.database, project.name),
+        "unassigned": project.name == UNASSIGNED,
+        "command": _command(project.name),
+        "lost": [file for file in files if file.lost],
+        "on_disk": [file for file in files if file.state == "unchecked" and not file.lost],
+        "differing": sorted(differing, key=lambda file: (file.basis != "earlier", file.place != "chat", file.likeness)),
+        "uncommitted": [file for file in files if file.state == "committed" and file.saved_in == "working_tree"],
+        "mentioned": [f for f in files if f.state == "mentioned_only" and f.path.rpartition("/")[2] not in shown],
+        "committed": sum(file.state == "committed" and file.saved_in == "history" for file in files),
+        "aside": sorted(Counter(file.aside for file in everything if file.aside).items()),
+        "in_full": IN_FULL,
+        "listed": LISTED,
+        "facts": _facts,
+        "preview": _preview,
+        "source": _source,
+    }
 
 
 def _command(project: str) -> str:

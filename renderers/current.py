@@ -1,14 +1,17 @@
 """CURRENT.md: the short page that an agent reads first. It fits its budget whatever the size of the project."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..knowledge.records import Citation, Record
+from ..knowledge.store.artefacts import lost_count
+from ..knowledge.store.records import pending_count
 from .entries import PAGE_OF, assumed
-from .page import Page
+from .page import Project, Values
 from .records import extractors_of, newest_first
 
+TEMPLATE = "current.md.jinja"
 TOKEN_BUDGET = 1500
 # Errs on the high side of common tokenizers: a token for each five letters, each digit, each mark.
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[^ A-Za-z]")
@@ -45,32 +48,29 @@ def estimate_tokens(text: str) -> int:
     return max(len(text) // 4, len(_TOKEN.findall(text)) + len(text.encode()) - len(text))
 
 
-def current_page(records: Sequence[Record], page: Page, other_pages: Sequence[str], lost: int, pending: int) -> str:
-    ranked = _ranked(records)
+def load(project: Project) -> Iterator[Values]:
+    ranked = _ranked(project.records)
     lists = [_List(title, share, own) for title, share, holds in _LISTS if (own := list(filter(holds, ranked)))]
     values = {
         "lists": lists,
         "witness": _witness,
-        "as_of": max((record.as_of or "" for record in records), default=""),
-        "extractors": extractors_of(records),
-        "other_pages": other_pages,
-        "lost": lost,
-        "pending": pending,
+        "as_of": max((record.as_of or "" for record in ranked), default=""),
+        "extractors": extractors_of(ranked),
+        "other_pages": [name for name in project.pages if "/" not in name],
+        "lost": lost_count(project.database, project.name),
+        "pending": pending_count(project.database, project.name),
     }
-    text = page.render("current.md.jinja", **values)
     growing = list(lists)
     while growing:
         for part in list(growing):
             for _ in range(part.share):
                 waiting = part.records[len(part.shown) : len(part.shown) + 1]
                 part.shown += waiting
-                longer = page.render("current.md.jinja", **values)
-                if not waiting or estimate_tokens(longer) > TOKEN_BUDGET:
+                if not waiting or estimate_tokens(project.renderer.render(TEMPLATE, **values)) > TOKEN_BUDGET:
                     del part.shown[len(part.shown) - len(waiting) :]
                     growing.remove(part)
                     break
-                text = longer
-    return text
+    yield values
 
 
 def _witness(record: Record) -> Citation:

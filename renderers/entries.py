@@ -7,7 +7,7 @@ from ..knowledge.conversation import COMMIT, DOCUMENT
 from ..knowledge.records import Citation, Kind, LinkType, Purpose, Record
 from .citations import day
 from .markdown import Markdown, code, inline, shorten, skeleton
-from .page import Page
+from .page import Renderer
 
 PAGE_OF: dict[Kind, str] = {
     "decision": "DECISIONS.md",
@@ -59,7 +59,7 @@ class Entry:
     more_quotes: int
 
 
-def entry(record: Record, others: Mapping[str, Record], page: Page) -> Entry:
+def entry(record: Record, others: Mapping[str, Record], renderer: Renderer) -> Entry:
     heading = shorten(record.statement, _HEADING_WIDTH)
     own = [citation for citation in record.evidence if citation.purpose not in (*_TURNING_POINTS, "implements")]
     turning = [citation for citation in record.evidence if citation.purpose in _TURNING_POINTS]
@@ -73,7 +73,7 @@ def entry(record: Record, others: Mapping[str, Record], page: Page) -> Entry:
         anchor=Markdown(f'<a id="{record.id}"></a>'),
         heading=heading,
         statement=None if told else record.statement,
-        byline=Markdown(" · ".join(_byline(record, others, page))),
+        byline=Markdown(" · ".join(_byline(record, others, renderer))),
         quotes=(*((None, c) for c in _run_together(shown)), *((_TURNING_POINTS[c.purpose], c) for c in turning)),
         more_quotes=len(own) - len(shown),
     )
@@ -100,10 +100,10 @@ def _run_together(citations: Sequence[Citation]) -> list[Citation]:
     return joined
 
 
-def link(record: Record, page: Page, here: str | None = None, width: int = 70) -> Markdown:
+def link(record: Record, renderer: Renderer, here: str | None = None, width: int = 70) -> Markdown:
     target = PAGE_OF[record.kind]
     return Markdown(
-        f"[{inline(shorten(record.statement, width))}]({'' if target == here else page.file(target)}#{record.id})"
+        f"[{inline(shorten(record.statement, width))}]({'' if target == here else renderer.file(target)}#{record.id})"
     )
 
 
@@ -112,7 +112,7 @@ def assumed(record: Record) -> bool:
     return record.kind == "decision" and record.by == "assistant" and not record.reviewed
 
 
-def _byline(record: Record, others: Mapping[str, Record], page: Page) -> list[str]:
+def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) -> list[str]:
     here = PAGE_OF[record.kind]
     parts = [_who(record), day(record.history[0].at if record.history and not record.current else record.as_of)]
     if record.reviewed:
@@ -120,9 +120,9 @@ def _byline(record: Record, others: Mapping[str, Record], page: Page) -> list[st
     if record.status in ("superseded", "closed"):
         ended = f"**{record.status}** {day(record.history[-1].at if record.history else record.as_of)}"
         successor = others.get(record.superseded_by or "")
-        parts.append(f"{ended} by {link(successor, page, here)}" if successor else ended)
+        parts.append(f"{ended} by {link(successor, renderer, here)}" if successor else ended)
     for type, words in _LINKS.items():
-        targets = [link(others[id], page, here) for id in record.linked(type) if id in others]
+        targets = [link(others[id], renderer, here) for id in record.linked(type) if id in others]
         if targets:
             parts.append(f"{words} {', '.join(targets[:_LINKS_OF_A_TYPE])}")
     if commits := record.linked("implemented_by"):

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..knowledge.records import Record
 from .entries import entry
-from .page import Page
+from .page import Renderer
 
 LISTED = 15  # stale docs, and stretches of commits
 _MISSING_SHOWN = 60
@@ -78,11 +78,11 @@ class GapReport:
 
 
 def gaps_page(report: GapReport) -> str:
-    page = Page(report.project)
-    return page.render(
+    renderer = Renderer(report.project)
+    return renderer.render(
         "gaps.md.jinja",
         report=report,
-        entry=lambda record: entry(record, {}, page),
+        entry=lambda record: entry(record, {}, renderer),
         judges=sorted({gap.judge for gap in report.gaps} - {"offline"}),
         shown=_MISSING_SHOWN,
         listed=LISTED,

@@ -11,7 +11,7 @@ from ..text.echo import PAGE_END, PAGE_START, RECORD_ID
 from .entries import entry
 from .gaps import Gap
 from .markdown import Markdown, inline, shorten
-from .page import Page
+from .page import Renderer
 
 IssueKind = Literal["gap", "question", "decision"]
 VETO_HOURS = 48
@@ -54,14 +54,14 @@ class Draft:
 
     def body(self, other_ids: Sequence[str], replaced: Sequence[Record] = ()) -> str:
         """`replaced` are the records that it superseded."""
-        record, page = self.record, Page(self.record.project)
+        record, renderer = self.record, Renderer(self.record.project)
         ids = list(dict.fromkeys([record.id, *other_ids]))[:_IDS_IN_A_MARKER]
-        text = page.render(
+        text = renderer.render(
             "issue.md.jinja",
             marker=Markdown(f"<!-- onrecord issue {self.kind} {' '.join(ids)} -->"),
             kind=self.kind,
             record=record,
-            entry=entry(record, {}, page),
+            entry=entry(record, {}, renderer),
             gap=self.gap,
             options=record.options[:_OPTIONS],
             replaced=replaced,

@@ -1,14 +1,17 @@
-"""The Jinja environment, and the marks by which a page is known as onrecord's and as unedited."""
+"""What a page is, the Jinja environment, and the marks by which a page is known as onrecord's and as unedited."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..knowledge.hashing import digest
+from ..knowledge.records import Record
+from ..knowledge.store.database import Database
 from ..text.echo import PAGE_END, PAGE_START
 from . import citations, markdown
 from .markdown import Markdown
@@ -16,9 +19,11 @@ from .markdown import Markdown
 TEMPLATES = Path(__file__).with_name("templates")
 _MARK = re.compile(rf"{PAGE_START} ([0-9a-f]{{12}})\b.*\n")
 
+Values = dict[str, Any]  # for a template
+
 
 @dataclass(frozen=True)
-class Page:
+class Renderer:
     """Renders one project's pages.
 
     Templates print every value through `markdown.inline` unless it is `Markdown` already. Filters: `code`, `block`,
@@ -36,6 +41,25 @@ class Page:
         text = environment().get_template(template).render(project=self.project, file=self.file, **values)
         body = f"{text.strip()}\n\n{PAGE_END}\n"
         return f"{PAGE_START} {digest(body, length=12)}: generated; correct it with `onrecord review` -->\n{body}"
+
+
+@dataclass(frozen=True)
+class Project:
+    """What a page may load its data from."""
+
+    name: str
+    database: Database
+    records: list[Record]
+    renderer: Renderer
+    pages: dict[str, str] = field(default_factory=dict)  # those rendered so far
+
+
+class Page(NamedTuple):
+    """A line of `project.PAGES`. `load` yields the template's values once for each file, or not at all."""
+
+    name: str  # a `*` in it stands for the value `stem`
+    template: str
+    load: Callable[[Project], Iterable[Values]]
 
 
 def is_ours(text: str) -> bool:

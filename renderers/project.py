@@ -1,24 +1,27 @@
-"""One project's pages as text. Light to import, since the MCP server serves them."""
+"""The table of a project's pages. Light to import, since the MCP server serves them."""
 
 from collections.abc import Mapping
 
-from ..knowledge.store import artefacts
 from ..knowledge.store.database import Database
-from ..knowledge.store.records import load_records
-from .artefacts import artefact_pages
-from .current import current_page
-from .page import Page
-from .records import record_pages
-from .scripts import script_pages
+from ..knowledge.store.records import project_records
+from . import artefacts, current, records, scripts
+from .page import Page, Project, Renderer
+
+PAGES = (
+    *(Page(name, "records.md.jinja", listing.load) for name, listing in records.LISTINGS.items()),
+    Page("LOST-ARTEFACTS.md", "artefacts.md.jinja", artefacts.load),
+    Page("SCRIPTS.md", "scripts.md.jinja", scripts.load_index),
+    Page("scripts/*.md", "script.md.jinja", scripts.load_each),
+    Page("CURRENT.md", current.TEMPLATE, current.load),  # last, since it links to the others
+)
+PAGE_FILES = tuple(page.name for page in PAGES)
 
 
-def render_project(database: Database, project: str, renamed: Mapping[str, str] | None = None) -> dict[str, str]:
-    """File name to Markdown."""
-    page = Page(project, renamed or {})
-    records = load_records(database, "project = ?", [project])
-    pages = (
-        record_pages(records, page) | artefact_pages(database, project, page) | script_pages(database, project, page)
-    )
-    pending = database.value("SELECT count(*) FROM pending WHERE project = ?", [project])
-    listed = [name for name in pages if "/" not in name]
-    return {"CURRENT.md": current_page(records, page, listed, artefacts.lost_count(database, project), pending)} | pages
+def render_project(database: Database, name: str, renamed: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Returns each page's Markdown by its file name, CURRENT.md first."""
+    project = Project(name, database, project_records(database, name), Renderer(name, renamed or {}))
+    for page in PAGES:
+        for values in page.load(project):
+            file = page.name.replace("*", values.get("stem", ""))
+            project.pages[file] = project.renderer.render(page.template, **values)
+    return {"CURRENT.md": project.pages["CURRENT.md"]} | project.pages

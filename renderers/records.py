@@ -8,7 +8,7 @@ from itertools import groupby
 from ..knowledge.records import Kind, Record
 from .entries import PAGE_OF, Entry, assumed, entry, link
 from .markdown import Markdown
-from .page import Page
+from .page import Project, Values
 
 # Past this many entries a section is divided by month, and the page gets a list of contents.
 _LONG = 30
@@ -29,16 +29,40 @@ class Section:
     entries: list[Entry]
 
 
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A long page. Each record of its kinds goes to the first part that holds it."""
+
+    title: str
+    parts: tuple[_Part, ...]
+    always: bool = False  # written even when empty
+
+    def load(self, project: Project) -> Iterator[Values]:
+        others, renderer = {record.id: record for record in project.records}, project.renderer
+        own = newest_first([record for record in project.records if LISTINGS.get(PAGE_OF[record.kind]) is self])
+        if own or self.always:
+            yield {
+                "title": self.title,
+                "extractors": extractors_of(own or project.records),
+                "confirmed": sum(record.reviewed for record in own),
+                "total": len(own),
+                "contents": len(own) > _LONG,
+                "conflicts": [
+                    [link(record, renderer, PAGE_OF[pair[0].kind], 110) for record in pair]
+                    for pair in conflicts(own, others)
+                ],
+                "sections": list(_sections(self.parts, [entry(record, others, renderer) for record in own])),
+            }
+
+
 def _current(kind: Kind) -> Callable[[Record], bool]:
     return lambda record: record.kind == kind and record.current
 
 
 _SUPERSEDED = _Part("Superseded", lambda r: r.status == "superseded", "These no longer hold.")
-# Each page: its title, whether it is written even when empty, and its parts. A record goes to the first that holds it.
-_PAGES: dict[str, tuple[str, bool, tuple[_Part, ...]]] = {
-    "DECISIONS.md": (
+LISTINGS = {
+    "DECISIONS.md": Listing(
         "decisions",
-        True,
         (
             _Part("In force", lambda r: r.current and not assumed(r)),
             _Part(
@@ -50,49 +74,29 @@ _PAGES: dict[str, tuple[str, bool, tuple[_Part, ...]]] = {
             _Part("Rejected", lambda r: r.status == "rejected", "These were turned down."),
             _SUPERSEDED,
         ),
+        always=True,
     ),
-    "REQUIREMENTS.md": (
+    "REQUIREMENTS.md": Listing(
         "requirements",
-        False,
         (_Part("Requirements", _current("requirement")), _Part("Preferences", _current("preference")), _SUPERSEDED),
     ),
-    "OPEN-QUESTIONS.md": (
+    "OPEN-QUESTIONS.md": Listing(
         "open questions",
-        True,
         (
             _Part("Blockers", _current("blocker")),
             _Part("Open questions", _current("open_question")),
             _Part("Promises", _current("promise")),
             _Part("Closed", lambda r: r.status == "closed"),
         ),
+        always=True,
     ),
-    "LEGACY.md": ("hosts, paths and jobs", False, (_Part("Known", _current("legacy_fact")), _SUPERSEDED)),
-    "SOURCES.md": ("data sources", False, (_Part("In use", _current("data_source")), _SUPERSEDED)),
-    "LEARNINGS.md": (
+    "LEGACY.md": Listing("hosts, paths and jobs", (_Part("Known", _current("legacy_fact")), _SUPERSEDED)),
+    "SOURCES.md": Listing("data sources", (_Part("In use", _current("data_source")), _SUPERSEDED)),
+    "LEARNINGS.md": Listing(
         "learnings",
-        False,
         (_Part("Learnings", _current("learning")), _Part("Outcomes", _current("outcome")), _SUPERSEDED),
     ),
 }
-
-
-def record_pages(records: Sequence[Record], page: Page) -> dict[str, str]:
-    others = {record.id: record for record in records}
-    pages = {}
-    for name, (title, always, parts) in _PAGES.items():
-        own = newest_first([record for record in records if PAGE_OF[record.kind] == name])
-        if own or always:
-            pages[name] = page.render(
-                "records.md.jinja",
-                title=title,
-                extractors=extractors_of(own or records),
-                confirmed=sum(record.reviewed for record in own),
-                total=len(own),
-                contents=len(own) > _LONG,
-                conflicts=[(link(a, page, name, 110), link(b, page, name, 110)) for a, b in conflicts(own, others)],
-                sections=list(_sections(parts, [entry(record, others, page) for record in own])),
-            )
-    return pages
 
 
 def newest_first(records: Sequence[Record]) -> list[Record]:

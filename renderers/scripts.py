@@ -2,17 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..knowledge.records import Citation, Record
-from ..knowledge.store.database import Database
-from ..knowledge.store.records import load_records
 from ..knowledge.store.scripts import Script, Step, load_scripts
 from .markdown import Markdown
-from .page import Page
+from .page import Project, Values
 
-NAME = "SCRIPTS.md"
 _TOPICS = {
     "runbook": "Runbooks",
     "deploy": "Deploying and running services",
@@ -40,7 +37,11 @@ class Entry:
     citation: Citation
     script: Script
     repeats: Sequence[Script]  # oldest first, the script itself among them
-    name: str
+
+    @property
+    def stem(self) -> str:
+        words = re.findall(r"[a-z0-9]+", re.sub(r"\[\w+\]", "", self.script.purpose).lower())
+        return f"{'-'.join(words[:6])[:48].strip('-') or 'script'}-{self.script.fold[:6]}"
 
     @property
     def title(self) -> str:
@@ -63,37 +64,30 @@ class Entry:
         return text if len(text) <= _SHOWN_CHARACTERS and text.count("\n") < _SHOWN_LINES else None
 
 
-def script_pages(database: Database, project: str, page: Page) -> dict[str, str]:
-    entries = _entries(database, project)
-    if not entries:
-        return {}
-    sections = [
-        (title, found) for topic, title in _TOPICS.items() if (found := [e for e in entries if e.script.topic == topic])
-    ]
-    pages = {NAME: page.render("scripts.md.jinja", sections=sections, total=len(entries))}
-    for entry in entries:
-        pages[entry.name] = page.render("script.md.jinja", entry=entry, facts=_facts)
-    return pages
+def load_index(project: Project) -> Iterator[Values]:
+    if entries := _entries(project):
+        by_topic = {title: [e for e in entries if e.script.topic == topic] for topic, title in _TOPICS.items()}
+        yield {"sections": [(title, own) for title, own in by_topic.items() if own], "total": len(entries)}
 
 
-def _entries(database: Database, project: str) -> list[Entry]:
-    scripts = load_scripts(database, project)
+def load_each(project: Project) -> Iterator[Values]:
+    return ({"stem": entry.stem, "entry": entry, "facts": _facts} for entry in _entries(project))
+
+
+def _entries(project: Project) -> list[Entry]:
+    scripts = load_scripts(project.database, project.name)
     repeats: dict[str, list[Script]] = defaultdict(list)
     for script in scripts:
         repeats[script.fold].append(script)
     chosen = {script.place: script for script in scripts if script.chosen}
     entries = [
-        Entry(record, citation, script, repeats[script.fold], _file_name(script))
-        for record in load_records(database, "project = ? AND kind = 'script'", [project])
+        Entry(record, citation, script, repeats[script.fold])
+        for record in project.records
+        if record.kind == "script"
         for citation in record.evidence
         if (script := chosen.pop(citation.place, None))
     ]
-    return sorted(entries, key=lambda entry: (-entry.script.worth, entry.name))
-
-
-def _file_name(script: Script) -> str:
-    words = re.findall(r"[a-z0-9]+", re.sub(r"\[\w+\]", "", script.purpose).lower())
-    return f"scripts/{'-'.join(words[:6])[:48].strip('-') or 'script'}-{script.fold[:6]}.md"
+    return sorted(entries, key=lambda entry: (-entry.script.worth, entry.stem))
 
 
 def _facts(script: Script | Step) -> Markdown:

@@ -99,3 +99,8 @@ def export(database: Database, project: str | None = None) -> Iterator[Row]:
     for file in load_files(database, project):
         if file.state:
             yield {field: getattr(file, field) for field in _EXPORTED}
+
+
+def repository_state(database: Database, project: str) -> str | None:
+    """Returns how the last comparison found the project's repository, such as `read` or `none`."""
+    return database.value("SELECT repository FROM artefact_checks WHERE project = ?", [project])

@@ -50,3 +50,13 @@ def load_candidates(database: Database, conversation_ids: Sequence[str]) -> list
         for extractor, candidate in candidates
         if extractor != "offline" or candidate.signal or candidate.evidence[0].place[:2] not in covered
     ]
+
+
+def project_records(database: Database, project: str) -> list[Record]:
+    """Returns a project's records, oldest first."""
+    return load_records(database, "project = ?", [project])
+
+
+def pending_count(database: Database, project: str) -> int:
+    """Returns how many of a project's candidates wait for review."""
+    return database.value("SELECT count(*) FROM pending WHERE project = ?", [project])

@@ -10,12 +10,12 @@ from pydantic import TypeAdapter, ValidationError
 from ...knowledge.files import write_atomically
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
-from ...renderers.entries import PAGE_OF
 from ...renderers.page import is_ours, is_unedited
+from ...renderers.project import PAGE_FILES
 from ..context import Run
 
 # Pages lie directly in a project's folder, or in one of these below it.
-_SUBFOLDERS = ("scripts",)
+_SUBFOLDERS = {name.partition("/")[0] for name in PAGE_FILES if "/" in name}
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def clear(run: Run, folder: Path, keep: Iterable[str] = ()) -> int:
 
 def _pages_in(folder: Path) -> Iterator[tuple[Path, str]]:
     # A copy that the user made of a page, under a name of their own, is theirs.
-    ours = {name.removesuffix(".md") for name in (*PAGE_OF.values(), "CURRENT.md", "LOST-ARTEFACTS.md")}
+    ours = {name.removesuffix(".md") for name in PAGE_FILES}
     top = (path for path in folder.glob("*.md") if path.stem.replace(".onrecord", "") in ours)
     for path in sorted((*top, *(path for name in _SUBFOLDERS for path in (folder / name).glob("*.md")))):
         if (text := read_page(path)) is not None:

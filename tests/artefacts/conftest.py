@@ -7,8 +7,7 @@ from onrecord.knowledge.home import Home
 from onrecord.knowledge.store import artefacts
 from onrecord.knowledge.store.snapshot import open_snapshot
 from onrecord.pipelines.extract.artefacts import compare_artefacts
-from onrecord.renderers.artefacts import artefact_pages
-from onrecord.renderers.page import Page
+from onrecord.renderers.project import render_project
 
 
 class Project:
@@ -49,7 +48,7 @@ class Project:
     @property
     def page(self):
         with open_snapshot(self.home) as snapshot:
-            return artefact_pages(snapshot, "shop", Page("shop")).get("LOST-ARTEFACTS.md")
+            return render_project(snapshot, "shop").get("LOST-ARTEFACTS.md")
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from support import commit, contents, conversation, git
 
 from onrecord.knowledge.conversation import Artefact
 from onrecord.pipelines.extract.artefacts import compare_artefacts
-from onrecord.renderers.page import Page
+from onrecord.renderers.page import Renderer
 
 
 def test_each_state(shop, text):
@@ -172,7 +172,7 @@ def test_a_repository_without_commits_has_a_working_tree(shop, text):
 def test_own_pages_are_neither_a_change_nor_a_copy(shop, text):
     shop.with_repository()
     shop.chat({"notes.md": text("notes")})
-    mark = Page("shop").render("scripts.md.jinja", sections=[], total=0).partition("\n")[0]
+    mark = Renderer("shop").render("scripts.md.jinja", sections=[], total=0).partition("\n")[0]
     (shop.repo / "notes.md").write_text(f"{mark}\n{text('notes')}", encoding="utf-8")
     assert not +shop.run().counts
     commit(shop.repo, "Add the pages")

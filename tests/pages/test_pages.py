@@ -7,12 +7,13 @@ from support import contents, conversation, onrecord, write_export
 
 from onrecord.extractors.citing import cite
 from onrecord.knowledge.records import STATUSES, Record
+from onrecord.knowledge.store.records import record_rows
 from onrecord.knowledge.store.snapshot import publish
 from onrecord.knowledge.store.working import open_store
 from onrecord.models.embeddings.static import _model
-from onrecord.renderers.current import TOKEN_BUDGET, current_page
-from onrecord.renderers.page import Page
-from onrecord.renderers.records import record_pages
+from onrecord.renderers.current import TOKEN_BUDGET
+from onrecord.renderers.entries import PAGE_OF
+from onrecord.renderers.project import PAGE_FILES, render_project
 from onrecord.text.passages import split
 
 DECISIONS = Path("pages/shop/DECISIONS.md")
@@ -115,20 +116,31 @@ def test_verify_names_a_record_whose_quote_is_not_stored(home):
     assert f"record {record['id']}: its quote is not in turn 0" in onrecord("verify", expect=1).out
 
 
+def rendered(home, records):
+    with open_store(home) as store:
+        store.load("records", record_rows(records))
+        return render_project(store, "shop")
+
+
+def test_every_kind_of_record_has_a_page_in_the_table(home):
+    assert set(PAGE_OF.values()) <= set(PAGE_FILES)
+    assert list(rendered(home, [])) == ["CURRENT.md", "DECISIONS.md", "OPEN-QUESTIONS.md"]
+
+
 @pytest.mark.parametrize(
     "words",
     ["Keep each order's `line_items` in one JSONB column, " * 5, "ऑर्डर एक तालिका में रखें " * 9, "订单存在一张表里" * 30],
 )
-def test_current_fits_its_budget_at_any_size(words):
-    text = current_page(list(many(600, words)), Page("shop"), ["DECISIONS.md"], lost=3, pending=9)
+def test_current_fits_its_budget_at_any_size(home, words):
+    text = rendered(home, many(600, words))["CURRENT.md"]
     tokenizer, _ = _model()
     assert TOKEN_BUDGET / 3 < len(tokenizer.encode(text).ids) <= TOKEN_BUDGET
     assert "more in [DECISIONS.md]" in text
 
 
-def test_a_long_page_has_contents_and_puts_history_last():
+def test_a_long_page_has_contents_and_puts_history_last(home):
     records = list(many(500, "Keep orders in one table"))
-    text = record_pages(records, Page("shop"))["DECISIONS.md"]
+    text = rendered(home, records)["DECISIONS.md"]
     headings = re.findall(r"(?m)^## (.*)", text)
     assert (headings[0], headings[-1]) == ("In force: November 2026", "Superseded")
     assert text.count("\n### ") == sum(record.kind == "decision" for record in records)

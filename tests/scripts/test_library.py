@@ -9,8 +9,8 @@ from onrecord.knowledge.store.records import load_records
 from onrecord.knowledge.store.snapshot import open_snapshot
 from onrecord.pipelines.consolidate.records import consolidate
 from onrecord.pipelines.extract.scripts import extract_scripts
-from onrecord.renderers.page import Page, is_ours
-from onrecord.renderers.scripts import script_pages
+from onrecord.renderers.page import is_ours
+from onrecord.renderers.project import render_project
 
 STEPS = [extract_scripts, consolidate]
 
@@ -31,7 +31,8 @@ def found(chat):
 
 def library(home, project="shop"):
     with open_snapshot(home) as snapshot:
-        return load_records(snapshot, "project = ?", [project]), script_pages(snapshot, project, Page(project))
+        pages = {name: text for name, text in render_project(snapshot, project).items() if "scripts" in name.lower()}
+        return load_records(snapshot, "project = ?", [project]), pages
 
 
 def test_routine_commands_are_left_out():
