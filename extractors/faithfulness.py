@@ -8,18 +8,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..knowledge.records import Candidate
+from ..text.wordlists import NUMBERS
 from .consolidation.words import all_terms, plain, share, stem, stems, terms
 
 _LEAST_SHARED = 0.2
 _NEGATION = "a negation other than that of its quotes"
 
-_COUNTING = """
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
-"""
-_SPELLED = dict(zip(_COUNTING.split(), map(str, [*range(20), *range(20, 101, 10)]), strict=True))
 _FIGURE = r"\d+(?:[.:]\d+)*"
-_NUMBER = re.compile(rf"(?<![\w.:])({_FIGURE}|(?:{'|'.join(_SPELLED)})\b)[ -]?([a-z%]*)")
+_NUMBER = re.compile(rf"(?<![\w.:])({_FIGURE}|(?:{'|'.join(NUMBERS)})\b)[ -]?([a-z%]*)")
 _TICKET = re.compile(r"(?:#|\b[A-Z]{2,}-)\d+\b")  # a name, though it is made of digits
 _LIST_MARKER = re.compile(r"^\W*\d{1,2}[.)]\W* ")
 _MULTIPLES = {"k": 10**3, "thousand": 10**3, "lakh": 10**5, "m": 10**6, "million": 10**6}
@@ -102,10 +98,10 @@ def _changes_a_number(text: str, quotes: Sequence[str]) -> bool:
 def _numbers(text: str) -> Iterator[tuple[str, str, bool]]:
     """Each number's value, the word after it, and whether it was spelled out."""
     for number, word in _NUMBER.findall(text):
-        value = _SPELLED.get(number) or _value(number)
+        value = str(NUMBERS[number]) if number in NUMBERS else _value(number)
         if word in _MULTIPLES and value.replace(".", "", 1).isdecimal():
             value = str(round(float(value) * _MULTIPLES[word]))
-        yield value, stem(word), number in _SPELLED
+        yield value, stem(word), number in NUMBERS
 
 
 def _value(figure: str) -> str:

@@ -26,6 +26,12 @@ FRAMING = _words("""
     versus vs want way whether while yet
 """)
 
+_NUMBERS = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
+"""
+NUMBERS = dict(zip(_NUMBERS.split(), [*range(20), *range(20, 101, 10)], strict=True))
+
 # The stemmer only strips endings, and a question ("did we choose") has another form than its answer ("we chose").
 VERB_FORMS = {
     form: forms[0]

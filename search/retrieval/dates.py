@@ -9,21 +9,13 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from ...text.dates import DAY, MONTH, WEEKDAYS, YEAR, month_number
+from ...text.wordlists import NUMBERS
+
 Days = tuple[date, date]  # first and last
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_COUNTS = {"a": 1, "few": 3, "couple of": 2} | {
-    word: n for n, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
-}
+_COUNTS = {"a": 1, "few": 3, "couple of": 2} | {word: n for word, n in NUMBERS.items() if 1 <= n <= 10}
 _LENGTHS = {"day": 1, "week": 7, "month": 30, "year": 365}
-
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
 _COUNT = rf"(?:a )??(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
 _LEAD = r"as (?:of|at)|since|after|before|until|on|in|during|from|over"
@@ -72,7 +64,7 @@ def _calendar(found: re.Match[str], context: _Context) -> Days:
     name, day = parts.get("month"), int(parts.get("day") or 0)
     if not name:
         return date(int(parts["year"]), 1, 1), date(int(parts["year"]), 12, 31)
-    month = int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
+    month = month_number(name)
     # Half a year of grace, so that a date shortly after the last chat is not taken for the year before.
     limit = min(context.today, context.newest + timedelta(183))
     year = int(parts.get("year") or limit.year - ((month, day) > (limit.month, limit.day)))
@@ -108,8 +100,8 @@ def _ago(found: re.Match[str], context: _Context) -> Days:
 
 def _named_day(found: re.Match[str], context: _Context) -> Days:
     name = found["name"].lower()
-    if name in _WEEKDAYS:
-        back = (context.today.weekday() - _WEEKDAYS.index(name) - 1) % 7 + 1
+    if name in WEEKDAYS:
+        back = (context.today.weekday() - WEEKDAYS.index(name) - 1) % 7 + 1
     else:
         back = int(name == "yesterday")
     day = context.today - timedelta(back)
@@ -123,17 +115,17 @@ def _phrase(body: str, *, needs_lead: bool = False) -> re.Pattern[str]:
 
 
 _PHRASES: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], _Context], Days]], ...] = (
-    (_phrase(rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?"), _calendar),
-    (_phrase(rf"{_MONTH} {_DAY}(?:,? {_YEAR})?"), _calendar),
-    (_phrase(rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR}|(?<!may)|(?<=(?-i:M)ay))"), _calendar),
-    (_phrase(rf"{_MONTH},? (?:of )?{_YEAR}"), _calendar),
-    (_phrase(_MONTH, needs_lead=True), _calendar),
-    (_phrase(_YEAR, needs_lead=True), _calendar),
+    (_phrase(rf"{YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?"), _calendar),
+    (_phrase(rf"{MONTH} {DAY}(?:,? {YEAR})?"), _calendar),
+    (_phrase(rf"{DAY} (?:of )?{MONTH}(?:,? {YEAR}|(?<!may)|(?<=(?-i:M)ay))"), _calendar),
+    (_phrase(rf"{MONTH},? (?:of )?{YEAR}"), _calendar),
+    (_phrase(MONTH, needs_lead=True), _calendar),
+    (_phrase(YEAR, needs_lead=True), _calendar),
     (_phrase(rf"(?:past|last(?= {_COUNT.replace('?P<count>', '?:')} )) (?:{_COUNT} )?{_UNIT}"),
      lambda found, context: (context.today - _amount(found), context.today)),
     (_phrase(rf"{_COUNT} {_UNIT} ago"), _ago),
     (_phrase(r"(?P<which>this|last|previous) (?P<unit>week|month|year)"), _period),
     (_phrase(r"(?P<name>today|yesterday)(?:'s)?"), _named_day),
-    (_phrase(rf"last (?P<name>{'|'.join(_WEEKDAYS)})"), _named_day),
-    (_phrase(rf"(?P<name>{'|'.join(_WEEKDAYS)})", needs_lead=True), _named_day),
+    (_phrase(rf"last (?P<name>{'|'.join(WEEKDAYS)})"), _named_day),
+    (_phrase(rf"(?P<name>{'|'.join(WEEKDAYS)})", needs_lead=True), _named_day),
 )  # fmt: skip

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ...knowledge.hashing import digest, stand_in
+from ...text.dates import DAY, MONTH, YEAR, month_number
 from ...text.times import iso
 
 _HEADING = re.compile(r" {0,3}(#{1,6}|={1,6})[ \t]+(\S.*)")
@@ -20,23 +21,19 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\W*((?:[A-Za-z]{1,4}[- ]?)?\d{1,4}(?:\.\d{1,2}){0,2})\b")
-# English whatever the locale is.
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTH = rf"(?P<month>{_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_YEAR, _DAY = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _DATES = [
     re.compile(rf"(?<![\dA-Za-z]){pattern}(?!\d)", re.IGNORECASE)
     for pattern in (
-        rf"{_YEAR}[-/._](?P<month>\d\d?)[-/._](?P<day>\d\d?)",
-        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
-        rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
-        rf"{_MONTH} {_DAY},? {_YEAR}",
+        rf"{YEAR}[-/._](?P<month>\d\d?)[-/._](?P<day>\d\d?)",
+        rf"{YEAR}(?P<month>\d\d)(?P<day>\d\d)",
+        rf"{DAY}[ -]{MONTH},?[ -]{YEAR}",
+        rf"{MONTH} {DAY},? {YEAR}",
         # 03/04/2026 could be either, so only a day past the twelfth is read.
-        rf"(?P<day>1[3-9]|[23]\d)[-/.](?P<month>\d\d?)[-/.]{_YEAR}",
-        rf"(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
+        rf"(?P<day>1[3-9]|[23]\d)[-/.](?P<month>\d\d?)[-/.]{YEAR}",
+        rf"(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/{YEAR}",
     )
 ]
-_OPENING = re.compile(rf"In {_MONTH},? {_YEAR}\b", re.IGNORECASE)
+_OPENING = re.compile(rf"In {MONTH},? {YEAR}\b", re.IGNORECASE)
 _DATE_LINE = re.compile(
     r"^[^\w\n]{0,8}_{0,2}(?:decision )?(?:date|dated|decided|accepted|created|raised|asked|opened|as of"
     r"|(?P<update>(?:last[ _-])?updated))(?: on)?(?:\W|_){1,12}(?P<date>\w[^\n]{5,24})",
@@ -144,6 +141,5 @@ def _headings(text: str) -> Iterator[tuple[int, int, str]]:
 def _dates(text: str) -> Iterator[tuple[int, str]]:
     for pattern in _DATES:
         for found in pattern.finditer(text):
-            month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"].lower()) // 4 + 1
-            if date := iso(f"{found['year']}-{month:02}-{int(found['day']):02}"):
+            if date := iso(f"{found['year']}-{month_number(found['month']):02}-{int(found['day']):02}"):
                 yield found.start(), date

@@ -4,23 +4,9 @@ import re
 import unicodedata
 from datetime import datetime, timedelta
 
+from ...text.dates import month_number
 from ...text.times import iso
 
-# The beginnings of month names in English, German, French, Spanish, Portuguese, Italian and Dutch.
-_MONTHS = (
-    "jan ene gen",
-    "feb fev",
-    "mar mrz maa mrt",
-    "apr avr abr",
-    "may mai mag mei",
-    "jun juin giu",
-    "jul juil lug",
-    "aug aou ago",
-    "sep set",
-    "oct okt out ott",
-    "nov",
-    "dec dez dic",
-)
 _ZONES = {
     -10: "HST",
     -8: "PST",
@@ -70,7 +56,7 @@ def parse(text: str) -> str | None:
 def _date(text: str, *, american: bool) -> tuple[int, int, int] | None:
     numbers = [int(number) for number in re.findall(r"\d{1,4}", text)]
     words = re.findall("[a-z]{3,}", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
-    months = [n for word in words for n, names in enumerate(_MONTHS, 1) if word.startswith(tuple(names.split()))]
+    months = list(filter(None, map(month_number, words)))
     if months and len(numbers) == 2:
         return max(numbers), months[-1], min(numbers)
     if len(numbers) != 3:

@@ -2,6 +2,8 @@
 
 import re
 
+from ...text.dates import MONTHS, SHORT_MONTHS
+
 _TOOLS = """
 ai aider aistudio anthropic bard chatgpt claude claudeai claudecode cli cline code codex copilot cursor deepseek gemini
 gh git github gitlab google gpt grok openai perplexity slack specstory studio vs vscode windsurf
@@ -13,11 +15,10 @@ from general histories history home html import imports inbox input inputs issue
 markdown md misc miscellaneous mixed my new no none of office old other others part pasted personal plain primary
 private projects prs pulls random raw second secondary session sessions storage subagents takeout temp text third tmp
 transcript transcripts txt unassigned uncategorised uncategorized unfiled unsorted user users v work workspace zip zst
-jan january feb february mar march apr april may jun june jul july aug august sep sept september oct october nov
-november dec december q t z
+q t z
 """
 _TOOL_WORDS = frozenset(_TOOLS.split())
-_WORDS = _TOOL_WORDS | frozenset(_CONTAINERS.split())
+_WORDS = _TOOL_WORDS | {*_CONTAINERS.split(), *MONTHS, *SHORT_MONTHS}
 # These name no project in `gemini-cli` or `agent-logs`, but may well do so by themselves.
 _HARMLESS = frozenset({"agent", "ai", "cli", "llm", "office", "storage", "studio"})
 _EXPORTED = frozenset({"export", "exports", "takeout", "account", "backup", "dump"})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ....knowledge.records import Kind
+from ....text.dates import SHORT_MONTHS, WEEKDAYS
 from ...entities import entities_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
@@ -37,9 +38,9 @@ _FOR_LATER = phrase(
     r"|needs? (?:a|your) (?:decision|call)|(?:a|for) (?:separate|future|later) (?:pr|change|refactor|issue|ticket)"
 )
 _WHEN = (
-    r"(?:by|before|on|this|next|until) (?:the )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|week(?:end)?|month"
+    rf"(?:by|before|on|this|next|until) (?:the )?(?:{'|'.join(WEEKDAYS)}|week(?:end)?|month"
     r"|sprint|quarter|eod|end of \w+|release|launch|evening|afternoon|morning|session|\d+(?:st|nd|rd|th|[ap]m)"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+)|tomorrow|tonight|later(?: today)?"
+    rf"|(?:{'|'.join(SHORT_MONTHS)})\w* \d+)|tomorrow|tonight|later(?: today)?"
     r"|after (?:the )?(?:release|launch|lunch)|in (?:a follow-?up|the morning|a separate pr)"
 )
 _PROMISE = phrase(

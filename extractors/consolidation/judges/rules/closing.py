@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from .....text.dates import MONTHS, WEEKDAYS
 from ...mentions import Mention
 from ...pairs import Judgement, doubt
 from ...words import LIGHT, NOTHING, Terms, all_terms, numbers, plain, qualifiers, share, stem, stems, terms
 from .rivals import OPTIONS, asked_for, families, labels
 
-_WHEN = """
-    monday tuesday wednesday thursday friday saturday sunday tomorrow tonight yesterday morning afternoon evening night
-    weekend week month year day next last soon later end eod asap sprint january february march april june july august
-    september october november december
-"""
-_TIME = stems(_WHEN)
+_TIME = stems(f"""
+    tomorrow tonight yesterday morning afternoon evening night weekend week month year day next last soon later end eod
+    asap sprint {" ".join((*WEEKDAYS, *MONTHS))}
+""")
 _WAITING = stems("""
     open unresolved undecided tbd todo park parked defer unknown unsure unclear idea know ask figure yet until block
     blocker blocked wait stuck pending promise user assistant owe long many much often best better remind follow
