@@ -14,7 +14,7 @@ import re2
 
 from ..knowledge.hashing import keyed
 from ..knowledge.settings.redaction import RedactionSettings
-from . import names, rules
+from . import names, presidio, rules
 from .forgotten import Forgotten
 from .rules.tables import answered
 from .rules.words import STOCK, ordinary
@@ -39,6 +39,7 @@ class Masker:
         self.key = key
         self.forgotten = forgotten
         self.model = settings.names_model if settings.names else None
+        self.recognizers = settings.recognizers
         self.allowed = re.compile("|".join(map(_wildcard, settings.allow)) or "(?!)", re.IGNORECASE)
         self.patterns: list[tuple[str, Any]] = [
             (name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()
@@ -100,9 +101,11 @@ class Masker:
         return self._tagged(text, spans)
 
     def _spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
-        yield from (span for span in rules.find(view, deadline) if not self._allows(text, span))
-        if self.model:
-            yield from (span for span in names.find(self.model, text) if not self._allows(text, span))
+        spans = [*rules.find(view, deadline), *(names.find(self.model, text) if self.model else ())]
+        for offset, part in _parts(view) if self.recognizers else ():
+            found = (span for name in self.recognizers for span in presidio.find(name, part, deadline))
+            spans += (Span(offset + span.start, offset + span.end, span.kind) for span in found)
+        yield from (span for span in spans if not self._allows(text, span))
         yield from self._own_spans(text)
 
     def _id_spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
@@ -121,14 +124,12 @@ class Masker:
             start, end = match.span()
             if _is_word(text, start, end):
                 yield Span(start, end, "PRIVATE")
-        offset = 0
-        for part in text.split(_BETWEEN) if self.patterns else ():  # one by one, so that ^ and $ mean what they say
+        for offset, part in _parts(text) if self.patterns else ():
             for kind, pattern in self.patterns:
                 for match in pattern.finditer(part):
                     start, end = match.span(min(1, pattern.groups))
                     if end > start and not self.allowed.fullmatch(part[start:end]):
                         yield Span(offset + start, offset + end, kind)
-            offset += len(part) + len(_BETWEEN)
 
     def _allows(self, text: str, span: Span) -> bool:
         return bool(self.allowed.fullmatch(text, span.start, span.end))
@@ -175,6 +176,12 @@ def _scan(texts: Iterable[str], spans_in: Callable[[str, str], Iterable[Span]]) 
             text, start = batch[place], starts[place]
             found[text].append(span._replace(start=span.start - start, end=min(span.end - start, len(text))))
     return found
+
+
+def _parts(joined: str) -> Iterator[tuple[int, str]]:
+    """Each text of a batch after its offset, for patterns whose ^ and $ must mean what they say."""
+    parts = joined.split(_BETWEEN)
+    return zip(accumulate((len(part) + len(_BETWEEN) for part in parts), initial=0), parts, strict=False)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -36,11 +36,15 @@ class Redactor:
         return keyed(self.key, RULES_VERSION, self.settings.model_dump_json(), self.forgotten.values, length=16)
 
     def check(self) -> None:
-        """Stops a run at its start if the settings ask for a model that is not installed."""
+        """Stops a run at its start if the settings ask for a model or a recognizer that is not there."""
         if self.settings.names:
             from .names import require
 
             require(self.settings.names_model)
+        for name in self.settings.recognizers:
+            from .presidio import searches
+
+            searches(name)
 
     def text(self, text: str) -> str:
         return self.texts([text])[0]

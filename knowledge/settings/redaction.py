@@ -16,6 +16,9 @@ class RedactionSettings(Section):
     patterns: dict[str, str] = Field(default_factory=dict)  # a tag's name, and the RE2 pattern of what it masks
     names: bool = False  # mask people's names, with the spaCy pipeline below
     names_model: str = "en_core_web_sm"  # an installed pipeline, or the folder of one
+    # Further recognizers of Presidio's. The dump is hashed, so naming none must not show in it: homes that predate
+    # this setting would be redacted and read again.
+    recognizers: tuple[str, ...] = Field(default=(), exclude_if=lambda names: not names)
 
     @field_validator("patterns")
     @classmethod

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ..presidio import is_phone, valid
 from ..spans import Rule, Span, before, stands_alone
-from .recognizers import is_phone, valid
 
 # Each kind's labels, and the fewest and most digits that it has.
 _LABELLED = {

@@ -3,14 +3,16 @@
 import os
 import re
 import subprocess
+import time
 
 import pytest
+from redaction_samples import HARMLESS, PRIVATE, plant, rng
 from support import COMMAND, conversation, onrecord
 
 from onrecord.knowledge.errors import OnrecordError
 from onrecord.knowledge.home import Home
-from onrecord.redaction import redactor_for
-from onrecord.redaction.view import decoded
+from onrecord.redaction import presidio, redactor_for
+from onrecord.redaction.view import decoded, view_of
 
 
 def configured(home, text):
@@ -51,6 +53,44 @@ def test_a_bad_pattern_is_one_clear_error(home, pattern):
 
 def test_settings_change_the_fingerprint(home):
     assert configured(home, "").fingerprint != configured(home, 'deny = ["heron"]').fingerprint
+
+
+def test_settings_that_name_no_recognizer_hash_as_they_did_before_there_were_any(home):
+    released = '{"deny":[],"allow":[],"patterns":{},"names":false,"names_model":"en_core_web_sm"}'
+    assert configured(home, "recognizers = []").settings.model_dump_json() == released
+    assert configured(home, "").fingerprint != configured(home, 'recognizers = ["UkNinoRecognizer"]').fingerprint
+
+
+def test_named_recognizers_mask_what_passes_their_checks(home):
+    redactor = configured(home, 'recognizers = ["UsSsnRecognizer", "UkNinoRecognizer"]\nallow = ["AB 12 34 56 A"]')
+    clean = redactor.texts(["é 536 90 4399, not 000 90 4399", "JG 10 37 59 A or AB 12 34 56 A", "x\\n536.90.4399"])
+    assert list(map(kinds, clean)) == ["é [US_SSN], not 000 90 4399", "[UK_NINO] or AB 12 34 56 A", "x\\n[US_SSN]"]
+    assert redactor.texts(clean) == clean
+
+
+def test_the_gates_lose_nothing_that_presidio_finds():
+    from presidio_analyzer import PatternRecognizer, predefined_recognizers
+
+    rng.seed(2)
+    text = view_of("\n".join([*HARMLESS, *(plant(template, make()) for template, make in PRIVATE[::5])]))
+    total = 0
+    for name, kind in vars(predefined_recognizers).items():
+        if isinstance(kind, type) and issubclass(kind, PatternRecognizer) and name != "IbanRecognizer":
+            theirs = {(found.start, found.end) for found in kind().analyze(text, [])}
+            assert theirs <= {span[:2] for span in presidio.find(name, text, time.thread_time() + 60)}, name
+            total += len(theirs)
+    assert total > 100
+
+
+def test_a_recognizer_that_runs_out_of_time_fails_closed():
+    with pytest.raises(TimeoutError):
+        list(presidio.find("UrlRecognizer", "a.b-" * 5000 + " example.org", deadline=0))
+
+
+@pytest.mark.parametrize("name", ["UsSSN", "AzureAILanguageRecognizer", "__doc__"])
+def test_a_wrong_recognizer_stops_the_run(home, tmp_path, name):
+    configured(home, f'recognizers = ["{name}"]')
+    assert f"[redaction] names {name}," in onrecord("run", tmp_path, expect=1).err
 
 
 def test_a_missing_names_model_stops_the_run(home, tmp_path):
