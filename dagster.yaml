@@ -1,4 +1,4 @@
-# `onrecord ui` copies this file to dagster/ in the home, once. See docs/nightly.md.
+# `onrecord ui` copies this file to dagster/ in the home, once. See docs/operations.md.
 telemetry:
   enabled: false
 

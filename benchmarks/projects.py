@@ -3,7 +3,7 @@
 python benchmarks/projects.py assign DATA [SEED]
 python benchmarks/projects.py git [COMMITS]
 
-docs/projects.md says what the folder DATA holds.
+docs/measurements.md says what the folder DATA holds.
 """
 
 import csv

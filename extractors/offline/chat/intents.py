@@ -25,7 +25,7 @@ SETTLING: tuple[Kind, ...] = ("decision", "requirement", "preference")
 KINDS: tuple[Kind, ...] = (
     *SETTLING, "open_question", "promise", "blocker", "legacy_fact", "data_source", "learning", "outcome",
 )  # fmt: skip
-# Measured with each writer's sentences held out in turn; docs/extraction.md has the figures.
+# Measured with each writer's sentences held out in turn; docs/measurements.md has the figures.
 SURE_INTENT = 0.7
 # Long prompts are specifications and pasted text, which the model has not been taught.
 _LONGEST_PROMPT = 12
