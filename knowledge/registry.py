@@ -16,7 +16,7 @@ _READERS: dict[str, str] = {}
 
 _PROVIDERS: dict[str, str] = {}
 
-_TRACKERS: dict[str, str] = {}
+_TRACKERS = {"folder": "trackers.folder:Folder", "github": "trackers.github:GitHub", "gitlab": "trackers.gitlab:GitLab"}
 
 _EXTRACTORS = {"offline": "extractors.offline:OfflineExtractor"}
 

@@ -1,4 +1,8 @@
-"""Where issues are filed: GitHub, GitLab or a folder of Markdown files, behind one small interface."""
+"""Where issues are filed: GitHub, GitLab, a folder of Markdown files or a plug-in, behind one small interface.
+
+What is registered under `onrecord.trackers` has `open(settings)`, which takes a `Destination` and returns a `Tracker`.
+It may have a `Settings` model too, for its table `[issues.NAME]`, which `settings.table(NAME)` returns.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +13,10 @@ from ..knowledge.errors import OnrecordError
 
 class TrackerError(OnrecordError):
     """The tracker cannot be used now, and the request changed nothing. It never quotes the server."""
+
+
+class NoTokenError(TrackerError):
+    """It cannot be opened without a token. A dry run goes on without reading it."""
 
 
 class RefusedError(TrackerError):

@@ -1,18 +1,21 @@
 """A JSON API over HTTP. The token goes to the configured origin only, and a POST is never sent twice on a doubt."""
 
-import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from email.utils import parsedate_to_datetime
+from itertools import count
 from time import sleep, time
 from typing import Any
 
-import httpx
+import httpx2
 
 from .. import __version__
-from . import NoAnswerError, RefusedError, TrackerError
+from ..knowledge.settings.issues import Destination
+from ..models.http import THIS_MACHINE, key_in, retry_after
+from ..models.retries import TransientError, retrying
+from . import NoAnswerError, NoTokenError, RefusedError, TrackerError
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_NAME = r"[A-Za-z0-9_-]*\.?[A-Za-z0-9_-][A-Za-z0-9_.-]*"
 _ATTEMPTS, _REDIRECTS = 4, 3
 _LONGEST_WAIT = 130  # seconds; a longer one ends the sync
 _MOST_PAGES = 1000
@@ -24,13 +27,22 @@ _ADVICE = {
 }
 
 
-class NoTokenError(TrackerError):
-    pass
+def repository_at(url: str, settings: Destination, *, nested: bool) -> str:
+    """Returns the repository that the settings name, or else the project's remote. `nested` allows subgroups."""
+    repository = settings.repository
+    if not repository:
+        host, repository = settings.remote or ("", "")
+        # The same name on another host may be a stranger's.
+        if host != api_address(url).host.removeprefix("api."):
+            raise TrackerError("It has no remote on the tracker's host. Set `repository` under [issues.projects.NAME].")
+    if not re.fullmatch(rf"{_NAME}(?:/{_NAME}){'*' if nested else ''}", repository):
+        raise TrackerError("`repository` under [issues] must be of the form owner/name.")
+    return repository
 
 
-def token_from(variables: Sequence[str]) -> str:
-    token = next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
-    if token is None:
+def token_for(settings: Destination, usual: Sequence[str]) -> str:
+    variables = [settings.token_variable] if settings.token_variable else usual
+    if not (token := key_in(*variables)):
         # A name that is none may be the token itself, pasted into the wrong place.
         named = variables[0] if variables[0].isupper() else "the variable that `token_variable` names"
         raise NoTokenError(f"Set {named} to a token that may read and write issues.")
@@ -39,14 +51,14 @@ def token_from(variables: Sequence[str]) -> str:
     return token
 
 
-def api_address(url: str) -> httpx.URL:
+def api_address(url: str) -> httpx2.URL:
     try:
-        address = httpx.URL(url.rstrip("/") + "/")
-    except httpx.InvalidURL:
-        address = httpx.URL()
+        address = httpx2.URL(url.rstrip("/") + "/")
+    except httpx2.InvalidURL:
+        address = httpx2.URL()
     if not address.host or address.userinfo or address.query or address.scheme not in ("http", "https"):
         raise TrackerError("`api_url` under [issues] must be an address such as https://HOST/api/v4, with no password.")
-    if address.scheme == "http" and address.host not in _THIS_MACHINE:
+    if address.scheme == "http" and address.host not in THIS_MACHINE:
         raise TrackerError("`api_url` under [issues] must start with https://, or the token would travel in the clear.")
     return address
 
@@ -63,7 +75,7 @@ def understood(service: str, failure: type[TrackerError] = TrackerError) -> Iter
 class Api:
     def __init__(self, service: str, url: str, token: str, headers: Mapping[str, str] | None = None) -> None:
         self.service, self.base = service, api_address(url)
-        self.client = httpx.Client(
+        self.client = httpx2.Client(
             headers={"Authorization": f"Bearer {token}", "User-Agent": f"onrecord/{__version__}", **(headers or {})},
             timeout=30,
             follow_redirects=False,
@@ -93,26 +105,26 @@ class Api:
                 return
         raise TrackerError(f"{self.service}'s list does not end, so what is filed there cannot be known.")
 
-    def _send(self, method: str, url: httpx.URL, body: Mapping[str, object] | None = None) -> httpx.Response:
-        cause = ""
-        for attempt in range(_ATTEMPTS):
-            pause: float = 2**attempt
-            try:
-                response = self._follow(method, url, body)
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
-                cause = "no connection"
-            except httpx.HTTPError as error:
-                cause = type(error).__name__
-                self._doubt(method, cause)
-            else:
-                if response.is_success:
-                    return response
-                cause, pause = f"HTTP {response.status_code}", self._pause_after(method, response, attempt)
-            if attempt + 1 < _ATTEMPTS:
-                sleep(pause)
-        raise TrackerError(f"{self.service} did not answer in {_ATTEMPTS} attempts ({cause}). Try again later.")
+    def _send(self, method: str, url: httpx2.URL, body: Mapping[str, object] | None = None) -> httpx2.Response:
+        tries = count()
+        try:
+            return retrying(_ATTEMPTS, 1, sleep)(lambda: self._attempt(method, url, body, next(tries)))
+        except TransientError as error:
+            message = f"{self.service} did not answer in {_ATTEMPTS} attempts ({error}). Try again later."
+            raise TrackerError(message) from None
 
-    def _follow(self, method: str, url: httpx.URL, body: Mapping[str, object] | None) -> httpx.Response:
+    def _attempt(self, method: str, url: httpx2.URL, body: Mapping[str, object] | None, tried: int) -> httpx2.Response:
+        try:
+            response = self._follow(method, url, body)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
+            raise TransientError("no connection") from None
+        except httpx2.HTTPError as error:
+            raise self._doubt(method, type(error).__name__) from None
+        if not response.is_success:
+            raise self._failure(method, response, tried)
+        return response
+
+    def _follow(self, method: str, url: httpx2.URL, body: Mapping[str, object] | None) -> httpx2.Response:
         response = self.client.request(method, url, json=body)
         for _ in range(_REDIRECTS):
             if not response.has_redirect_location or (method == "POST" and response.status_code not in (307, 308)):
@@ -120,49 +132,48 @@ class Api:
             response = self.client.request(method, self._own(response.url, response.headers["location"]), json=body)
         return response
 
-    def _pause_after(self, method: str, response: httpx.Response, attempt: int) -> float:
-        """How long to wait before another attempt. Raises if there is to be none."""
+    def _failure(self, method: str, response: httpx2.Response, tried: int) -> Exception:
         status = response.status_code
-        if (pause := _limited_for(response, attempt)) is not None:
+        if (pause := _limited_for(response, tried)) is not None:
             if pause > _LONGEST_WAIT:
-                raise TrackerError(f"{self.service}'s rate limit is used up. Try again in {pause / 60:.0f} minutes.")
-            return pause
+                return TrackerError(f"{self.service}'s rate limit is used up. Try again in {pause / 60:.0f} minutes.")
+            return TransientError(f"HTTP {status}", pause)
         if status >= 500 or status == 408:
-            self._doubt(method, f"HTTP {status}")
-            return 2**attempt
+            return self._doubt(method, f"HTTP {status}")
         if method == "POST" and status in (400, 413, 422):
-            raise RefusedError(f"{self.service} refused it (HTTP {status}).")
-        raise TrackerError(f"{self.service} answered HTTP {status}: {_ADVICE.get(status, 'check [issues]')}.")
+            return RefusedError(f"{self.service} refused it (HTTP {status}).")
+        return TrackerError(f"{self.service} answered HTTP {status}: {_ADVICE.get(status, 'check [issues]')}.")
 
-    def _doubt(self, method: str, cause: str) -> None:
+    def _doubt(self, method: str, cause: str) -> Exception:
         if method == "POST":
-            raise NoAnswerError(f"{self.service}'s answer was lost ({cause}).") from None
+            return NoAnswerError(f"{self.service}'s answer was lost ({cause}).")
+        return TransientError(cause)
 
-    def _own(self, here: httpx.URL, link: str) -> httpx.URL:
+    def _own(self, here: httpx2.URL, link: str) -> httpx2.URL:
         try:
             url = here.join(link)
-        except (httpx.InvalidURL, ValueError):
-            url = httpx.URL()
+        except (httpx2.InvalidURL, ValueError):
+            url = httpx2.URL()
         if (url.scheme, url.host, url.port, url.userinfo) != (self.base.scheme, self.base.host, self.base.port, b""):
             raise TrackerError(f"{self.service} points to another host, which is not given the token. Check `api_url`.")
         return url
 
-    def _json(self, response: httpx.Response) -> Any:
+    def _json(self, response: httpx2.Response) -> Any:
         with understood(self.service, NoAnswerError if response.request.method == "POST" else TrackerError):
             return response.json()
 
 
-def _limited_for(response: httpx.Response, attempt: int) -> float | None:
+def _limited_for(response: httpx2.Response, tried: int) -> float | None:
     """Seconds until a rate limit lifts, or None if this is none. GitHub says 403 or 429, GitLab 429."""
     headers = response.headers
     if response.status_code not in (403, 429):
         return None
+    if (asked := retry_after(headers)) is not None:
+        return asked
     try:
-        if after := headers.get("retry-after"):
-            return int(after) if after.isdecimal() else max(parsedate_to_datetime(after).timestamp() - time(), 1)
         for prefix in ("x-ratelimit", "ratelimit"):
             if headers.get(f"{prefix}-remaining") == "0":
                 return max(int(headers[f"{prefix}-reset"]) - time(), 0) + 1
     except (KeyError, ValueError):
         return 60
-    return 60 * 2**attempt if response.status_code == 429 or "rate limit" in response.text.lower() else None
+    return 60 * 2**tried if response.status_code == 429 or "rate limit" in response.text.lower() else None

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from ..knowledge.errors import describe
 from ..knowledge.files import write_atomically
+from ..knowledge.settings.issues import Destination
 from ..text.echo import PAGE_END, PAGE_START
 from ..text.times import iso
 from . import Comment, Issue, TrackerError
@@ -23,6 +25,12 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().resolve()
         self.name = self.address = str(self.path)
+
+    @classmethod
+    def open(cls, settings: Destination) -> Self:
+        if not settings.folder:
+            raise TrackerError("It has no pages yet for its issues to lie among. Give --folder.")
+        return cls(settings.folder)
 
     def public(self) -> bool:
         return False

@@ -1,8 +1,9 @@
 """GitHub's REST API, on github.com or an Enterprise server."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
+from ..knowledge.settings.issues import Destination
 from ..text.times import iso
 from . import Comment, Issue, NoAnswerError, TrackerError
 from . import api as http
@@ -18,6 +19,11 @@ class GitHub:
         self.path = f"repos/{repository}"
         self.name, self.address = f"GitHub {repository}", f"{self.api.base}{self.path}".casefold()
         self._created = False
+
+    @classmethod
+    def open(cls, settings: Destination) -> Self:
+        url = settings.api_url or API
+        return cls(url, http.repository_at(url, settings, nested=False), http.token_for(settings, TOKENS))
 
     def public(self) -> bool:
         with http.understood("GitHub"):

@@ -1,9 +1,10 @@
 """GitLab's REST API, on gitlab.com or a server of one's own."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 from urllib.parse import quote
 
+from ..knowledge.settings.issues import Destination
 from ..text.times import iso
 from . import Comment, Issue, NoAnswerError, TrackerError
 from . import api as http
@@ -17,6 +18,11 @@ class GitLab:
         self.api = http.Api("GitLab", url, token)
         self.path = f"projects/{quote(repository, safe='')}"
         self.name, self.address = f"GitLab {repository}", f"{self.api.base}{self.path}".casefold()
+
+    @classmethod
+    def open(cls, settings: Destination) -> Self:
+        url = settings.api_url or API
+        return cls(url, http.repository_at(url, settings, nested=True), http.token_for(settings, TOKENS))
 
     def public(self) -> bool:
         with http.understood("GitLab"):

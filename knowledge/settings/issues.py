@@ -1,15 +1,18 @@
 """`[issues]` in onrecord.toml, and `[issues.projects.NAME]` for what differs in one project."""
 
-from typing import Literal
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from .plugins import PluginSection, registered
 from .projects import Rules
-from .section import Location, Section
+from .section import Location
 
 
-class TrackerSettings(Section):
-    tracker: Literal["folder", "github", "gitlab"] = "folder"
+class TrackerSettings(PluginSection):
+    group = "trackers"
+
+    tracker: Annotated[str, AfterValidator(lambda name: registered(name, "trackers"))] = "folder"
     folder: Location | None = None  # none: issues/ among the project's pages
     repository: str | None = None  # owner/name; none: the remote of the project's repository
     api_url: str | None = None  # none: that of github.com or gitlab.com
@@ -18,6 +21,12 @@ class TrackerSettings(Section):
     owners: Rules = ()  # the user names whose answers and vetoes count
     labels: Rules = ("onrecord",)
     limit: int = Field(default=5, ge=0)  # new issues for a project in one sync
+
+
+class Destination(TrackerSettings):
+    """What a tracker is opened with: one project's settings, with `folder` filled in if the project has pages."""
+
+    remote: tuple[str, str] | None = None  # the host and path of its repository's remote
 
 
 class IssueSettings(TrackerSettings):

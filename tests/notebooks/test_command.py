@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from support import COMMAND, onrecord
@@ -32,13 +32,13 @@ def serving(tmp_path, *arguments):
     command = [*COMMAND, "notebook", "--no-browser", "--port", "0", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ | folders) as process:
         try:
-            yield process, httpx.URL(process.stdout.readline().strip())
+            yield process, httpx2.URL(process.stdout.readline().strip())
         finally:
             process.kill()
 
 
 def browser():
-    return httpx.Client(follow_redirects=True, trust_env=False, timeout=60)
+    return httpx2.Client(follow_redirects=True, trust_env=False, timeout=60)
 
 
 def test_it_serves_every_notebook_on_loopback_to_whoever_has_the_token(stored, tmp_path):
@@ -59,7 +59,7 @@ def test_it_serves_every_notebook_on_loopback_to_whoever_has_the_token(stored, t
         else:
             process.terminate()
             process.wait()
-        with pytest.raises(httpx.ConnectError):
+        with pytest.raises(httpx2.ConnectError):
             client.get(address)
 
 

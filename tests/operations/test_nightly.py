@@ -7,7 +7,7 @@ from pathlib import Path
 
 import archive
 import dagster as dg
-import httpx
+import httpx2
 import pytest
 from support import COMMAND, commit, contents, onrecord
 
@@ -167,7 +167,7 @@ def test_the_command_serves_the_ui_and_its_daemon_reads_what_is_new(home, config
             deadline, runs = time.monotonic() + 180, []
             while not {"SUCCESS", "FAILURE"} & set(runs) and time.monotonic() < deadline:
                 time.sleep(0.5)
-                answer = httpx.post(f"http://127.0.0.1:{port}/graphql", json=query, timeout=60, trust_env=False).json()
+                answer = httpx2.post(f"http://127.0.0.1:{port}/graphql", json=query, timeout=60, trust_env=False).json()
                 runs = [run["status"] for run in answer["data"]["runsOrError"]["results"]]
         finally:
             server.terminate()

@@ -3,15 +3,15 @@ import time
 import pytest
 from loose_ends import serving
 
+from onrecord.knowledge import registry
+from onrecord.knowledge.settings.issues import Destination
 from onrecord.trackers import NoAnswerError, RefusedError, TrackerError
-from onrecord.trackers.api import api_address, token_from
+from onrecord.trackers.api import api_address
 from onrecord.trackers.github import GitHub
-from onrecord.trackers.gitlab import GitLab
 
 
-def client(service, token=None):
-    make = GitHub if service.github else GitLab
-    return make(service.api_url, "acme/shop", token or token_from([f"{service.name.upper()}_TOKEN"]))
+def client(service):
+    return registry.load("trackers", service.name).open(Destination(api_url=service.api_url, repository="acme/shop"))
 
 
 def test_every_page_is_read_and_closed_issues_too(service):
@@ -87,9 +87,10 @@ def test_errors_advise_and_never_quote_the_server(github, status, error, advice)
     assert "private words" not in str(raised.value)
 
 
-def test_a_wrong_token_is_named_but_not_shown(service):
+def test_a_wrong_token_is_named_but_not_shown(service, monkeypatch):
+    monkeypatch.setenv(f"{service.name.upper()}_TOKEN", "mistyped")
     with pytest.raises(TrackerError, match="token is wrong") as raised:
-        client(service, "mistyped").public()
+        client(service).public()
     assert "mistyped" not in str(raised.value)
 
 
@@ -106,7 +107,7 @@ def test_the_token_never_goes_to_another_origin(service, how):
 
 def test_a_renamed_repository_is_followed(github):
     github.faults = [("POST", (307, {}, {"Location": f"{github.url}{github.root}/issues"}))]
-    assert GitHub(github.url, "acme/old", token_from(["GITHUB_TOKEN"])).create("Title", "Body", []).number == 1
+    assert GitHub.open(Destination(api_url=github.url, repository="acme/old")).create("Title", "Body", []).number == 1
 
 
 @pytest.mark.parametrize("url", ["http://tracker.example.com", "tracker.example.com", "https://me:pw@example.com", ""])
