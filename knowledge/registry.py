@@ -12,7 +12,24 @@ from .errors import OnrecordError, UsageError, describe
 Group = Literal["readers", "providers", "extractors", "judges", "trackers"]
 
 # Modules are named from the package's root.
-_READERS: dict[str, str] = {}
+_READERS = {
+    "claude_ai": "sources.formats.claude_ai:READER",
+    "chatgpt": "sources.formats.chatgpt:READER",
+    "ai_studio": "sources.formats.ai_studio:READER",
+    "copilot": "sources.formats.copilot:READER",
+    "github": "sources.formats.github:READER",
+    "claude_code": "sources.formats.claude_code:READER",
+    "codex": "sources.formats.codex:READER",
+    "gemini_cli": "sources.formats.gemini_cli:READER",
+    "copilot_log": "sources.formats.copilot:LOG_READER",
+    "gemini_takeout": "sources.formats.takeout:READER",
+    "github_comments": "sources.formats.github:COMMENTS_READER",
+    "slack": "sources.formats.slack:DAY_READER",
+    "gemini_takeout_page": "sources.formats.takeout:PAGE_READER",
+    "specstory": "sources.formats.specstory:READER",
+    "aider": "sources.formats.aider:READER",
+    "transcript": "sources.formats.transcript:READER",
+}
 
 _PROVIDERS: dict[str, str] = {}
 
@@ -34,6 +51,11 @@ _BUILT_IN: dict[Group, dict[str, str]] = {
 def names(group: Group) -> list[str]:
     """Returns the built-in names, then those of other packages."""
     return list(dict.fromkeys([*_BUILT_IN[group], *sorted(_installed(group))]))
+
+
+def plug_ins(group: Group) -> list[str]:
+    """Returns the names that other packages add."""
+    return sorted(_installed(group).keys() - _BUILT_IN[group].keys())
 
 
 def has(group: Group, name: str) -> bool:

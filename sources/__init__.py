@@ -5,11 +5,9 @@ from collections.abc import Container, Iterator
 from ..knowledge.conversation import Conversation, Skip
 from .discovery import discover
 from .inputs import Input, content_hash, is_complete, stamp
+from .reader import reader_version
 
-__all__ = ["READER_VERSION", "Input", "content_hash", "discover", "is_complete", "read", "stamp"]
-
-# Raise it when a reader learns something, so that inputs which have not changed are read again.
-READER_VERSION = 1
+__all__ = ["Input", "content_hash", "discover", "is_complete", "read", "reader_version", "stamp"]
 
 
 def read(source: Input, known: Container[str] = ()) -> Iterator[Conversation | Skip]:

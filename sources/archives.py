@@ -67,6 +67,19 @@ class Unpacked(io.RawIOBase):
         return len(data)
 
 
+class Rewound(io.RawIOBase):
+    """A stream that cannot seek, with the bytes that were already taken from it put back."""
+
+    def __init__(self, taken: bytes, rest: Any) -> None:
+        self._taken, self._rest = io.BytesIO(taken), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._taken.readinto(buffer) or self._rest.readinto(buffer)
+
+
 @dataclass(frozen=True, slots=True)
 class Member:
     name: str  # with forward slashes
@@ -104,11 +117,14 @@ def tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
             yield Member(info.name.removeprefix("./"), info.size, lambda file=file: file)
 
 
-def in_memory(stream: IO[bytes]) -> io.BytesIO:
-    data = stream.read(limits.INNER_ZIP_IN_MEMORY + 1)
-    if len(data) > limits.INNER_ZIP_IN_MEMORY:
-        raise limits.LimitError("a zip of more than 200 MB inside a tar or compressed file; unpack the outer one first")
-    return io.BytesIO(data)
+def at_most(stream: IO[bytes], size: int, refusal: str) -> bytes:
+    """Returns all that is left of a stream, unless it is more than `size` bytes."""
+    data = bytearray()
+    while piece := stream.read(1 << 20):
+        data += piece
+        if len(data) > size:
+            raise limits.LimitError(refusal)
+    return bytes(data)
 
 
 def _count(members: int) -> None:

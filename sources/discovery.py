@@ -4,11 +4,14 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from ..knowledge import registry
 from ..knowledge.conversation import Skip
 from ..knowledge.errors import describe
 from .inputs import Input, slack_files
+from .reader import Reader, readers
 from .signatures import NOT_TEXT, is_debris, is_media, is_own_page, may_hold_chats
 
 _NEVER_ENTERED = frozenset(
@@ -46,6 +49,10 @@ class _Walk:
         self.named = named
         self.seen: set[Path] = set()
 
+    @cached_property
+    def readers(self) -> list[Reader]:
+        return readers()  # only a repository needs them, and they are slow to import
+
     def below(self, root: Path) -> Iterator[Input | Skip]:
         waiting = [_Place(root)]
         while waiting:
@@ -68,7 +75,7 @@ class _Walk:
             self.seen.add(path)
             yield from self._folder(place, waiting)
             return
-        if place.in_repository and not (stat.S_ISREG(mode) and may_hold_chats(path)):
+        if place.in_repository and not (stat.S_ISREG(mode) and may_hold_chats(path, self.readers)):
             return
         self.seen.add(path)
         if not stat.S_ISREG(mode):
@@ -120,4 +127,6 @@ def _is_wanted(entry: os.DirEntry[str], in_repository: bool) -> bool:
         return False
     if not entry.is_dir():
         return True
-    return name in _TOOL_FOLDERS if name.startswith(".") else name.lower() not in _NOT_ENTERED_IN_REPOSITORIES
+    if name.startswith("."):  # a plug-in's agent may keep its chats in any hidden folder
+        return name in _TOOL_FOLDERS or bool(registry.plug_ins("readers"))
+    return name.lower() not in _NOT_ENTERED_IN_REPOSITORIES

@@ -2,11 +2,14 @@
 
 import glob
 import hashlib
+import os
 import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from .databases import write_ahead_log
 
 SLACK_CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 SLACK_USERS = "users.json"
@@ -20,16 +23,6 @@ class Input:
     kind: Literal["file", "folder", "repository"]  # a file may be an archive; a folder is a Slack export
     folder: str | None = None  # its first-level folder under the PATH that the user gave
     named: bool = False  # the user gave this very path
-
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """Where a stream of bytes comes from."""
-
-    subject: str  # the file's path, with `!member` inside an archive
-    name: str
-    path: Path | None = None  # None inside an archive
-    named: bool = False
 
 
 def slack_files(folder: Path) -> list[Path]:
@@ -67,12 +60,14 @@ def content_hash(source: Input) -> str:
     for path in _files(source):
         with path.open("rb") as file:
             total.update(hashlib.file_digest(file, "sha256").digest())
-        total.update(path.relative_to(source.path).as_posix().encode("utf-8", "replace"))
+        total.update(Path(os.path.relpath(path, source.path)).as_posix().encode("utf-8", "replace"))
     return total.hexdigest()
 
 
 def _files(source: Input) -> list[Path]:
-    return slack_files(source.path) if source.kind == "folder" else [source.path]
+    if source.kind == "folder":
+        return slack_files(source.path)
+    return [source.path, *filter(os.path.isfile, [write_ahead_log(source.path)])]
 
 
 def _repository_stamp(path: Path) -> str:

@@ -2,55 +2,77 @@
 
 import io
 import posixpath
+import sqlite3
 import tarfile
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, Any
 
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import describe
-from ..text import decoding
-from . import archives, limits
+from ..text.decoding import UnicodeStream
+from . import archives, databases, limits
 from .archives import Budget, Member
-from .formats import detection, slack
-from .formats.draft import Found
+from .detection import BAD_BYTES, Detector
+from .formats import slack
 from .git.repositories import folder_worked_in, repository_name
-from .inputs import SLACK_CHANNEL_LISTS, SLACK_DAY, SLACK_USERS, Input, Origin, slack_files
+from .inputs import SLACK_CHANNEL_LISTS, SLACK_DAY, SLACK_USERS, Input, slack_files
 from .json_stream import JsonObjects
 from .projects.folder_names import names_a_project
+from .reader import Found, Origin, Reader, readers
 from .signatures import NOT_TEXT, is_debris, is_media
 
 _DAMAGED_ARCHIVE = "the archive is damaged or incomplete; download it again"
-_OTHER_CODE_PAGE = "neither Unicode nor Windows-1252, so some letters were misread; save it as UTF-8"
+_INNER_ZIP = "a zip of more than 200 MB inside a tar or compressed file; unpack the outer one first"
+_INNER_DATABASE = "a database of more than 200 MB inside an archive; unpack it first"
 # Folders that an export makes itself, which say nothing about a project.
 _EXPORT_FOLDERS = frozenset({"conversations", "design_chats", "projects", "textdocs", "Takeout"})
-_LOCAL_AGENTS = frozenset({"specstory", "copilot", "gemini_cli"})  # whose files do not state a working folder
 
 
-def read_input(source: Input) -> Iterator[Conversation | Skip]:
+@dataclass(frozen=True, slots=True)
+class _Layer:
+    readers: Sequence[Reader]
+    budget: Budget
+    depth: int = 0  # how many archives lie around it
+
+    @property
+    def inner(self) -> "_Layer":
+        return replace(self, depth=self.depth + 1)
+
+
+def read_input(source: Input) -> Found:
     origin = Origin(str(source.path), source.path.name, source.path, source.named)
+    registered = readers()
+    local = {reader.name for reader in registered if reader.local}
     skips: Counter[Skip] = Counter()
     conversations = 0
-    for found in _guarded(origin, partial(_folder if source.kind == "folder" else _file, source, origin)):
+    read = partial(_folder, source) if source.kind == "folder" else partial(_file, source, origin, registered)
+    for found in _guarded(origin, read):
         if isinstance(found, Skip):
             skips[replace(found, count=1)] += found.count
         else:
             conversations += 1
             # A folder that the user named for a project says more than a guess from paths.
-            yield found if source.folder and names_a_project(source.folder) else _located(found)
+            placed = found.cwd or found.source not in local or (source.folder and names_a_project(source.folder))
+            yield found if placed else _located(found)
     yield from (replace(skip, count=count) for skip, count in skips.items())
     if source.named and not conversations and not any(skip.warning for skip in skips):
         yield Skip("holds no chat in a format that onrecord reads", origin.subject, warning=True)
 
 
+def is_matched(source: Input, candidates: Sequence[Reader]) -> bool:
+    """Says whether one of the readers matches the file, or something packed in it, without having it read."""
+    mark = Conversation("", "", "", ())
+    probes = [replace(reader, read=lambda content, origin: [mark]) for reader in candidates]
+    origin = Origin(str(source.path), source.path.name)
+    return mark in _guarded(origin, partial(_file, source, origin, probes))
+
+
 def _located(chat: Conversation) -> Conversation:
     """An agent's log that was copied out of its place may still show where it was held."""
-    if chat.cwd or chat.source not in _LOCAL_AGENTS:
-        return chat
     folder = folder_worked_in(a.target for a in chat.activities if a.kind in ("read", "write", "edit"))
     return replace(chat, cwd=folder, repository=repository_name(folder, None)) if folder else chat
 
@@ -67,79 +89,71 @@ def _guarded(origin: Origin, reader: Callable[[], Found]) -> Found:
     except NotImplementedError:
         yield Skip("packed by a method that onrecord cannot read; unpack it first", origin.subject, warning=True)
     except Exception as error:
-        may_pass = isinstance(error, OSError | MemoryError)
+        may_pass = isinstance(error, OSError | MemoryError | sqlite3.OperationalError)  # such as a lock
         yield Skip(f"could not be read ({describe(error)})", origin.subject, warning=True, retry=may_pass)
 
 
-def _file(source: Input, origin: Origin) -> Found:
+def _file(source: Input, origin: Origin, readers: Sequence[Reader]) -> Found:
     if is_media(origin.name):
         yield Skip(NOT_TEXT, warning=origin.named)
         return
-    with source.path.open("rb", buffering=archives.HEAD) as stream:
-        yield from _content(stream, origin, Budget(source.path.stat().st_size), 0)
+    with io.BufferedReader(io.FileIO(source.path), archives.HEAD) as stream:
+        if databases.is_database(head := stream.peek(archives.HEAD)):
+            yield from Detector(readers, origin).read_database(databases.open_file(source.path, head))
+        else:
+            yield from _content(stream, origin, _Layer(readers, Budget(source.path.stat().st_size)))
 
 
-def _folder(source: Input, origin: Origin) -> Found:
+def _folder(source: Input) -> Found:
     paths = slack_files(source.path)
     members = [Member(p.relative_to(source.path).as_posix(), p.stat().st_size, partial(p.open, "rb")) for p in paths]
     return _slack(members, "", Budget(sum(member.size for member in members)))
 
 
-def _content(stream: Any, origin: Origin, budget: Budget, depth: int) -> Found:
+def _content(stream: Any, origin: Origin, layer: _Layer) -> Found:
     head = stream.peek(archives.HEAD)
     decompress = archives.decompressor(head)
-    if not (decompress or archives.is_zip(head) or archives.is_tar(head)):
-        yield from _text(stream, head, origin)
-    elif depth >= limits.ARCHIVE_DEPTH:
+    if databases.is_database(head) and any(reader.shape == "database" for reader in layer.readers):
+        data = archives.at_most(stream, limits.INNER_ZIP_IN_MEMORY, _INNER_DATABASE)
+        yield from Detector(layer.readers, origin).read_database(databases.open_bytes(data))
+    elif not (decompress or archives.is_zip(head) or archives.is_tar(head)):
+        yield from Detector(layer.readers, origin).read_text(stream)
+    elif layer.depth >= limits.ARCHIVE_DEPTH:
         raise limits.LimitError(f"archives nested more than {limits.ARCHIVE_DEPTH} deep; unpack the outer ones first")
     elif decompress:
-        yield from _unpacked(decompress(stream), replace(origin, name=origin.name.rpartition(".")[0]), budget, depth)
+        yield from _unpacked(decompress(stream), replace(origin, name=origin.name.rpartition(".")[0]), layer)
     elif archives.is_zip(head):
-        yield from _zip(stream if stream.seekable() else archives.in_memory(stream), origin, budget, depth)
+        if not stream.seekable():
+            stream = io.BytesIO(archives.at_most(stream, limits.INNER_ZIP_IN_MEMORY, _INNER_ZIP))
+        yield from _zip(stream, origin, layer)
     else:
         with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8", errors="replace") as archive:
             for member in archives.tar_members(archive):
-                yield from _member(member, origin, budget, depth)
+                yield from _member(member, origin, layer)
 
 
-def _unpacked(inner: IO[bytes], origin: Origin, budget: Budget, depth: int) -> Found:
-    raw = archives.Unpacked(inner, budget)
-    yield from _content(io.BufferedReader(raw, archives.HEAD), origin, budget, depth + 1)
+def _unpacked(inner: IO[bytes], origin: Origin, layer: _Layer) -> Found:
+    raw = archives.Unpacked(inner, layer.budget)
+    yield from _content(io.BufferedReader(raw, archives.HEAD), origin, layer.inner)
     if raw.damaged:
         yield Skip(_DAMAGED_ARCHIVE, warning=True)
 
 
-def _text(stream: io.BufferedReader, head: bytes, origin: Origin) -> Found:
-    encoding = decoding.encoding_of(head)
-    if encoding is None:
-        packed = head.startswith((b"7z\xbc\xaf", b"Rar!"))
-        reason = "a 7z or RAR archive; unpack it first" if packed else NOT_TEXT if head else detection.EMPTY
-        yield Skip(reason, warning=packed or origin.named)
-        return
-    misread = decoding.is_other_code_page(head, encoding)
-    with decoding.decoded(stream, encoding) as text:
-        for found in detection.read_text(text, origin):
-            if misread and isinstance(found, Conversation):
-                misread = False
-                yield Skip(_OTHER_CODE_PAGE, warning=True)
-            yield found
-
-
-def _zip(stream: IO[bytes], origin: Origin, budget: Budget, depth: int) -> Found:
+def _zip(stream: IO[bytes], origin: Origin, layer: _Layer) -> Found:
     with zipfile.ZipFile(stream) as archive:
         members = [member for member in archives.zip_members(archive) if not _is_debris(member)]
         if any(member.encrypted for member in members):
             yield Skip("the zip has a password; unpack it first", warning=True)
             members = [member for member in members if not member.encrypted]
         for root, export in _slack_exports(members).items():
-            yield from _guarded(origin, partial(_slack, export, root, budget))
+            yield from _guarded(origin, partial(_slack, export, root, layer.budget))
             taken = {member.name for member in export}
             members = [member for member in members if member.name not in taken]
         shared = len(posixpath.commonprefix([member.name.split("/")[:-1] for member in members]))
         for member in members:
             folders = member.name.split("/")[shared:-1]
             folder = folders[0] if folders and not _EXPORT_FOLDERS & set(member.name.split("/")) else None
-            for found in _member(member, origin, budget, depth):
+            for found in _member(member, origin, layer):
                 unfiled = folder and isinstance(found, Conversation) and not found.collection
                 yield replace(found, collection=folder) if unfiled else found
 
@@ -149,18 +163,18 @@ def _is_debris(member: Member) -> bool:
     return is_debris(name) or not {"__MACOSX", ".git", "node_modules"}.isdisjoint(folders)
 
 
-def _member(member: Member, archive: Origin, budget: Budget, depth: int) -> Found:
+def _member(member: Member, archive: Origin, layer: _Layer) -> Found:
     origin = Origin(f"{archive.subject}!{member.name}", posixpath.basename(member.name))
 
     def read() -> Found:
-        budget.check(member.size)
+        layer.budget.check(member.size)
         with member.open() as inner:
             large = member.size > limits.INNER_ZIP_IN_MEMORY and isinstance(inner, zipfile.ZipExtFile)
             if large and archives.is_zip(inner.peek(4)):  # pyright: ignore[reportAttributeAccessIssue]
-                budget.spend(member.size)
-                yield from _content(inner, origin, budget, depth + 1)
+                layer.budget.spend(member.size)
+                yield from _content(inner, origin, layer.inner)
             else:
-                yield from _unpacked(inner, origin, budget, depth)
+                yield from _unpacked(inner, origin, layer)
 
     return iter([Skip(NOT_TEXT, archive.subject)]) if is_media(member.name) else _guarded(origin, read)
 
@@ -183,17 +197,12 @@ def _slack(members: Iterable[Member], root: str, budget: Budget) -> Found:
     faults: Counter[str] = Counter()
 
     def load(name: str) -> list[dict[str, Any]]:
-        with _objects(by_name[name], budget) as objects:
-            found = list(objects)
-        faults.update(objects.faults)
+        with by_name[name].open() as inner:
+            stream = io.BufferedReader(archives.Unpacked(inner, budget), archives.HEAD)
+            text = UnicodeStream(stream, stream.peek(archives.HEAD))
+            found = list(objects := JsonObjects(text))
+        faults.update(objects.faults + Counter({BAD_BYTES: text.damaged}))
         return found
 
     yield from slack.read_export(sorted(by_name), load)
     yield from (Skip(reason, count=count, warning=True) for reason, count in faults.items())
-
-
-@contextmanager
-def _objects(member: Member, budget: Budget) -> Iterator[JsonObjects]:
-    with member.open() as inner:
-        stream = io.BufferedReader(archives.Unpacked(inner, budget), archives.HEAD)
-        yield JsonObjects(decoding.decoded(stream, decoding.encoding_of(stream.peek(archives.HEAD)) or "utf-8"))

@@ -101,7 +101,7 @@ def _describe(run: Run, source: sources.Input, before: Row | None) -> Row:
         "kind": source.kind,
         "stamp": stamp,
         "digest": before["digest"] if before and same else keyed(key, sources.content_hash(source)),
-        "context": keyed(key, sources.READER_VERSION, source.folder, run.options.project),
+        "context": keyed(key, sources.reader_version(), source.folder, run.options.project),
         "conversations": before["conversations"] if before else 0,
     }
 

@@ -1,6 +1,5 @@
 """The decision records, lists and work logs that people and their agents keep by hand in a working tree."""
 
-import io
 import os
 import re
 from collections import Counter
@@ -10,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from ...knowledge.conversation import DOCUMENT, Activity, Conversation, Skip, Turn
 from ...knowledge.errors import describe
-from ...text.decoding import decoded, encoding_of
+from ...text.decoding import decode, is_binary, with_lf
 from ...text.echo import PAGE_START
 from .sections import Section, date_in, opening_month, sections, stated_date, title_of
 
@@ -58,7 +57,7 @@ def find(root: Path) -> Iterator[Found]:
         path = file.relative_to(root).as_posix()
         if collection := collection_of(path):
             found = _load(file, Found(path, collection))
-            if PAGE_START not in text_of(found.data[:2000]):
+            if PAGE_START not in text_of(found.data)[:2000]:
                 yield found
 
 
@@ -163,5 +162,6 @@ def _load(file: Path, found: Found) -> Found:
 
 
 def text_of(data: bytes) -> str:
-    encoding = encoding_of(data[:4096])
-    return decoded(io.BufferedReader(io.BytesIO(data)), encoding).read() if encoding else ""
+    """Returns a document's text with LF line ends, or nothing for a binary file."""
+    text = with_lf(decode(data))
+    return "" if is_binary(text) else text

@@ -1,1 +1,1 @@
-"""One module for each chat format, and what they share. `detection` chooses among them."""
+"""One module for each chat format, and what they share. knowledge/registry.py lists their readers."""

@@ -1,7 +1,7 @@
 """Prompts that Google AI Studio saves to Drive."""
 
-from ..inputs import Origin
-from .draft import Draft, Found
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
+from .draft import Draft
 from .values import Json, dig, first_string, identifier, objects, string
 
 
@@ -21,3 +21,6 @@ def read(chat: Json, origin: Origin) -> Found:
     yield from draft.finish(
         identifier(chat.get("id")), title, started=chat.get("createTime"), updated=chat.get("updateTime"), whole=False
     )
+
+
+READER = Reader("ai_studio", BUILT_IN_VERSION, "object", matches, read, signature=r'"chunkedPrompt"\s*:')

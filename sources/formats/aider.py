@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Literal
 
 from ...knowledge.hashing import stand_in
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import fences
 from . import tools
-from .draft import Draft, Found
+from .draft import Draft
 
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$", re.MULTILINE)
 _COMMAND = re.compile(r"(?:/([a-z][\w-]*)(?:\s+|$)|(!))(.*)", re.DOTALL)
@@ -114,3 +114,6 @@ def _apply(draft: Draft, path: str, reply: str, at: str) -> None:
         if not edits and block.info != "diff" and "<<<<<" not in block.content:
             call = tools.begin(draft, "", "write", {"path": path, "content": block.content}, at)
             tools.end(draft, call, "ok", existed=True)
+
+
+READER = Reader("aider", BUILT_IN_VERSION, "text", matches, read, signature="^# aider chat started at ", appended=True)

@@ -4,12 +4,13 @@ import json
 import re
 
 from ...text.times import iso
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import canvas, names
 from . import tools, trees
-from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft, Found, with_attachments
+from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft, with_attachments
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string
 
+_SIGNATURE = r'"mapping"\s*:\s*\{\s*"[^"]*"\s*:\s*\{\s*"(?:id|message|children|parent)"'
 _SPOKEN = ("text", "multimodal_text", "code", "")
 _SILENT = ("thoughts", "reasoning_recap", "model_editable_context", "execution_output", "system_error")
 _MARKER = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
@@ -124,3 +125,6 @@ def _tool_call(draft: Draft, message: Json, result: Json, document: str) -> str:
             edit = canvas.update(pattern, replacement, multiple=bool(step.get("multiple")))
             draft.files.edit(document, edit, "canvas", call.moment)
     return document
+
+
+READER = Reader("chatgpt", BUILT_IN_VERSION, "object", matches, read, signature=_SIGNATURE)

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from ...knowledge.conversation import Role
 from ...text.times import iso
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import names
 from ..rebuilding.files import Moment, replacing
 from . import tools, trees
-from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft, Found, with_attachments
+from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft, with_attachments
 from .values import Json, dig, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
 
 _ROLES: dict[str, Role] = {"human": "user", "user": "user", "assistant": "assistant"}
@@ -171,3 +171,6 @@ def _artifact_call(draft: Draft, arguments: Json, moment: Moment) -> None:
     elif draft.files.get(key, moment):
         edit = replacing(string(arguments.get("old_str")), string(arguments.get("new_str")))
         draft.files.edit(key, edit, "artifact", moment)
+
+
+READER = Reader("claude_ai", BUILT_IN_VERSION, "object", matches, read, signature=r'"chat_messages"\s*:')

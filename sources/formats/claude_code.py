@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from ...knowledge.conversation import Act, Skip
 from ...knowledge.hashing import stand_in
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import harness, tools
-from .draft import MACHINE_TEXT, NO_MESSAGES, UNKNOWN_RECORD, Draft, Found
+from .draft import MACHINE_TEXT, NO_MESSAGES, UNKNOWN_RECORD, Draft
 from .values import Json, dig, first_string, identifier, is_uuid, mapping, objects, sequence, string, text_of
 
+_SIGNATURE = r'"parentUuid"\s*:|"type"\s*:\s*"file-history-snapshot"'
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 _BOOKKEEPING = (
     "file-history-snapshot",
@@ -251,3 +252,6 @@ def _answer_in(output: str, question: str, questions: list[str]) -> str:
     for other in questions:
         answer = answer.partition(f', "{other}"="')[0]
     return answer.rpartition('"')[0]
+
+
+READER = Reader("claude_code", BUILT_IN_VERSION, "log", matches, read, signature=_SIGNATURE)

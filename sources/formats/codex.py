@@ -7,13 +7,14 @@ from typing import Any
 
 from ...knowledge.conversation import Activity
 from ...knowledge.hashing import digest, stand_in
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import patches
 from . import harness, tools
 from .chatgpt import without_markers
-from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_RECORD, Draft, Found
+from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_RECORD, Draft
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string, text_of
 
+_SIGNATURE = r'"type"\s*:\s*"session_meta"|"record_type"\s*:\s*"state"'
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _ITEMS = ("message", *_CALLS, "function_call_output", "custom_tool_call_output")
 _CHANGES = {"add": "write", "update": "edit", "delete": "delete"}
@@ -266,3 +267,6 @@ def _outcome(output: str, code: Any, call: tools.Call) -> tools.Outcome | None:
     if _FAILED.match(output):
         return "error"
     return "ok" if output and call.kind != "command" and call.name != "write_stdin" else None
+
+
+READER = Reader("codex", BUILT_IN_VERSION, "log", matches, read, signature=_SIGNATURE)

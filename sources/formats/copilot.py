@@ -8,9 +8,9 @@ from urllib.parse import unquote, urlsplit
 
 from ...knowledge.conversation import Skip
 from ..git.repositories import read_small
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import tools
-from .draft import MACHINE_TEXT, Draft, Found
+from .draft import MACHINE_TEXT, Draft
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string
 
 _EMPTY_FENCE = re.compile(r"^(`{3,})\w*\n\s*\1[ \t]*$\n?", re.MULTILINE)
@@ -126,3 +126,7 @@ def _workspace(path: Path | None) -> str:
         return ""
     address = string(embedded(read_small(path.parents[1] / "workspace.json")).get("folder"))
     return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(address).path))
+
+
+READER = Reader("copilot", BUILT_IN_VERSION, "object", matches, read, signature=r'"responderUsername"\s*:', local=True)
+LOG_READER = Reader("copilot_log", BUILT_IN_VERSION, "log", matches_log, read_log, signature="")

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -12,10 +12,10 @@ from ...knowledge.hashing import stand_in
 from ...text.times import iso
 from .. import limits
 from ..git.repositories import repository_name
+from ..reader import Found
 from ..rebuilding import replies
 from ..rebuilding.files import Files, Moment
 
-Found = Iterator[Conversation | Skip]
 T = TypeVar("T")
 
 MACHINE_TEXT = "text that a program wrote in the user's name"
@@ -94,9 +94,7 @@ class Draft:
             activity = replace(activity, output=None)
         self.activities[activity.anchor] = activity
 
-    def finish(
-        self, id: str, title: str = "", *, started: Any = None, updated: Any = None, **fields: Any
-    ) -> Iterator[Conversation | Skip]:
+    def finish(self, id: str, title: str = "", *, started: Any = None, updated: Any = None, **fields: Any) -> Found:
         """`fields` are those of `Conversation`; empty strings among them mean unknown."""
         yield from (Skip(reason, count=count) for reason, count in self.skipped.items() if count)
         artefacts = self.files.artefacts()

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..git.repositories import read_small
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import harness, tools
-from .draft import OTHER_BRANCH, Draft, Found, with_attachments
+from .draft import OTHER_BRANCH, Draft, with_attachments
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, string, text_of
 
 _OUTCOMES: dict[str, tools.Outcome] = {"success": "ok", "error": "error", "cancelled": "rejected"}
@@ -91,3 +91,6 @@ def _project_folder(path: Path | None, project_hash: str) -> str:
     folders += mapping(embedded(read_small(path.parents[3] / "projects.json")).get("projects"))
     hashes = {hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest(): folder for folder in folders}
     return hashes.get(project_hash, folders[0])
+
+
+READER = Reader("gemini_cli", BUILT_IN_VERSION, "log", matches, read, signature=r'"projectHash"\s*:', local=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...knowledge.conversation import Activity
 from ...text.times import iso
-from ..inputs import Origin
-from .draft import Draft, Found
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
+from .draft import Draft
 from .values import Json, dig, first_string, identifier, mapping, objects, string
 
 _ADDRESS = re.compile(r"https?://(?:api\.)?([^/]+)/(?:api/v3/)?(?:repos/)?([^/]+/[^/]+)/(?:issues|pulls?)/(\d+)")
@@ -97,3 +97,7 @@ def _comment(draft: Draft, item: Json, anchor: str, text: str) -> None:
         draft.say("assistant", words, anchor, at, act="automated", author=login)
     else:
         draft.say("user", words, anchor, at, author=login)
+
+
+READER = Reader("github", BUILT_IN_VERSION, "object", matches, read, signature="")
+COMMENTS_READER = Reader("github_comments", BUILT_IN_VERSION, "log", matches_comment, read_comments, signature="")

@@ -7,8 +7,9 @@ from itertools import groupby
 from ...knowledge.conversation import Skip
 from ...knowledge.hashing import stand_in
 from ...text.times import iso
-from ..inputs import SLACK_CHANNEL_LISTS, SLACK_USERS, Origin
-from .draft import Draft, Found, with_attachments
+from ..inputs import SLACK_CHANNEL_LISTS, SLACK_USERS
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
+from .draft import Draft, with_attachments
 from .values import Json, dig, first_string, objects, string
 
 _SPEECH = (None, "", "thread_broadcast", "reply_broadcast", "file_share", "me_message", "bot_message", "file_comment")
@@ -97,3 +98,6 @@ def _plain(text: str, known: dict[str, Json]) -> str:
         return f"{label} ({target})" if label and label not in target else target
 
     return _MARKUP.sub(resolved, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+DAY_READER = Reader("slack", BUILT_IN_VERSION, "log", matches, read_day, signature="")

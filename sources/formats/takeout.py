@@ -11,10 +11,9 @@ from datetime import datetime, timedelta
 from ...knowledge.conversation import Skip
 from ...knowledge.hashing import stand_in
 from ...text.times import iso
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import local_times
-from .draft import Draft, Found
-from .markup import markdown
+from .draft import Draft
 from .values import Json, objects, sequence, string
 
 _PAUSE = timedelta(minutes=30)  # entries with no link to a chat are one conversation until a pause this long
@@ -22,6 +21,8 @@ _PRODUCT = re.compile(r"Gemini|\bBard\b")
 _CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(?:c/)?(\w+)")
 _CELL = re.compile(r'<div[^<>]*class="content-cell[^<>]*>')
 _BREAK = re.compile(r"<br\s*/?>")
+# The tags that give a reply its meaning. Of the rest, such as links and emphasis, only the words are kept.
+_STRUCTURE = "p div br h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code table tr th td script style"
 _OTHER_ACTIVITY = "Google activity that is not a Gemini prompt"
 
 
@@ -45,7 +46,7 @@ def read(items: Iterable[Json], origin: Origin) -> Found:
     entries, others = [], 0
     for item in items:
         if any(_PRODUCT.search(string(name)) for name in (item.get("header"), *sequence(item.get("products")))):
-            reply = "\n\n".join(markdown(string(part.get("html"))) for part in objects(item.get("safeHtmlItem")))
+            reply = "\n\n".join(_markdown(string(part.get("html"))) for part in objects(item.get("safeHtmlItem")))
             links = json.dumps([item.get(key) for key in ("titleUrl", "details", "subtitles")])
             entries.append(_Entry(string(item.get("title")), reply, iso(item.get("time")), _chat(links)))
         else:
@@ -53,7 +54,7 @@ def read(items: Iterable[Json], origin: Origin) -> Found:
     return _conversations(entries, others)
 
 
-def read_page(page: str) -> Found:
+def read_page(page: str, origin: Origin) -> Found:
     cells = re.split(r'<div[^<>]*class="outer-cell[^<>]*>', page)[1:]
     entries = [entry for cell in cells if (entry := _entry(cell))]
     return _conversations(entries, len(cells) - len(entries))
@@ -71,7 +72,17 @@ def _entry(cell: str) -> _Entry | None:
     date = max((n for n in dates if reply_starts is None or n < reply_starts), default=len(lines))
     prompt = "\n".join(text for line, text in zip(lines[:date], plain, strict=False) if not _is_file_note(line))
     at = local_times.parse(plain[date]) if date < len(lines) else None
-    return _Entry(prompt, markdown("<br>".join(lines[date + 1 :])), at, _chat("".join(contents[1:]) + lines[0]))
+    return _Entry(prompt, _markdown("<br>".join(lines[date + 1 :])), at, _chat("".join(contents[1:]) + lines[0]))
+
+
+def _markdown(page: str) -> str:
+    from markdownify import markdownify  # slow to import, and most runs have no HTML
+
+    tags = _STRUCTURE.split()
+    text = markdownify(
+        page, convert=tags, heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False
+    )
+    return text.replace("  \n", "\n").strip()
 
 
 def _is_file_note(line: str) -> bool:
@@ -132,3 +143,7 @@ def _follows(before: _Entry, after: _Entry) -> bool:
     if not before.at or not after.at:
         return False
     return datetime.fromisoformat(after.at) - datetime.fromisoformat(before.at) <= _PAUSE
+
+
+READER = Reader("gemini_takeout", BUILT_IN_VERSION, "log", matches, read, signature=r'"safeHtmlItem"\s*:')
+PAGE_READER = Reader("gemini_takeout_page", BUILT_IN_VERSION, "text", matches_page, read_page, signature="")

@@ -12,12 +12,13 @@ from itertools import groupby, pairwise
 
 from ...knowledge.conversation import Role
 from ...text.times import iso
-from ..inputs import Origin
+from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import fences
 from . import local_times
 from .chatgpt import without_markers
-from .draft import Draft, Found
+from .draft import Draft
 
+_SIGNATURE = r"^_Exported on .* from Cursor|^(?:#+ )?ChatGPT(?: said)?:\s*$|^## Prompt:\s*$"
 _USER = r"You|User|Human|Me|Prompt"
 _ASSISTANT = r"ChatGPT|Claude|Gemini|Assistant|AI|Response|(?:GitHub )?Copilot|Cursor|Grok|DeepSeek|GPT(?:-[\w.]+)?"
 _LABEL = re.compile(
@@ -153,3 +154,7 @@ def _reads_as_chat(text: str, labels: list[_Label]) -> bool:
         return changes >= 2 and text.startswith("ChatGPT", labels[0].start)
     sections = sum(line.startswith("##") for line in opening)
     return len(roles) > 1 and changes >= len(labels) / 4 and len(prose) <= (3 if changes > 2 else 1) and sections <= 1
+
+
+# Asked last, since other formats have speaker labels too.
+READER = Reader("transcript", BUILT_IN_VERSION, "text", matches, read, priority=-10, signature=_SIGNATURE)

@@ -13,7 +13,7 @@ from chat_files import claude_chat, lines, read, read_path, reply, save, session
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onrecord.sources import json_stream, limits
+from onrecord.sources import detection, json_stream, limits
 
 WORDS = "Café “au lait” costs 3 €"
 EXPORT = json.dumps([claude_chat(WORDS, "Noted.")], ensure_ascii=False, indent=1)
@@ -21,16 +21,49 @@ SAID = [("user", WORDS), ("assistant", "Noted.")]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("text", [EXPORT, f"You said:\n{WORDS}\nChatGPT said:\nNoted.\n"], ids=["json", "text"])
 def test_any_way_of_saving_gives_the_same_chat(text, encoding, ending):
     reading = read(text.replace("\n", ending).encode(encoding))
     assert (reading.said, reading.warnings) == (SAID, [])
 
 
-def test_another_code_page_is_named_as_the_cause():
-    reading = read("User: Привет всем\nAssistant: Да\n".encode("cp1251"))
-    assert "save it as UTF-8" in reading.warnings[0]
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", WORDS),
+        ("cp1252", "Não vamos mudar a configuração amanhã."),
+        ("cp1252", "Vi må bruge færre køer på lørdag."),
+        ("cp1250", "Zdecydowaliśmy, że użyjemy kolejki, ponieważ błędy są częste."),
+        ("cp1254", "Kuyruk kullanmaya karar verdik, çünkü daha hızlı. Değişiklik yarın başlıyor."),
+        ("cp1251", "Мы решили использовать очередь, потому что она быстрее."),
+        ("cp1252", "Ask García first."),
+    ],
+)
+def test_a_transcript_is_read_in_its_windows_code_page(encoding, words):
+    reading = read(f"User: {words}\r\nAssistant: Noted.\r\n".encode(encoding))
+    assert reading.said == [("user", words), ("assistant", "Noted.")]
+    assert [encoding in warning for warning in reading.warnings] == [True] * (encoding != "cp1252")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-be"])
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_transcript_is_not_judged_by_half_a_character(encoding, shift):
+    words = "x" * shift + "決めました。" * 100_000
+    assert read(gzip.compress(f"User: a\nAI: b\nUser: {words}".encode(encoding))).said[2] == ("user", words)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "\0" * 9 + "\n".join(json.dumps(record, ensure_ascii=False) for record in session(user(WORDS), reply("a?b"))),
+        f"# aider chat started at 2026-04-07 10:00:00\n\n#### {WORDS}\n\na?b\n",
+    ],
+    ids=["json", "text"],
+)
+def test_a_damaged_byte_in_a_log_costs_only_itself(log):
+    reading = read(log.encode().replace(b"?", b"\xe9"))
+    assert (reading.said, reading.warnings) == ([("user", WORDS), ("assistant", "a\ufffdb")], [detection.BAD_BYTES])
 
 
 def test_half_a_surrogate_pair_is_replaced():

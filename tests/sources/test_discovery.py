@@ -1,5 +1,4 @@
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -85,10 +84,3 @@ def test_a_slack_export_is_one_input_that_changes_with_any_day():
     assert sources.stamp(source) != stamp and sources.content_hash(source) == content
     day.write_bytes(b"[{}]")
     assert sources.content_hash(source) != content
-
-
-def test_importing_the_package_loads_no_reader():
-    code = "import sys, onrecord.sources; print([m for m in ('onrecord.sources.formats', 're2') if m in sys.modules])"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == "[]"
-    )

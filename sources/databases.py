@@ -1,0 +1,30 @@
+"""Opens SQLite files for the readers, and changes nothing in them."""
+
+import sqlite3
+from pathlib import Path
+
+
+def is_database(head: bytes) -> bool:
+    return head.startswith(b"SQLite format 3\0")
+
+
+def write_ahead_log(path: Path) -> Path:
+    """Returns the file that holds a database's latest changes while its program runs."""
+    return path.with_name(f"{path.name}-wal")
+
+
+def open_file(path: Path, head: bytes) -> sqlite3.Connection:
+    # SQLite would create a missing write-ahead log even to read, and could not remove it again.
+    at_rest = head[18:19] == b"\2" and not write_ahead_log(path).exists()
+    return sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={at_rest:d}", uri=True)
+
+
+def open_bytes(data: bytes) -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:")
+    connection.deserialize(data[:18] + b"\1\1" + data[20:])  # the header must not ask for a write-ahead log
+    connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
+def tables(connection: sqlite3.Connection) -> frozenset[str]:
+    return frozenset(name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'"))
