@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..knowledge.records import Candidate
-from ..text.wordlists import NUMBERS
-from .consolidation.words import all_terms, plain, share, stem, stems, terms
+from ..text.terms import all_terms, plain, share, stem, stems, terms
+from ..text.wordlists import NEGATIONS, NUMBERS
 
 _LEAST_SHARED = 0.2
 _NEGATION = "a negation other than that of its quotes"
@@ -40,7 +40,7 @@ _DENIAL = re.compile(r"\b(?:not(?! (?:only|just|sure)\b)|never|no|without|instea
 _CONTRAST = re.compile(r" (?:instead of|rather than|without|and not|and never) ")
 # Whatever else can say that something is absent, past or ruled out.
 _ABSENCE = re.compile(
-    r"\b(?:not|never|no|none|nor|neither|nothing|nobody|nope|nah|without|instead|rather|only|unless|except|over|against"
+    rf"\b(?:{NEGATIONS}|nor|neither|nope|nah|without|instead|rather|only|unless|except|over|against"
     r"|from|off|out|away|alone|as.is|un[a-z]{4,}|non\S*|\w+less|\w+-free|lack\w*|miss\w*|absen\w+|empty|fail\w*|remov\w+"
     r"|drop\w*|skip\w*|avoid\w*|reject\w*|refus\w+|stop\w*|disabl\w+|disallow\w*|delet\w+|omit\w*|exclud\w+|replac\w+"
     r"|renam\w+|prevent\w*|forbid\w*|ban|banned|block\w*|ignor\w+|leave|left|defer\w*|postpon\w+|revert\w*|abandon\w*"

@@ -10,7 +10,7 @@ from rich.text import Text
 from ..knowledge.store.database import Row
 from ..renderers.citations import short_id
 from ..search.questions.answers import Answer
-from ..text.terms import terms, words
+from ..text.terms import index_terms, words
 from .console import printable
 
 _COLOURS = {"accepted": "green", "open": "yellow", "proposed": "yellow", "rejected": "red", "superseded": "red"}
@@ -43,7 +43,7 @@ def show(answer: Answer, titles: Mapping[str, str], query: str = "") -> None:
     for margin, text in _lines(answer, titles):
         if console.is_terminal:
             for word in re.finditer(r"\w+", text.plain):
-                if wanted and not wanted.isdisjoint(terms(word[0])):
+                if wanted and not wanted.isdisjoint(index_terms(word[0])):
                     text.stylize("underline", *word.span())
             lines = text.wrap(console, max(min(console.width, _WIDEST) - len(margin), 20))
         else:

@@ -1,19 +1,91 @@
-"""The few words that search treats specially."""
+"""The word lists behind `terms`. A change to one means raising the version of each cached stage that uses it."""
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# The chat model's weights were fitted with `CHAT_STOP_WORDS`, so these two lists change only when it is trained again.
+_GRAMMAR = _words("""
+    about also and any are been both but can could did does doing for from had has have here how into its just our
+    should some than that the their them then there these they this those too was were what when where which who why
+    will with would you your
+""")
+CHAT_STOP_WORDS = _GRAMMAR | _words("""
+    add after all back because before don done each get going good isn let like look make maybe more need not now okay
+    one only other out please same see still sure think use used using want way well while yeah yes
+""")
+
+_MORE_GRAMMAR = _GRAMMAR | _words("""
+    a am an as at be being by do having he her his i if in is it me might my of on or ours s shall she so such t to us
+    very we whom whose
+""")
 # Never indexed. Words that are also names in software (go, make, not, done) are left out of the list.
-STOP_WORDS = _words("""
-    a about also am an and any are as at be been being both but by can could d did didn do does doesn doing don for from
-    had has have having he her here hers herself him himself his how i if in into is isn it its itself just ll m me
-    might my myself of on or our ours re s shall she should so some such t than that the their theirs them themselves
-    then there these they this those to too us ve very was wasn we were what when where which who whom whose why will
-    with would you your yours
+INDEX_STOP_WORDS = _MORE_GRAMMAR | _words("""
+    d didn doesn don hers herself him himself isn itself ll m myself re theirs themselves ve wasn yours
     और का कि किया की के को कौन क्या क्यों कब कहाँ कैसे तो था थी थे ने पर भी में यह वह से हम हमने ही है हैं लिए
 """)
+# Two statements are compared by what they choose, so the words of choosing go too.
+STATEMENT_STOP_WORDS = _MORE_GRAMMAR | _words("""
+    im ive ill lets let may must onto via through over while whether not no never nor yes yeah yep ok okay sure right
+    well hm hmm oh ah please really quite again still already now today all each every either own one ones thing things
+    stuff way etc up out per anyway btw fyi maybe perhaps probably definitely simply always instead rather actually
+    ahead back like want wants wanted need needs needed think thought guess going go goes went gone get gets got make
+    makes made use uses used using decide decided decision decisions agree agreed choose chose chosen pick picked opt
+    opted settle settled stick sticking adopt adopted prefer preferred propose proposed suggest suggested recommend
+    recommended switch switched switching move moved moving change changed changing final finally reminder remember
+    context note rule officially everywhere everything forward onwards fine good great cool thanks know ago earlier
+    previously said say says e.g i.e eg ie and/or gonna
+""")
+# Words that restatements add and drop freely.
+LIGHT_WORDS = _words("""
+    store storing stored storage keep kept stay put hold held live run running ran set add added create build built
+    implement implementation introduce write written wrote file format approach option solution system provider vendor
+    library tool framework platform engine based new current existing plain simple proper entire whole project handle
+    manage save come came take give ensure try start continue remain happen serve question issue
+""")
+# Words that any software project uses. Two chats that share them are not therefore about the same one.
+SOFTWARE_WORDS = _words("""
+    access account action admin agent agents.md ai algorithm analysis android angular ansible apache api app application
+    architecture argument array assistant async attachment auth authentication aws azure backend backup bash batch
+    boolean branch browser buffer bug build button cache callback changelog chat chatgpt check chrome class claude
+    claude.md cli client cloud code codebase codex column command comment commit compile component config configuration
+    connection console const container content context cpu cron css csv cursor dashboard data database dataset debug
+    decision default delete dependency deploy deployment design dev developer diff directory django doc docker
+    docker-compose docker-compose.yml dockerfile document documentation download e.g email endpoint env environment
+    error eslint example excel exception export express false fastapi feature fetch field file filter fix flag flask
+    folder format framework frontend function gemini git github github.com gitignore gitlab golang google graphql grep
+    handler header host html http https i.e image implementation import index index.html index.js index.ts input install
+    integration interface ios issue java javascript jest job json jwt key kubernetes lambda library lint linux list
+    local localhost log logging login mac macos main main.go main.py markdown memory merge message metadata method
+    migration model module mongo mongodb mysql network next.js nginx node node.js node_modules npm null numpy oauth
+    object openai option output package package.json page pandas parameter parser password path pdf performance php pip
+    pipeline plan plugin port postgres postgresql powershell print production project prompt pyproject.toml pytest
+    python query question queue react readme readme.md redis refactor regex release repo repository request
+    requirements.txt response rest review route row ruby rust schema script sdk search security server service session
+    setting setup shell slack source sql sqlite src ssh staging status storage string summary sync system table tailwind
+    task template terminal test testing text timeout timestamp todo token tool true tsconfig.json type typescript ubuntu
+    update upload url user utf-8 uuid validation variable version vite vscode vue web website windows workflow xml yaml
+    yarn
+""")
+
+# A pattern's alternatives. Those who look for a denial add what else rules a thing out in their kind of text.
+NEGATIONS = "not|never|no|none|nobody|nothing"
+
+_SYNONYMS = """
+    postgres postgresql pg psql | database db | kubernetes k8s | javascript js | typescript ts | mongodb mongo
+    authentication auth authenticate | login signin | configuration config configure | repository repo
+    certificate cert | documentation docs doc | environment env | production prod | development dev | application app
+    directory folder dir | image picture photo | email mail | integer int | minute min mins | second sec secs
+    hour hr hrs | maximum max | yaml yml | dependency dep deps | specification spec | amount money | website site
+    delete remove | send sent | pay paid | buy bought | parameter param | administrator admin
+    fix repair | show shown display
+    expire expiry expiration | retain retention | approve approval | deploy deployment | price pricing
+    2 two | 3 three | 4 four | 5 five | 6 six | 7 seven | 8 eight | 9 nine | 10 ten | 12 twelve | 15 fifteen
+    20 twenty | 30 thirty | 60 sixty | 90 ninety | 100 hundred
+"""
+# Each word with the first of its group.
+SYNONYMS = {word: group.split()[0] for group in _SYNONYMS.replace("\n", "|").split("|") for word in group.split()}
 
 # Words that frame a question and say nothing of its subject. They count little in ranking, and not for relevance.
 FRAMING = _words("""

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from ...knowledge.conversation import COMMIT, Conversation
 from ...knowledge.records import Candidate
 from ...text.passages import Passage
+from ...text.terms import numbers, plain, share, stems, terms
 from ..citing import cite
 from .index import Index
 from .judges.rules.closing import closes
@@ -16,7 +17,6 @@ from .mentions import Mention
 from .references import adr_of
 from .sweep import Sweep
 from .threads import Thread
-from .words import numbers, plain, share, stems, terms
 
 _PREFIX = re.compile(r"^(?:\w+(?:\([^)]*\))?!?: |\[[^\]]+\] )+| \(#\d+\)$")
 _NO_WORK = re.compile(r"(?:Revert|Merge|WIP|fixup!|squash!)\b", re.IGNORECASE)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from ...knowledge.records import Kind, Record, Status
+from ...text.terms import Terms, all_terms, likeness, numbers, plain, share
 from .ids import Place
 from .mentions import AFTERMATH, WAITING
-from .words import Terms, all_terms, likeness, numbers, plain, share
 
 T = TypeVar("T")
 

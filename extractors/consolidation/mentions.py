@@ -8,10 +8,10 @@ from functools import cached_property
 
 from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation
 from ...knowledge.records import STATUSES, SURE, Candidate, Citation, Kind, Purpose
+from ...text.terms import NOTHING, Terms, plain, terms
 from .ids import record_id
 from .judges.rules.gist import Gist, gist_of
 from .judges.rules.rivals import asked_for, families
-from .words import NOTHING, Terms, plain, terms
 
 # Citations with these purposes tell what became of a record. The others state it.
 AFTERMATH: tuple[Purpose, ...] = ("supersedes", "closes", "implements", "corrects")

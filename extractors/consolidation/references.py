@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from ...knowledge.conversation import DOCUMENT
+from ...text.terms import plain, terms
 from .mentions import REFERENCE, Mention
 from .sweep import Sweep
 from .threads import Thread
-from .words import plain, terms
 
 _REVERT = re.compile(r'Revert "(.+)"')
 _ADR_NUMBER = re.compile(r"(?:adr[-_ ]?)?(\d{1,4})(?!\d|-\d\d-\d\d)", re.IGNORECASE)

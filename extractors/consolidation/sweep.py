@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ...knowledge.records import Status
+from ...text.terms import plain, terms
 from .index import Index
 from .judges.rules.closing import closes
 from .judges.rules.contesting import contests, turns_down
@@ -12,7 +13,6 @@ from .judges.rules.restating import restates, takes_up
 from .mentions import WAITING, Mention
 from .pairs import Judgement, Relation, ids_in
 from .threads import Thread
-from .words import plain, terms
 
 _NEAR = 12
 _RECENT = 3

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..consolidation.words import LIGHT, plain, stem, stems, terms
+from ...text.terms import LIGHT, plain, stem, stems, terms
+from ...text.wordlists import NEGATIONS
 from ..entities.technologies import Technology, technologies_in
 from .retrieval import Library, words_of
 from .sentences import Sentence
@@ -16,7 +17,7 @@ _NOT_A_CLAIM = re.compile(
     r"|migrat\w+|replac\w+|instead|rather than|unlike|alternativ\w+|such as|for example|e\.g|if|could|would"
     r"|might|consider\w*|optional\w*|also)\b"
 )
-_NEGATION = re.compile(r"\b(?:not|never|no|nobody|nothing|none|neither)\b")
+_NEGATION = re.compile(rf"\b(?:{NEGATIONS}|neither)\b")
 _AVOIDANCE = re.compile(r"\b(?:without|avoid|hid|forbid|prohibit|disabl|exclud|omit|remov|drop|stop|block|only|un)\w*")
 _GIVEN_UP = re.compile(
     r"(?i)(?:\b(?:instead of|rather than|in place of|not|never|no more|no longer|drop|remove|ditch|retire|replace"

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ...models.embeddings.static import embed
-from ..consolidation.words import LIGHT, all_terms, plain
+from ...text.terms import LIGHT, all_terms, plain
 from ..entities.technologies import Technology, technologies_in
 from .sentences import Sentence
 
@@ -30,10 +30,7 @@ class Match:
 
 def words_of(text: str) -> dict[str, str]:
     """The telling words of a text, by their stems."""
-    return {term: word for word in _WORD.findall(plain(text)) for term in _terms(word)}
-
-
-_terms = lru_cache(maxsize=50_000)(all_terms)
+    return {term: word for word in _WORD.findall(plain(text)) for term in all_terms(word)}
 
 
 class Library:

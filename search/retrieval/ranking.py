@@ -10,7 +10,7 @@ import numpy as np
 
 from ...knowledge.errors import OnrecordError
 from ...models.embeddings.embedders import embedder_for
-from ...text.terms import Word, terms, words
+from ...text.terms import Word, index_terms, words
 from ...text.wordlists import FRAMING
 from ..index.documents import Corpus
 from .catalog import Catalog
@@ -20,7 +20,7 @@ from .shelf import Shelf
 T = TypeVar("T")
 
 MOST_WORDS = 48
-FRAMING_TERMS = frozenset(terms(" ".join(FRAMING)))
+FRAMING_TERMS = frozenset(index_terms(" ".join(FRAMING)))
 
 _FRAMING_WEIGHT = 0.5
 PARTS_WEIGHT = 0.6
@@ -186,7 +186,7 @@ def _similarity(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndar
 
 def _safe_to_send(catalog: Catalog, shelf: Shelf, text: str) -> str:
     """A query is not redacted. So only plain words leave the machine, and names that the redacted index has too."""
-    tokens = {token: terms(token) for token in text.split()[: 2 * MOST_WORDS]}
+    tokens = {token: index_terms(token) for token in text.split()[: 2 * MOST_WORDS]}
     known = shelf.postings(catalog.database, set[str]().union(*tokens.values())).keys()
     plain = re.compile(r"\W*[A-Za-z][a-z']{0,15}\W*|[^!-~]+[?.,]?")
     return " ".join(token for token, own in tokens.items() if plain.fullmatch(token) or own <= known) or "?"

@@ -13,7 +13,7 @@ import numpy as np
 from ...knowledge.errors import OnrecordError
 from ...models.embeddings import static
 from ...models.embeddings.embedders import BUILT_IN, embedder_for
-from ...text.terms import Word, terms
+from ...text.terms import Word, index_terms
 from ..index.documents import Corpus
 from .catalog import Catalog
 from .ranking import PARTS_WEIGHT, Query, Scores
@@ -48,7 +48,7 @@ def _bar(words: int) -> float:
 
 def _relevance(subject: list[Word], scores: Scores, texts: Sequence[str]) -> np.ndarray:
     """Half is the share of the subject's words that a text has, or has a synonym of; half is the cosine of the two."""
-    held = np.array([[_holds(own, word) for word in subject] for own in map(terms, texts)], float)
+    held = np.array([[_holds(own, word) for word in subject] for own in map(index_terms, texts)], float)
     weights = np.array([_weight(word, scores.rarity[word]) for word in subject])
     # The vectors know English words. To them, any two numbers, or any two texts in another script, look alike.
     plain = np.array([bool(_PLAIN_WORD.fullmatch(word.text)) for word in subject])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...knowledge.settings import Settings
-from .common_words import is_common
+from ...text.terms import is_common
 from .model import folded, words_of
 from .terms import how_telling
 

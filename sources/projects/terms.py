@@ -9,7 +9,7 @@ import numpy as np
 
 from ...knowledge.conversation import Conversation
 from ...models.embeddings import static
-from .common_words import is_common
+from ...text.terms import is_common
 
 VERSION = 1  # changing how terms are chosen means changing this
 KEPT = 80

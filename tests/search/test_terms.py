@@ -9,7 +9,7 @@ from onrecord.models.embeddings import static
 from onrecord.search.index.documents import Document
 from onrecord.search.index.postings import Postings
 from onrecord.search.retrieval.excerpts import LENGTH, excerpt
-from onrecord.text.terms import pieces, term_id, terms, terms_of, words
+from onrecord.text.terms import index_terms, pieces, term_id, terms_of, words
 
 
 @pytest.mark.parametrize(
@@ -37,17 +37,17 @@ from onrecord.text.terms import pieces, term_id, terms, terms_of, words
 def test_a_query_finds_its_terms(query, text):
     wanted = {word.term for word in words(query)}
     assert wanted
-    assert wanted <= terms(text)
+    assert wanted <= index_terms(text)
 
 
 @pytest.mark.parametrize(("query", "text"), [("10.2", "10 or 2, or 10.25"), ("C#", "C++ and C"), ("काम", "कम")])
 def test_and_not_their_look_alikes(query, text):
-    assert {word.term for word in words(query)}.isdisjoint(terms(text))
+    assert {word.term for word in words(query)}.isdisjoint(index_terms(text))
 
 
 @given(st.text())
 def test_any_text_has_the_terms_of_its_own_words(text):
-    assert {word.term for word in words(text)} <= terms(text)
+    assert {word.term for word in words(text)} <= index_terms(text)
 
 
 @given(st.lists(st.tuples(*[st.text("ab_C.1 the数据", max_size=30)] * 2), max_size=5))

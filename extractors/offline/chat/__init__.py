@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ....knowledge.conversation import Conversation
 from ....knowledge.records import SURE, Candidate
+from ....text.terms import chat_terms
 from . import grouping
 from .dialogue import Sentence, chapters, sentences
 from .doubts import borrowed
@@ -18,7 +19,6 @@ from .plans import PLAN_ACTS, with_plans
 from .remarks import remarks
 from .replies import replies
 from .stated import stated, with_vetoes
-from .wording import terms
 
 VERSION = 5
 
@@ -68,7 +68,11 @@ def _joined(findings: Sequence[Finding]) -> list[Finding]:
             reasons = {sentence.key for f in both for sentence, purpose in f.quotes if purpose == "explains"}
             first, second = sorted(
                 both,
-                key=lambda f: (f.confidence < SURE, f.quotes[0][0].key in reasons, -min(len(terms(f.statement)), 5)),
+                key=lambda f: (
+                    f.confidence < SURE,
+                    f.quotes[0][0].key in reasons,
+                    -min(len(chat_terms(f.statement)), 5),
+                ),
             )
             kept[twin] = _merged(first, second)
     refusals = {finding.quotes[-1][0].turn: finding for finding in kept if finding.status == "rejected"}
@@ -123,7 +127,7 @@ def _reconciled(ruled: Sequence[Finding], learnt: Sequence[Finding]) -> Iterator
                 waiting.remove(finding)
             elif (finding.settles and item.settles) or (finding.kind == item.kind != "decision"):
                 waiting.remove(finding)
-                clearer = finding.confidence >= SURE and len(terms(finding.statement)) >= 4
+                clearer = finding.confidence >= SURE and len(chat_terms(finding.statement)) >= 4
                 item = _merged(finding, item) if clearer else _merged(item, finding) if finding.confidence else item
         yield item
     yield from waiting

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....text.terms import chat_terms
 from .dialogue import Sentence
-from .wording import subjects, terms
+from .wording import subjects
 
 _ASSENT = re.compile(
     r"\W*(?:y[eua]+[spah]+|ok(?:ay)?|sure|go\b|do\b|agree|sounds|proceed|let'?s|option|#?\d|[a-d]\b)", re.I
@@ -60,7 +61,7 @@ def lay_out(chapter: Sequence[Sentence], meanings: np.ndarray) -> Layout:
             s.user, s.last_word, s.opens_line, s.listed, s.beside_code, bool(s.under), s.position == 0,
             s.passage.kind == "heading", s.passage.kind == "table", s.passage.marker not in ("", "-"),
             s.position / s.siblings, np.log1p(s.position), np.log1p(s.siblings - s.position),
-            np.log1p(len(terms(s.text))), *(bool(mark.search(s.text)) for mark in _MARKS),
+            np.log1p(len(chat_terms(s.text))), *(bool(mark.search(s.text)) for mark in _MARKS),
         )
         for s in chapter
     ]  # fmt: skip

@@ -10,11 +10,12 @@ import numpy as np
 
 from ....knowledge.records import Kind
 from ....models.embeddings.static import embed
+from ....text.terms import chat_terms
 from .dialogue import Sentence
 from .features import sigmoid
 from .model import Model, Vocabulary, phrase_weight
 from .phrasing import bare, faults, unframed
-from .wording import own_phrases, terms, tokens
+from .wording import own_phrases, tokens
 
 KINDS: tuple[Kind, ...] = ("decision", "open_question", "learning")
 
@@ -29,7 +30,7 @@ def describe(vocabulary: Vocabulary, some: Sequence[Sentence]) -> tuple[list[lis
     shapes = [
         (
             *(present for present, _ in faults(s)), s.user, s.last_word, s.listed, s.opens_line, unframed(text) != text,
-            *(len(terms(text)) > size for size in (2, 3, 5, 7, 10, 15, 22)),
+            *(len(chat_terms(text)) > size for size in (2, 3, 5, 7, 10, 15, 22)),
         )
         for s, text in zip(some, texts, strict=True)
     ]  # fmt: skip

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ....knowledge.records import Purpose
+from ....text.terms import chat_terms
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, is_chore
 from .finding import DOUBTFUL, Finding
@@ -13,7 +14,6 @@ from .grouping import Group, Reading
 from .headings import clarity
 from .model import Model
 from .phrasing import bare, claim_and_reason, standing
-from .wording import terms
 
 # An item's worth is the chance that it was settled, moved by how clearly its best sentence says so. The bar at which
 # it becomes a record was chosen on the training chats, each project scored by a model that had not seen it.
@@ -73,7 +73,7 @@ def settled_items(
         lead = chapter[row]
         headed.add(lead.key)
         claim, reason = claim_and_reason(lead)
-        support = [s for s in members if len(terms(s.text)) >= 2 and (voice or not s.user)]
+        support = [s for s in members if len(chat_terms(s.text)) >= 2 and (voice or not s.user)]
         words = [voice] if voice else []
         cited = [lead, *(s for s in words if len(s.text) < 40), *support[:1], *words, *support[1:]]
         yield Finding(
@@ -110,7 +110,7 @@ def _confidence(chance: float, clear: float) -> float:
 
 def _fitness(sentence: Sentence) -> float:
     claim, _ = claim_and_reason(sentence)
-    empty = len(terms(claim)) < 3 or standing(sentence) < 0.1
+    empty = len(chat_terms(claim)) < 3 or standing(sentence) < 0.1
     unsettled = claim.endswith("?") or _UNSURE.search(claim)
     idle = is_chore(claim) or _BUSYWORK.match(claim) or (not sentence.user and _CEREMONY.search(claim))
     return 0.2 if empty or unsettled or idle else 1
@@ -124,7 +124,7 @@ def _voice(
     best = [] if group.voice is None or chapter[group.voice].key in foreign else [chapter[group.voice]]
     for sentence in (*best, *(s for s in members if s.user)):
         # A bare "yes" speaks of whatever came just before it.
-        if len(terms(sentence.text)) >= 2 or sentence.exchange in answered:
+        if len(chat_terms(sentence.text)) >= 2 or sentence.exchange in answered:
             return sentence
     offered = {s.exchange + 1 for s in members if s.last_word and _ONLY_OFFERS.search(f"{s.under} {s.text}")}
     openings = (s for s in chapter if s.user and s.position == 0 and s.exchange in offered)
@@ -135,13 +135,13 @@ def _may_head(sentence: Sentence, voice: Sentence | None) -> bool:
     """Whatever heads a decision of the user's is what the user replied to, what they asked for, or on its subject."""
     if voice is None:
         return not sentence.user
-    shared = terms(sentence.text) & terms(voice.text)
+    shared = chat_terms(sentence.text) & chat_terms(voice.text)
     if sentence.exchange == voice.exchange or len(shared) >= 2:
         return True
     if not (sentence.last_word and sentence.exchange + 1 == voice.exchange):
         return False
     # A reply that names something else, or a "yes" after a report of finished work, is about another sentence.
-    return bool(shared) or (len(terms(voice.text)) < 2 and not _is_carried_out(sentence))
+    return bool(shared) or (len(chat_terms(voice.text)) < 2 and not _is_carried_out(sentence))
 
 
 def _is_carried_out(sentence: Sentence) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ....text.terms import chat_terms
 from .dialogue import Sentence, phrase
 from .doubts import is_chore, is_small_talk
 from .phrasing import bare, unframed
-from .wording import terms
 
 _RECOMMENDS = phrase(
     r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?! against| not)"
@@ -62,7 +62,7 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
     firm = [s for s in turn if s.passage.kind == "prose" and _RECOMMENDS.search(s.text) and _has_substance(s)]
     floated = [s for s in turn[-_LAST_SENTENCES:] if _FLOATS.search(s.text) and _has_substance(s)]
     proposal = (firm or floated or [None])[-1]
-    if question and question in floated and not (proposal and terms(question.text) & terms(proposal.text)):
+    if question and question in floated and not (proposal and chat_terms(question.text) & chat_terms(proposal.text)):
         proposal = question
     if not proposal and not options and question and question.position and _ASKS_LEAVE.search(question.text):
         before = turn[question.position - 1]  # "… OK to make that change?" proposes whatever it follows
@@ -80,7 +80,7 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
         or question is proposal
         or bool(
             _GO_AHEAD.search(question.text)
-            or (proposal and _FLOATS.search(question.text) and terms(question.text) & terms(proposal.text))
+            or (proposal and _FLOATS.search(question.text) and chat_terms(question.text) & chat_terms(proposal.text))
         )
     )
     near_the_end = proposal is not None and proposal.siblings - proposal.position <= _LAST_SENTENCES
@@ -90,14 +90,14 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
 
 def _topic(turn: Sequence[Sentence]) -> Sentence | None:
     asking = (s for s in turn if s.text.endswith("?") and not _ALTERNATIVES.search(s.text[:40]))
-    return next((s for s in asking if len(terms(s.text)) >= 2), None)
+    return next((s for s in asking if len(chat_terms(s.text)) >= 2), None)
 
 
 def _has_substance(sentence: Sentence) -> bool:
     claim = unframed(bare(sentence.text))
     if _NAMES_AN_OPTION.search(sentence.text):
         return True
-    empty = len(terms(claim)) < 2 or claim.endswith(":") or (len(claim.split()) <= 6 and _GO_AHEAD.search(claim))
+    empty = len(chat_terms(claim)) < 2 or claim.endswith(":") or (len(claim.split()) <= 6 and _GO_AHEAD.search(claim))
     return not (empty or _COURTESY.search(claim) or is_chore(claim) or _is_errand(claim) or is_small_talk(claim))
 
 

@@ -3,9 +3,9 @@
 import math
 import re
 
+from ....text.terms import chat_terms
 from ..written import LEANS_BACK, TROUBLE, plain
 from .dialogue import Sentence, phrase
-from .wording import terms
 
 _MARKER = re.compile(
     r"(?:[-*+•] +(?:\[[ xX-]\] +)?|#+ +|[✅❌⚠️❓]+ *)*(?:\*\*)?"
@@ -122,7 +122,7 @@ def reason_beside(sentence: Sentence, before: Sentence | None, after: Sentence |
     ):
         return (
             before
-            if _COMPLAINT.search(before.text) and TROUBLE.search(before.text) and len(terms(before.text)) >= 3
+            if _COMPLAINT.search(before.text) and TROUBLE.search(before.text) and len(chat_terms(before.text)) >= 3
             else None
         )
     return None
@@ -137,8 +137,8 @@ def faults(sentence: Sentence) -> tuple[tuple[bool, float], ...]:
     text = bare(sentence.text)
     words = len(text.split())
     return (
-        (len(terms(text)) < 2, 0.05),
-        (len(terms(text)) < 4, 0.5),
+        (len(chat_terms(text)) < 2, 0.05),
+        (len(chat_terms(text)) < 4, 0.5),
         (words < 6, 0.5),
         (words > 40, 0.6),
         (bool(LEANS_BACK.match(text[:1].upper() + text[1:])), 0.3),

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from ....text.terms import chat_terms
 from .dialogue import Sentence, phrase
 from .finding import EXPLICIT, LIKELY, Finding, Quote
 from .phrasing import bare, claim_and_reason, standing
-from .wording import terms
 
 PLAN_ACTS = ("plan", "approved_plan", "rejected_plan")
 
@@ -21,7 +21,7 @@ _DECISIONS = phrase(r"decisions?|decided")
 def with_plans(findings: Sequence[Finding], everything: Sequence[Sentence]) -> Iterator[Finding]:
     """What the assistant did by an approved plan is the user's decision, and so is a plan with no such trace."""
     plans = [list(own) for _, own in groupby((s for s in everything if s.act in PLAN_ACTS), key=lambda s: s.turn)]
-    approved = [(s, terms(s.text)) for plan in plans if plan[0].act == "approved_plan" for s in plan]
+    approved = [(s, chat_terms(s.text)) for plan in plans if plan[0].act == "approved_plan" for s in plan]
     traced = set()
     for finding in findings:
         if finding.settles and finding.by == "assistant" and (line := _foreseen(finding, approved)):
@@ -39,7 +39,7 @@ def with_plans(findings: Sequence[Finding], everything: Sequence[Sentence]) -> I
 
 
 def _foreseen(finding: Finding, approved: Sequence[tuple[Sentence, frozenset[str]]]) -> Sentence | None:
-    own, turn = terms(finding.statement), max(sentence.turn for sentence, _ in finding.quotes)
+    own, turn = chat_terms(finding.statement), max(sentence.turn for sentence, _ in finding.quotes)
     shared = [(len(own & theirs), line) for line, theirs in approved if line.turn < turn]
     count, line = max(shared, key=lambda pair: pair[0], default=(0, None))
     return line if count >= max(3, len(own) / 2) else None
@@ -59,7 +59,7 @@ def _approved(plan: Sequence[Sentence], traced: bool) -> Iterator[Finding]:
 
 
 def _gist(plan: Sequence[Sentence]) -> Sentence | None:
-    return next((s for s in plan[:6] if len(terms(_worded(s))) >= 3), None)
+    return next((s for s in plan[:6] if len(chat_terms(_worded(s))) >= 3), None)
 
 
 def _worded(sentence: Sentence) -> str:

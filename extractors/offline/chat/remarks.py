@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ....knowledge.records import Kind
 from ....text.dates import SHORT_MONTHS, WEEKDAYS
+from ....text.terms import chat_terms
 from ...entities import entities_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
@@ -13,7 +14,6 @@ from .intents import SETTLING, SURE_INTENT, Intent
 from .offers import offer_in
 from .phrasing import bare, standing, unframed
 from .stated import asks, is_instruction
-from .wording import terms
 
 _OPEN = phrase(
     r"open question|(?:still |yet |remains? )(?:undecided|unresolved|to be decided)|is undecided|tbd"
@@ -112,10 +112,10 @@ def remarks(
             yield from _left_open(chapter, n, EXPLICIT)
         elif guess == "open_question":
             yield from _left_open(chapter, n, LIKELY)
-        elif not asks(text := bare(sentence.text)) and len(terms(text)) >= 2:
+        elif not asks(text := bare(sentence.text)) and len(chat_terms(text)) >= 2:
             resolves = _RESOLVES.search(said)
             found = _kind_of(said, without_quotations(text))
-            if not found and guess and len(terms(text)) >= 3 and not _LIFTED.search(said):
+            if not found and guess and len(chat_terms(text)) >= 3 and not _LIFTED.search(said):
                 found = guess, LIKELY
             if found and not is_small_talk(text):
                 doubted = standing(sentence) <= 0.2 or (intent and intent.nothing > 0.97)
@@ -125,11 +125,11 @@ def remarks(
 
 
 def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
-    if HEDGE.search(text) or len(terms(text)) < 3:
+    if HEDGE.search(text) or len(chat_terms(text)) < 3:
         return None
     if _BLOCKED.search(said) or _BLOCKED.search(text):
         return "blocker", EXPLICIT if re.search(r"block", said, re.IGNORECASE) else LIKELY
-    if (promise := _PROMISE.search(text)) and not HEARSAY.search(text) and len(terms(promise[0])) >= 3:
+    if (promise := _PROMISE.search(text)) and not HEARSAY.search(text) and len(chat_terms(promise[0])) >= 3:
         return "promise", EXPLICIT
     if (origin := _COMES_FROM.search(text)) and _FEED.search(text) and not _NOT_DATA.search(text[: origin.start()]):
         return "data_source", EXPLICIT
@@ -174,18 +174,20 @@ def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterat
     text = bare(sentence.text)
     cue = _OPEN.search(sentence.text) or _PUT_OFF.search(text)
     subject = (
-        terms(re.split(r" (?:until|till|after|for later)\b", text)[0]) - terms(cue[0] if cue else "") - {"question"}
+        chat_terms(re.split(r" (?:until|till|after|for later)\b", text)[0])
+        - chat_terms(cue[0] if cue else "")
+        - {"question"}
     )
     earlier = [
         s
         for s in chapter[max(0, n - _LOOKS_BACK) : n]
-        if s.exchange >= sentence.exchange - 1 and len(terms(s.text)) >= 2
+        if s.exchange >= sentence.exchange - 1 and len(chat_terms(s.text)) >= 2
     ]
     questions = [s for s in earlier if s.text.endswith("?") or (s.user and asks(bare(s.text)))]
     choices = [
         s
         for s in questions
-        if re.search(r"\b(?:or|should|which|shall|whether)\b", s.text, re.IGNORECASE) or terms(s.text) & subject
+        if re.search(r"\b(?:or|should|which|shall|whether)\b", s.text, re.IGNORECASE) or chat_terms(s.text) & subject
     ]
     just_asked = bool(questions) and questions[-1] is chapter[n - 1] and questions[-1].turn == sentence.turn
     names_it = len(subject) >= 2 and not just_asked and not (choices and _PUT_OFF.search(text))

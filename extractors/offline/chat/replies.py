@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from ....text.terms import chat_terms
 from ...entities.technologies import Technology, technologies_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEDGE, is_chore, is_small_talk
@@ -12,7 +13,6 @@ from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote
 from .offers import Offer, offer_in
 from .phrasing import bare, claim_and_reason, unframed
 from .stated import asks, is_instruction
-from .wording import terms
 
 _YES = (
     r"y(?:es+|ea+h?|ep|up)?|sure|agreed?|I agree|absolutely|definitely|approved|lgtm"
@@ -109,7 +109,11 @@ def _settled(offer: Offer, reply: Sequence[Sentence]) -> Iterator[Finding]:
         yield from _refused(offer.proposal, reply, refusal.end() if refusal else 0)
     elif assent:
         rest = first.text[assent.end() :]
-        on_subject = not terms(rest) or terms(rest) & terms(offer.proposal.text) or re.search(r"do|go|[,.!]", assent[0])
+        on_subject = (
+            not chat_terms(rest)
+            or chat_terms(rest) & chat_terms(offer.proposal.text)
+            or re.search(r"do|go|[,.!]", assent[0])
+        )
         clean = on_subject and not (_QUALIFIED.search(rest) or HEDGE.search(rest))
         accepted = _accepted(offer.proposal, first, offer, LIKELY if clean else DOUBTFUL)
         if _AMENDS.match(rest):
@@ -124,7 +128,7 @@ def _former_or_latter(proposal: Sentence, reply: Sentence) -> str | None:
     halves = re.split(r",? or ", claim_and_reason(proposal)[0].removeprefix("either "))
     pick = _PICK.match(bare(reply.text))
     place = _ORDINALS[pick["ordinal"].lower()] if pick and pick["ordinal"] else 2
-    return halves[place] if len(halves) == 2 and place < 2 and len(terms(halves[place])) >= 2 else None
+    return halves[place] if len(halves) == 2 and place < 2 and len(chat_terms(halves[place])) >= 2 else None
 
 
 def _after_a_question(
@@ -133,7 +137,9 @@ def _after_a_question(
     """A go-ahead still means the proposal when all that came between was a question about it, and its answer."""
     if not (0 < len(reply) <= 2 and asks(bare(reply[-1].text)) and then and then[0].last_word and not offer_in(then)):
         return None
-    about_it = re.search(r"\b(?:that|it|this)\b", reply[-1].text) or terms(reply[-1].text) & terms(proposal.text)
+    about_it = re.search(r"\b(?:that|it|this)\b", reply[-1].text) or chat_terms(reply[-1].text) & chat_terms(
+        proposal.text
+    )
     going = (s for s in second_reply[:2] if _ENDS_IN_GO_AHEAD.search(s.text) and not _QUALIFIED.search(s.text))
     return next(going, None) if about_it and not then[-1].text.endswith("?") else None
 
@@ -142,7 +148,7 @@ def _one_by_one(said: Sequence[Sentence], reply: Sequence[Sentence]) -> Iterator
     """ "Yes to the deposit. No to the ban": each verdict finds the one sentence that it names."""
     for sentence in reply[:6]:
         for verdict in _VERDICT_ON.finditer(sentence.text):
-            meant = [s for s in said if terms(verdict[2]) and terms(verdict[2]) <= terms(s.text)]
+            meant = [s for s in said if chat_terms(verdict[2]) and chat_terms(verdict[2]) <= chat_terms(s.text)]
             if len(meant) == 1:
                 claim = re.sub(r"(?i)^(?:first|second|third)(?:ly)?, ", "", claim_and_reason(meant[0])[0])
                 yes = verdict[1].lower() == "yes"
@@ -154,7 +160,7 @@ def _recalled(prompt: Sequence[Sentence]) -> Iterator[Finding]:
     """ "I've thought about your idea of X. Let's do it": the user names the proposal, perhaps from another chat."""
     for naming, verdict in pairwise(prompt[:3]):
         named = _RECALLS.search(naming.text)
-        if named and len(terms(named[1])) >= 2 and _ASSENT.fullmatch(verdict.text) and not asks(naming.text):
+        if named and len(chat_terms(named[1])) >= 2 and _ASSENT.fullmatch(verdict.text) and not asks(naming.text):
             yield Finding("decision", f"Go ahead with: {named[1]}", ((naming, "states"), (verdict, "accepts")), LIKELY)
 
 
@@ -168,10 +174,13 @@ def _picked(offer: Offer, reply: Sequence[Sentence]) -> Sentence | None:
             return labelled[0] if labelled else None
         place = _ORDINALS[pick["ordinal"].lower()]
         return offer.options[place] if place < len(offer.options) else None
-    named = terms(re.sub(_CHOOSING, "", re.split(r"[,;]| because ", text)[0], flags=re.IGNORECASE)) - {"one", "option"}
+    named = chat_terms(re.sub(_CHOOSING, "", re.split(r"[,;]| because ", text)[0], flags=re.IGNORECASE)) - {
+        "one",
+        "option",
+    }
     if asks(text) or _QUALIFIED.search(text) or _DISSENT.match(reply[0].text) or not 1 <= len(named) <= 3:
         return None
-    matching = [option for option in offer.options if named <= terms(option.text)]
+    matching = [option for option in offer.options if named <= chat_terms(option.text)]
     return matching[0] if len(matching) == 1 else None
 
 
@@ -179,7 +188,7 @@ def _accepted(option: Sentence, reply: Sentence, offer: Offer, confidence: float
     claim, reason = claim_and_reason(option)
     quotes: list[Quote] = [(option, "proposes"), (reply, "accepts")]
     # "Postgres" alone does not say what it was chosen for; the question does.
-    if option in offer.options and len(terms(claim)) < 4 and (topic := offer.topic):
+    if option in offer.options and len(chat_terms(claim)) < 4 and (topic := offer.topic):
         claim = f"{bare(topic.text)} → {claim}"
         quotes.append((topic, "proposes"))
     return Finding("decision", claim, tuple(quotes), confidence, rationale=claim_and_reason(reply)[1] or reason)
@@ -188,7 +197,7 @@ def _accepted(option: Sentence, reply: Sentence, offer: Offer, confidence: float
 def _refused(proposal: Sentence, reply: Sequence[Sentence], end: int) -> Iterator[Finding]:
     offered, _ = claim_and_reason(proposal)
     first, rest = reply[0], reply[0].text[end:]
-    counter, text = (first, rest) if terms(rest) or len(reply) == 1 else (reply[1], bare(reply[1].text))
+    counter, text = (first, rest) if chat_terms(rest) or len(reply) == 1 else (reply[1], bare(reply[1].text))
     rivals = technologies_in(offered)
     named = [technology for technology in technologies_in(text) if technology not in rivals]
     if rivals and not named and set(technologies_in(text)) & set(rivals) and not _QUALIFIED.search(text) and not end:
@@ -197,12 +206,12 @@ def _refused(proposal: Sentence, reply: Sequence[Sentence], end: int) -> Iterato
         quotes: tuple[Quote, ...] = ((proposal, "proposes"), (first, "rejects"), (counter, "rejects"))
         yield Finding("decision", offered, quotes, LIKELY, status="rejected", rationale=claim_and_reason(counter)[1])
     # A bare name is a choice only in the light of the offer, from which it takes its purpose.
-    if len(named) == 1 and len(terms(text)) <= 2 and not asks(text) and not _QUALIFIED.search(text):
+    if len(named) == 1 and len(chat_terms(text)) <= 2 and not asks(text) and not _QUALIFIED.search(text):
         purpose = _PURPOSE.search(offered)
         rival = next((technology.name for technology in rivals if technology.category == named[0].category), None)
         claim = f"Use {named[0].name}{purpose[0] if purpose else ''}" + (f", not {rival}" if rival else "")
         yield Finding("decision", claim, ((counter, "states"), (proposal, "rejects"), (first, "rejects")), EXPLICIT)
-    elif end and len(terms(text)) >= 2 and _is_counter_choice(text, rivals, named):
+    elif end and len(chat_terms(text)) >= 2 and _is_counter_choice(text, rivals, named):
         claim, reason = claim_and_reason(counter, text)
         yield Finding("decision", claim, ((counter, "states"),), LIKELY, rationale=reason)
 
@@ -246,6 +255,6 @@ def _taken_up(proposal: Sentence, reply: Sequence[Sentence]) -> bool:
     """Whether the reply may be about the proposal, so that "nobody took it up" could be false."""
     if not reply:
         return False
-    said = set().union(*(terms(sentence.text) for sentence in reply if not asks(sentence.text)))
+    said = set().union(*(chat_terms(sentence.text) for sentence in reply if not asks(sentence.text)))
     opening = reply[0].text
-    return bool(_ASSENT.match(opening) or _PICK.match(bare(opening)) or len(said & terms(proposal.text)) >= 2)
+    return bool(_ASSENT.match(opening) or _PICK.match(bare(opening)) or len(said & chat_terms(proposal.text)) >= 2)

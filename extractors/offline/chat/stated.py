@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ....knowledge.records import Kind
+from ....text.terms import chat_terms
 from ...entities.technologies import technologies_in
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote, quoting
 from .intents import SETTLING, SURE_INTENT, Intent
 from .phrasing import bare, claim_and_reason, reason_beside, unframed
-from .wording import terms
 
 _PICK = r"use|go with|stick (?:with|to)|stay (?:with|on)|switch|migrate|standardi[sz]e|adopt|settle on"
 _SHAPE = (
@@ -145,8 +145,8 @@ def with_vetoes(findings: Sequence[Finding], chapter: Sequence[Sentence]) -> Ite
         if (
             vetoed
             and option
-            and terms(vetoed.statement) & terms(finding.statement)
-            and not terms(option[1]) <= terms(finding.statement)
+            and chat_terms(vetoed.statement) & chat_terms(finding.statement)
+            and not chat_terms(option[1]) <= chat_terms(finding.statement)
         ):
             finding = replace(finding, replaces=(*finding.replaces, option[1]))
         yield finding
@@ -165,7 +165,7 @@ def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None)
     said = without_quotations(sentence.text)
     text = bare(sentence.text)
     withdrawal = _WITHDRAWS.match(text)
-    if withdrawal and terms(text[withdrawal.end() :]):
+    if withdrawal and chat_terms(text[withdrawal.end() :]):
         text = bare(text[withdrawal.end() :])
     text, wording = _past_preamble(text)
     kind, confidence, cue = _by_phrase(said, wording)
@@ -189,7 +189,9 @@ def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None)
         return None
     if (confidence < EXPLICIT or kind == "decision") and is_chore(unframed(main)):
         return None
-    subject = terms(wording) - terms(cue[0] if cue and len(cue[0].split()) <= 4 and " it is" not in cue[0] else "")
+    subject = chat_terms(wording) - chat_terms(
+        cue[0] if cue and len(cue[0].split()) <= 4 and " it is" not in cue[0] else ""
+    )
     if not subject or (is_small_talk(text) and not (intent and intent.nothing < 0.1)):
         return None
     return kind, text, confidence if len(subject) >= 2 or confidence == EXPLICIT else DOUBTFUL
@@ -240,6 +242,6 @@ def _by_assistant(sentence: Sentence) -> tuple[Kind, str, float] | None:
     ):
         return None
     text = bare(sentence.text)
-    if asks(text) or HEDGE.search(sentence.text[: cue.end()]) or len(terms(text)) < 3:
+    if asks(text) or HEDGE.search(sentence.text[: cue.end()]) or len(chat_terms(text)) < 3:
         return None
     return "decision", text, LIKELY

@@ -2,30 +2,21 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Container, Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-import Stemmer
 
+from ....text.terms import chat_terms
 from .dialogue import Sentence
 
 _TOKEN = re.compile(
     r"(`[^`]*`|\S*[/_@]\S*\w|\w+\.\w[\w.]*|--\w[\w-]*|[A-Za-z]*[a-z][A-Z]\w*)|(\d+)"
     r"|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|])"
 )
-_TERM = re.compile(r"\b[A-Za-z]{1,2}\d\b|[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|\d{2,}|[^\W\x00-\x7f]{2,}")
-_COMMON = frozenset(
-    """about add after all also and any are back because been before both but can could did does doing don done each for
-    from get going good had has have here how into isn its just let like look make maybe more need not now okay one only
-    other our out please same see should some still sure than that the their them then there these they think this
-    those too use used using want was way well were what when where which while who why will with would yeah yes you
-    your""".split()  # noqa: SIM905
-)
 _DIMENSIONS = 1024
 _CONTEXT = 24
-_stem = Stemmer.Stemmer("english").stemWord
 
 
 def tokens(text: str, known: Container[str] | None = None) -> list[str]:
@@ -69,19 +60,11 @@ def context_phrases(
     return [shared[s.turn, s.under] for s in chapter]
 
 
-@lru_cache(maxsize=10_000)
-def terms(text: str) -> frozenset[str]:
-    """What a sentence is about: stems of its content words, with identifiers taken apart."""
-    return frozenset(filter(None, map(_term, _TERM.findall(text))))
-
-
 def subjects(texts: Sequence[str]) -> np.ndarray:
     """Unit rows whose products say how much of their rarer terms two sentences share."""
     vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
-    own = [terms(text) for text in texts]
-    counts: dict[str, int] = {}
-    for term in (term for found in own for term in found):
-        counts[term] = counts.get(term, 0) + 1
+    own = [chat_terms(text) for text in texts]
+    counts = Counter(term for found in own for term in found)
     weights = {term: np.log((len(texts) + 50) / count) for term, count in counts.items()}
     for row, found in enumerate(own):
         for term in sorted(found):
@@ -89,8 +72,3 @@ def subjects(texts: Sequence[str]) -> np.ndarray:
             vectors[row, code % _DIMENSIONS] += weights[term] if code >> 31 else -weights[term]
     # The constant keeps a sentence of one or two terms from matching others fully.
     return vectors / np.sqrt((vectors**2).sum(axis=1, keepdims=True) + 12)
-
-
-@lru_cache(maxsize=50_000)
-def _term(word: str) -> str:
-    return "" if word.lower() in _COMMON else _stem(word.lower())

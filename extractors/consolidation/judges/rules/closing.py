@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from .....text.dates import MONTHS, WEEKDAYS
+from .....text.terms import LIGHT, NOTHING, Terms, all_terms, numbers, plain, qualifiers, share, stem, stems, terms
 from ...mentions import Mention
 from ...pairs import Judgement, doubt
-from ...words import LIGHT, NOTHING, Terms, all_terms, numbers, plain, qualifiers, share, stem, stems, terms
 from .rivals import OPTIONS, asked_for, families, labels
 
 _TIME = stems(f"""

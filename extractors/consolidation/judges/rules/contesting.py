@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from .....text.terms import NOTHING, Terms, likeness, numbers, plain, share, stems, terms
 from ...mentions import LOOK_BACK, Mention
 from ...pairs import Judgement, doubt
-from ...words import NOTHING, Terms, likeness, numbers, plain, share, stems, terms
 from .gist import Gist, gist_of
 from .rivals import OPTIONS, families, labels
 

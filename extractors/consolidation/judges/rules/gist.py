@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...words import NOTHING, Terms, all_terms, names, numbers, plain, terms
+from .....text.terms import NOTHING, Terms, all_terms, names, numbers, plain, terms
+from .....text.wordlists import NEGATIONS
 from .rivals import OPTIONS
 
 _CHOOSE = (
@@ -71,7 +72,7 @@ _PASSED_OVER = re.compile(
 _OVER = re.compile(r"\b((?:prefer|cho[os]+e|pick|with)\w* .+?) over (.+?)(?=$| for )")
 _IN_FAVOUR = re.compile(r" in favou?r of ")
 _NEGATION = re.compile(
-    r"\b(?:not|never|no longer|no|none|nobody|nothing|avoid|against|disabled?|disallow|forbid(?:den)?|ban(?:ned)?"
+    rf"\b(?:no longer|{NEGATIONS}|avoid|against|disabled?|disallow|forbid(?:den)?|ban(?:ned)?"
     r"|(?:turn|switch) off|nicht|kein\w*|nie|nunca|pas|jamais|nahi|nahin|não)\b"
 )
 _TAKES = re.compile(rf"^(?P<before>.*?)\b(?:{_CHOOSE}) (?P<value>.+?)(?: (?:for|as|to|in|on|when) (?P<after>.+))?$")

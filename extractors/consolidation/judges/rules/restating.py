@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
+from .....text.terms import Terms, likeness, numbers, share, stems
 from ...mentions import Mention
 from ...pairs import Judgement
-from ...words import Terms, likeness, numbers, share, stems
 from .gist import Gist
 from .rivals import OPTIONS, families, labels
 

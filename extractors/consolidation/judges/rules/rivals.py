@@ -1,6 +1,6 @@
 """Options of which a project takes one for a given job. Two rivals for one subject cannot both hold."""
 
-from ...words import NOTHING, Terms, stems
+from .....text.terms import NOTHING, Terms, stems
 
 # Before the colon, the words by which a question asks for one of them.
 _FAMILIES = """
