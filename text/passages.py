@@ -78,6 +78,12 @@ def split(text: str) -> list[Passage]:
     return _mark_echoes(passages)
 
 
+def last_sentence(line: str) -> str:
+    """The last sentence of a line of prose."""
+    *_, (start, end) = _sentences(line, 0, len(line))
+    return line[start:end]
+
+
 def _units(text: str) -> Iterator[tuple[int, int, PassageKind]]:
     if _MACHINE_TURN.match(text):
         yield 0, len(text), "machine"

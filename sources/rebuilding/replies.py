@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from ...text.passages import last_sentence
 from . import fences, names, shell
 from .files import Files, Moment
 
@@ -105,7 +106,7 @@ def _name_of(block: fences.Block, label: str) -> str | None:
 
 
 def _name_in(label: str, cue: re.Pattern[str]) -> str | None:
-    sentence = re.split(r"(?<=[a-z)`]{2}[.!?]) ", label[-400:])[-1]
+    sentence = last_sentence(label[-400:])
     found, words = set(_file_names(sentence)), _without_names(sentence)
     return found.pop() if len(found) == 1 and cue.search(words) and not _PART.search(words) else None
 

@@ -1,23 +1,14 @@
 """What a shell command does to files: here-documents, `rm`, `mv`, `cp` and edits in place. Nothing is ever run."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ...text import shell
 from . import patches
 from .files import Files, Made, Moment, resolve
 
 _RELEVANT = re.compile(r"<<|@['\"]|>|\b(?:rm|mv|cp|sed|perl|del|Remove-Item|Move-Item)\b")
-_TOKEN = re.compile(
-    r"""<<(?!<)(?P<tabs>-?)[ \t]*(?P<quote>['"\\]?)(?P<end>[\w.-]+)['"]?
-    |@(?P<mark>['"])\r?\n(?P<string>(?s:.*?))(?:\r?\n(?P=mark)@|\Z)
-    |(?P<stop>\n|&&|\|\||[;()])
-    |(?P<skip>\#[^\n]*|\\\n|\d?>&\d|2>>?[ \t]*[^\s;)]+)
-    |(?P<operator>>>?|[|<&])
-    |(?P<word>(?:'[^']*+'|"(?:[^"\\]|\\(?s:.))*+"|\\.|[^\s'"\\;&|()<>])++)""",
-    re.VERBOSE,
-)
-_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_SUBSTITUTED = re.compile(r"(?:\w+=)?\$\(")
 _EXPANDED = re.compile(r"(?<!\\)(?:\$[\w{(]|`)")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=([^$`]+)")
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
@@ -25,18 +16,17 @@ _POWERSHELL_WRITERS = ("set-content", "out-file", "add-content")
 
 
 @dataclass(slots=True)
-class _Command:
-    """A simple command or a pipeline."""
-
-    words: list[str] = field(default_factory=list)
-    body: str | None = None  # its here-document
-    span: tuple[int, int] = (0, 0)
-    literal: bool = True  # False when the shell would expand variables in the body
+class _Pipeline:
+    words: list[str] = field(default_factory=list)  # with the pipes and redirections among them
+    document: shell.Document | None = None
+    inner: list[str] = field(default_factory=list)  # the scripts that it runs for their output
 
 
 def replay(script: str, files: Files, moment: Moment, made: Made = "tool") -> None:
     variables: dict[str, str] = {}
-    for command in _commands(script):
+    for command in _pipelines(script):
+        for inner in command.inner:
+            replay(inner, files, moment, made)
         words = [_VARIABLE.sub(lambda use: variables.get(use[1], use[0]), word) for word in command.words]
         words = words[1:] if words[0] in ("sudo", "git", "command") and words[1:] else words
         program, paths = words[0].lower(), [word for word in words[1:] if word and not word.startswith("-")]
@@ -45,11 +35,11 @@ def replay(script: str, files: Files, moment: Moment, made: Made = "tool") -> No
             variables[assignment[1]] = assignment[2]
         elif program in ("cd", "set-location") and paths:
             moment = replace(moment, cwd=resolve(paths[0], moment.cwd))
-        elif command.body is not None and _is_patch(command):
-            for change in patches.changes(command.body):
+        elif command.document and _is_patch(command):
+            for change in patches.changes(command.document.text):
                 patches.apply(change, files, moment)
-        elif target and _copies_body(command):
-            _write(command, target, appends, files, moment, made)
+        elif target and command.document and _copies_body(command):
+            _write(command.document, target, appends, files, moment, made)
         elif made == "code_block":
             continue  # a command that was only proposed removed nothing
         elif target:
@@ -68,17 +58,17 @@ def replay(script: str, files: Files, moment: Moment, made: Made = "tool") -> No
 def without_contents(script: str) -> str:
     """The command with a note in place of each file that it spells out, since those are kept as artefacts."""
     pieces, at = [], 0
-    for command in _commands(script):
-        if command.body and (_is_patch(command) or (_copies_body(command) and _output(command.words)[0])):
-            pieces += [script[at : command.span[0]], "[file contents]"]
-            at = command.span[1]
+    for command in _pipelines(script):
+        spelt_out = _is_patch(command) or (_copies_body(command) and _output(command.words)[0])
+        if spelt_out and command.document and command.document.text:
+            pieces += [script[at : command.document.span[0]], "[file contents]"]
+            at = command.document.span[1]
     return "".join(pieces) + script[at:]
 
 
-def _write(command: _Command, path: str, appends: bool, files: Files, moment: Moment, made: Made) -> None:
-    body = command.body or ""
-    exact = command.literal or not _EXPANDED.search(body)
-    body = body if command.literal else re.sub(r"\\([$`\\])", r"\1", body)
+def _write(document: shell.Document, path: str, appends: bool, files: Files, moment: Moment, made: Made) -> None:
+    exact = document.literal or not _EXPANDED.search(document.text)
+    body = document.text if document.literal else re.sub(r"\\([$`\\])", r"\1", document.text)
     if appends and made == "code_block" and files.get(path, moment) is None:
         return
     if appends:
@@ -89,15 +79,15 @@ def _write(command: _Command, path: str, appends: bool, files: Files, moment: Mo
         files.doubt(path, moment)
 
 
-def _is_patch(command: _Command) -> bool:
+def _is_patch(command: _Pipeline) -> bool:
     return command.words[0] in ("apply_patch", "applypatch")
 
 
-def _copies_body(command: _Command) -> bool:
+def _copies_body(command: _Pipeline) -> bool:
     """Whether the here-document reaches the file as it is, and is not a program whose output does."""
     stages = " ".join(command.words).lower().replace("sudo ", "").split("|")
     programs = {stage.split()[0] for stage in stages if stage.strip()}
-    return command.body is not None and programs <= {"cat", "tee", "@", *_POWERSHELL_WRITERS}
+    return programs <= {"cat", "tee", "@", *_POWERSHELL_WRITERS}
 
 
 def _output(words: list[str]) -> tuple[str | None, bool]:
@@ -112,37 +102,18 @@ def _output(words: list[str]) -> tuple[str | None, bool]:
     return None, False
 
 
-def _commands(script: str) -> Iterator[_Command]:
-    if not _RELEVANT.search(script):
-        return
-    line = [_Command()]
-    awaited: list[tuple[_Command, re.Match[str]]] = []
-    at = 0
-    while token := _TOKEN.search(script, at):
-        at, command = token.end(), line[-1]
-        if token["end"]:
-            awaited.append((command, token))
-        elif token["mark"]:
-            command.words.append("@")
-            command.body, command.span = token["string"] + "\n", token.span("string")
-            command.literal = token["mark"] == "'"
-        elif word := token["word"] or token["operator"]:
-            command.words.append(_QUOTED.sub(lambda quoted: quoted[1] or quoted[2] or "", word))
-        elif token["stop"] == "\n":
-            for owner, opening in awaited:
-                at = _take_body(script, at, owner, opening)
-            yield from (command for command in line if command.words)
-            line, awaited = [_Command()], []
-        elif token["stop"]:
-            line.append(_Command())
-    yield from (command for command in line if command.words)
-
-
-def _take_body(script: str, start: int, command: _Command, opening: re.Match[str]) -> int:
-    indent = r"\t*" if opening["tabs"] else ""
-    end = re.compile(rf"^{indent}{re.escape(opening['end'])}\r?$", re.MULTILINE).search(script, start)
-    stop = end.start() if end else len(script)  # a shell takes the end of the script for a missing delimiter
-    body = script[start:stop]
-    command.body = re.sub(r"(?m)^\t+", "", body) if opening["tabs"] else body
-    command.span, command.literal = (start, max(start, stop - 1) if end else stop), bool(opening["quote"])
-    return end.end() if end else stop
+def _pipelines(script: str) -> list[_Pipeline]:
+    found: list[_Pipeline] = []
+    for command in shell.commands(script) if _RELEVANT.search(script) else ():
+        if command.piped:
+            found[-1].words.append("|")
+        else:
+            found.append(_Pipeline())
+        pipeline = found[-1]
+        # What goes to the error stream is no file's content.
+        redirects = [word for sign, path in command.redirects if sign[0] != "2" for word in (sign.strip("1&|"), path)]
+        for word in (*command.words, *redirects):
+            pipeline.words.append("@" if re.match("@['\"]\r?\n", word) else shell.unquoted(word, escapes=False))
+            pipeline.inner += shell.substitutions(word)[0] if _SUBSTITUTED.match(word) else ()
+        pipeline.document = command.document or pipeline.document
+    return [pipeline for pipeline in found if pipeline.words]

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from onrecord.extractors.offline.scripts.calls import calls
 from onrecord.extractors.offline.scripts.effects import effect_of
-from onrecord.extractors.offline.scripts.shell import calls
 from onrecord.extractors.offline.scripts.sql import sql_effect
 from onrecord.extractors.offline.scripts.topics import host_of
 

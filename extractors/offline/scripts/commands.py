@@ -7,8 +7,8 @@ from functools import cached_property
 from ....knowledge.hashing import digest
 from ....knowledge.store.scripts import Outcome, Step
 from ....text.passages import Passage
+from .calls import Call, calls
 from .effects import effect_of, plain_line
-from .shell import Call, calls
 from .sql import sql_effect
 from .topics import Topic, host_of, topic_of
 

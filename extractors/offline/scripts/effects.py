@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ....knowledge.store.scripts import Effect, combined
-from .shell import Call
+from .calls import Call
 from .sql import sql_effect
 
 # Database clients, each with the options that are followed by SQL.

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from .calls import Call
 from .effects import SQL_CLIENTS, plain_line, sql_of
-from .shell import Call
 
 _TASK = r"(?:(?:npm|pnpm|yarn|bun|mise)(?: run)?|make|just|task|rake|rails|\./gradlew|mvn) "
 # Up to some point in the path of a script: one given to an interpreter, or a program with a folder in its name.
