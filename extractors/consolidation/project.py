@@ -16,7 +16,7 @@ from .references import follow_references
 from .sweep import Sweep
 from .threads import Thread
 
-VERSION = 2  # changing what the same material gives means changing this
+VERSION = 3  # changing what the same material gives means changing this
 
 
 @dataclass(frozen=True)

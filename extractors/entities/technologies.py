@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from .catalogue import TECHNOLOGIES
+from .catalogue import CATALOGUE
 
 
 class Technology(NamedTuple):
@@ -44,14 +44,12 @@ def _key(name: str) -> tuple[str, ...]:
 
 @cache
 def _spellings() -> dict[tuple[str, ...], _Spelling]:
-    found = {}
-    for category, entries in TECHNOLOGIES.items():
-        for entry in entries.split(","):
-            names = entry.strip().split("|")
-            technology = Technology(names[0].lstrip("!"), category)
-            for name in names:
-                found[_key(name)] = _Spelling(technology, name.lstrip("!"), name.startswith("!"))
-    return found
+    return {
+        _key(name): _Spelling(Technology(names[0].lstrip("!"), row.category), name.lstrip("!"), name.startswith("!"))
+        for row in CATALOGUE
+        for names in row.technologies
+        for name in names
+    }
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from ...text.terms import LIGHT, plain, stem, stems, terms
 from ...text.wordlists import NEGATIONS
+from ..entities.catalogue import CATALOGUE
 from ..entities.technologies import Technology, technologies_in
 from .retrieval import Library, words_of
 from .sentences import Sentence
@@ -25,10 +26,7 @@ _GIVEN_UP = re.compile(
 )
 _FIGURE = re.compile(r"(?<![\w.:])(\w+(?:\.\d+)?)(?=[ -]?(%|(?<=[ -])[a-z]+))")
 _IDENTIFIER = re.compile(r"\b\w+(?:[-_/]\w+){2,}")  # a product inside one names a thing, and chooses nothing
-# Of these a project has many at once, so two names are no rivals.
-_MANY = {"data format", "operating system", "language", "shell", "model", "coding agent", "messaging", "monitoring",
-         "container", "code host", "business system", "compute", "package manager", "linter", "authentication",
-         "object storage", "load balancer", "infrastructure as code", "test framework"}  # fmt: skip
+_MANY = {row.category for row in CATALOGUE if row.many}
 _SECONDS = {stem(unit): size for unit, size in [
     ("second", 1), ("minute", 60), ("hour", 3600), ("day", 86_400), ("week", 604_800), ("month", 2_592_000),
     ("year", 31_536_000),

@@ -5,10 +5,12 @@ import pytest
 from support import conversation
 
 from onrecord.extractors.citing import cite
+from onrecord.extractors.consolidation.judges.rules.rivals import families
 from onrecord.extractors.entities import entities_in, entities_of, technologies_in
-from onrecord.extractors.entities.catalogue import TECHNOLOGIES
+from onrecord.extractors.entities.catalogue import CATALOGUE
 from onrecord.knowledge.records import Candidate, EntityType
 from onrecord.text.passages import split
+from onrecord.text.terms import plain, terms
 
 NAMED = [
     ("Edit src/billing/tax.py first.", "file", "src/billing/tax.py"),
@@ -64,13 +66,27 @@ def test_technologies_come_once_with_their_category_and_the_longest_name_wins():
 
 
 def test_every_spelling_in_the_catalogue_is_found_and_listed_once():
-    entries = [
-        (e.strip().replace("!", "").split("|"), kind) for kind, all in TECHNOLOGIES.items() for e in all.split(",")
-    ]
+    entries = [([n.lstrip("!") for n in names], row.category) for row in CATALOGUE for names in row.technologies]
     for names, category in entries:
         for name in names:
             assert technologies_in(f"we like {name} here") == [(names[0], category)]
     assert max(Counter(name.lower() for names, _ in entries for name in names).values()) == 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "rivals"),
+    [
+        ("Postgres", "Neo4j", True),
+        ("Redis", "Kafka", True),
+        ("Chroma", "Qdrant", True),
+        ("tabs", "spaces", True),
+        ("SQLite", "sqlite3", False),
+        ("Prometheus", "Grafana", False),
+        ("Jest", "pytest", False),
+    ],
+)
+def test_rivals_share_a_row_of_the_catalogue(a, b, rivals):
+    assert bool(families(terms(plain(a))) & families(terms(plain(b)))) == rivals
 
 
 def test_a_record_lists_what_its_statement_names_before_what_its_quotes_add():
