@@ -4,7 +4,6 @@ A line stands alone, so two branches merge by keeping both sides. It names its r
 and repeats enough of the record to stand in for it when no extractor finds it any more.
 """
 
-import codecs
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from ..text.decoding import decode, json_encoding
 from ..text.times import iso
 from .conversation import CORRECTION, UNASSIGNED, Conversation, Role, Turn
 from .errors import OnrecordError, describe
@@ -136,16 +136,17 @@ class CorrectionsFile:
     path: Path
 
     def content(self) -> bytes | None:
-        """As UTF-8, whatever an editor saved it as; None if there is no such file."""
+        """Returns the lines without a byte order mark, and UTF-16 as UTF-8; None if there is no such file."""
         try:
             data = self.path.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise OnrecordError(f"Cannot read {self.path}: {describe(error)}.") from None
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return data.decode("utf-16", "replace").encode()
-        return data.removeprefix(codecs.BOM_UTF8)
+        # Damaged bytes stay as they are. The file is written again, so a guess at its code page could spoil every line.
+        encoding = json_encoding(data)
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+        return data.decode(encoding, errors).encode("utf-8", errors)
 
     def append(self, corrections: Sequence[Correction]) -> None:
         """Every other line stays as it is, broken ones too."""
@@ -184,11 +185,11 @@ def _read(line: bytes) -> Correction | str | None:
     if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")):
         return "is a merge conflict marker: delete it and keep the lines of both sides"
     try:
-        return Correction.model_validate_json(line).identified()
+        return Correction.model_validate_json(decode(line)).identified()
     except ValidationError as error:
         fault = error.errors()[0]
         if fault["type"] in ("json_invalid", "model_type"):
-            return "is not a JSON object in UTF-8"
+            return "is not a JSON object"
         if fault["type"] == "extra_forbidden":
             return "has a key that corrections do not have"
         where = ".".join(map(str, fault["loc"]))

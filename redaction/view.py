@@ -93,15 +93,3 @@ def storable(text: str) -> str:
     # UTF-16 that was read as bytes has a NUL after each letter. Dropping them lets the rules see the words.
     whole = text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     return _UNSTORABLE.sub("\ufffd", whole)
-
-
-def decoded(data: bytes) -> str:
-    """Text from a pipe: UTF-8, or else what PowerShell and older Windows programs write."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        lenient = data.decode("utf-8-sig", "replace")
-        is_mostly_utf8 = any(char > "\x7f" and char != "\ufffd" for char in lenient)
-        return lenient if is_mostly_utf8 else data.decode("cp1252", "replace")

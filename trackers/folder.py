@@ -1,6 +1,5 @@
 """Issues as Markdown files. A person replies at the end of one, and closes it by its `state` or by moving it down."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Self
 from ..knowledge.errors import describe
 from ..knowledge.files import write_atomically
 from ..knowledge.settings.issues import Destination
+from ..text.decoding import decode
 from ..text.echo import PAGE_END, PAGE_START
 from ..text.times import iso
 from . import Comment, Issue, TrackerError
@@ -94,10 +94,5 @@ def _field(name: str, head: str) -> str:
 
 
 def _text(file: Path) -> str:
-    data = file.read_bytes()
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("utf-8", "replace")
     # PowerShell's `>>` adds UTF-16 to a file of any encoding.
-    return text.replace("\0", "").replace("\r\n", "\n")
+    return decode(file.read_bytes()).replace("\0", "").replace("\r\n", "\n")

@@ -1,10 +1,10 @@
 """Requests and answers as OpenAI-batch JSON Lines, and the chat completion format that they share with live calls."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from typing import Any
 
+from ...text.decoding import json_encoding
 from .exchange import Ending, Reply, Request, Usage
 
 _ENDINGS: dict[Any, Ending] = {"length": "too_long", "content_filter": "blocked"}
@@ -29,9 +29,7 @@ def request_line(request: Request, model: str, max_tokens: int) -> str:
 
 def read_replies(data: bytes) -> Iterator[tuple[str, str, Reply] | None]:
     """Each line's request id, model and reply, or None for a line that is not in the format."""
-    # PowerShell's `>` writes UTF-16.
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for line in data.decode("utf-16" if wide else "utf-8-sig", "replace").split("\n"):
+    for line in data.decode(json_encoding(data), "replace").split("\n"):
         if line.strip():
             try:
                 yield _reply_line(json.loads(line))

@@ -65,11 +65,11 @@ def forget(
 
 def _typed() -> list[str]:
     from ...knowledge.errors import UsageError
-    from ...redaction.view import decoded
+    from ...text.decoding import decode
 
     if sys.stdin.isatty():
         return [typer.prompt("Value to forget (not shown)", hide_input=True, err=True)]
-    if lines := [line for line in decoded(sys.stdin.buffer.read()).splitlines() if line.strip()]:
+    if lines := [line for line in decode(sys.stdin.buffer.read()).splitlines() if line.strip()]:
         return lines
     raise UsageError("Standard input held no value to forget.")
 

@@ -119,9 +119,11 @@ def trace(
     home: HomeOption = None,
 ) -> None:
     """From an error or a stack trace to the last commits on its files, their decisions and earlier fixes."""
+    from ...text.decoding import decode
+
     if not error and sys.stdin.isatty():
         raise typer.BadParameter("give the error, or pipe it in")
-    text = " ".join(error) if error else sys.stdin.buffer.read().decode(errors="replace")
+    text = " ".join(error) if error else decode(sys.stdin.buffer.read())
     with _memory(home, here=True) as memory:
         answer = memory.trace_error(text, project=project, max_tokens=max_tokens)
     titles = {"commits": "Last commits on its files", "results": "Related records", "fixes": "Earlier fixes"}

@@ -95,7 +95,7 @@ def _targets(root: Path, name: str | None) -> list[Path]:
     if name:
         return [root / name]
     agents, claude = (root / name for name in FILES)
-    imports = re.search(r"(?m)^@(?:\./)?AGENTS\.md\s*$", TextFile.read(claude).text.lstrip("\ufeff"))
+    imports = re.search(r"(?m)^@(?:\./)?AGENTS\.md\s*$", TextFile.read(claude).text)
     if imports or claude.resolve() == agents.resolve():
         return [agents]
     return [file for file in (agents, claude) if file.exists()] or [agents]
@@ -158,7 +158,7 @@ def _with_server(file: TextFile, server: dict[str, object]) -> str:
 
 def _servers(file: TextFile) -> tuple[dict[str, Any], dict[str, Any]]:
     try:
-        whole = json.loads(file.text.lstrip("\ufeff").strip() or "{}")
+        whole = json.loads(file.text.strip() or "{}")
         if isinstance(whole, dict) and isinstance(servers := whole.setdefault("mcpServers", {}), dict):
             return whole, servers
     except (ValueError, RecursionError):
@@ -169,4 +169,4 @@ def _servers(file: TextFile) -> tuple[dict[str, Any], dict[str, Any]]:
 def _dumped(file: TextFile, whole: dict[str, Any]) -> str:
     indent = re.search(r"(?m)^[ \t]+(?=\")", file.text)
     text = json.dumps(whole, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-    return "\ufeff" * file.text.startswith("\ufeff") + file.lines(text)
+    return file.lines(text)

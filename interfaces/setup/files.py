@@ -1,6 +1,5 @@
 """Adding a marked block to somebody else's file, and taking it out again, with every other byte left as it was."""
 
-import codecs
 import re
 import stat
 from dataclasses import dataclass
@@ -9,14 +8,11 @@ from pathlib import Path
 from ...knowledge.errors import OnrecordError, UsageError, describe
 from ...knowledge.files import write_atomically
 from ...sources.git.repositories import Repository, open_repository
-
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+from ...text.decoding import detect
 
 
 @dataclass(frozen=True)
 class TextFile:
-    """A byte order mark stays in `text`, as its first character."""
-
     path: Path
     text: str
     encoding: str = "utf-8"
@@ -26,7 +22,11 @@ class TextFile:
         """Empty if there is no such file."""
         try:
             data = path.read_bytes() if path.exists() else b""
-            encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8")
+            match = detect(data)
+            # A code page is only a guess, so its bytes are carried through unread.
+            encoding = match.encoding if match.encoding.startswith("utf_16") else "utf_8_sig" if match.bom else "utf_8"
+            if data.decode(encoding, "surrogateescape").encode(encoding, "surrogateescape") != data:
+                encoding = "utf_16_be"  # Python writes "utf_16" in the machine's byte order
             return cls(path, data.decode(encoding, "surrogateescape"), encoding)
         except (OSError, UnicodeError) as error:
             raise OnrecordError(f"Cannot read {path}: {describe(error)}. Nothing was changed.") from None

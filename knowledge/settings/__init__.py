@@ -1,11 +1,11 @@
 """onrecord.toml. The file is optional, and so is every key in it."""
 
-import codecs
 import tomllib
 from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from ...text.decoding import decode
 from ..errors import OnrecordError, describe
 from .issues import IssueSettings
 from .llm import LlmSettings
@@ -33,16 +33,11 @@ class Settings(Section):
 
 def load_settings(file: Path) -> Settings:
     try:
-        data = file.read_bytes()
-        # PowerShell's `>` writes UTF-16, and Notepad may add a byte order mark.
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        return Settings.model_validate(tomllib.loads(text), context={"folder": file.parent})
+        return Settings.model_validate(tomllib.loads(decode(file.read_bytes())), context={"folder": file.parent})
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except OSError as error:
         raise OnrecordError(f"Cannot read {file}: {describe(error)}.") from None
-    except UnicodeDecodeError:
-        raise OnrecordError(f"{file} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         hint = " Put Windows paths in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
         raise OnrecordError(f"{file} is not valid TOML: {error}.{hint}") from None

@@ -16,10 +16,11 @@ from ...knowledge.store import snapshot
 from ...knowledge.store.database import Database
 from ...knowledge.store.erasing import NAMELESS, Change, changed_cell
 from ...redaction.forgotten import SHORTEST
-from ...redaction.view import TAG, decoded
+from ...redaction.view import TAG
 from ...renderers.project import render_project
 from ...search.index import indexing
 from ...sources.projects.model import folded
+from ...text.decoding import decode
 from ..context import Run
 from ..publish import files as page_files
 from ..publish import reports
@@ -208,7 +209,7 @@ def _leftovers(run: Run, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
         try:
             if not path.is_file() or path.suffix == ".lock" or path.stat().st_size > _LARGEST_FILE_CHECKED:
                 continue
-            text = decoded(path.read_bytes())
+            text = decode(path.read_bytes())
             if ".md" in path.name:  # a page's escapes would hide a value
                 plain = _ESCAPE.sub("", text)
                 text = plain if run.redactor.without_forgotten(plain) != plain else text

@@ -3,7 +3,6 @@
 Listing reads no content, so a caller can choose what to read by name and size. All that is returned is raw.
 """
 
-import codecs
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -12,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...text import echo
+from ...text.decoding import decode
 from .log import run_git
 from .repositories import Repository
 
@@ -119,14 +119,8 @@ def _read_blobs(batches: dict[Repository, list[File]]) -> Iterator[tuple[File, s
 
 
 def _text(data: bytes) -> str | None:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # what PowerShell's `>` writes
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:8000] or data.startswith(echo.PAGE_START.encode()):
-        return None
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    text = decode(data)
+    return None if "\0" in text[:8000] or text.startswith(echo.PAGE_START) else text
 
 
 def _is_page(entry: os.DirEntry[str]) -> bool:

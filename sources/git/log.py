@@ -11,6 +11,7 @@ from functools import partial
 from typing import IO
 
 from ...knowledge.errors import OnrecordError
+from ...text.decoding import decode
 from ...text.times import iso
 from .repositories import Repository, read_small
 
@@ -112,7 +113,7 @@ def _additions(
     for start in range(0, len(paths), 100):
         with run_git(repository, (*options, *paths[start : start + 100]), hashes) as output:
             commit = date = path = ""
-            for line in map(_decoded, output):
+            for line in map(decode, output):
                 if line.startswith("\0"):
                     commit, _, seconds = line[1:].partition(" ")
                     date = "" if commit in cut else iso(seconds) or ""
@@ -134,16 +135,9 @@ def _tokens(output: IO[bytes]) -> Iterator[str]:
     for block in iter(partial(output.read, 1 << 16), b""):
         *whole, rest = block.split(b"\0")
         for token in whole:
-            yield _decoded(b"".join((*pending, token)))
+            yield b"".join((*pending, token)).decode("utf-8", "replace")
             pending.clear()
         pending.append(rest)
-
-
-def _decoded(data: bytes) -> str:
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:  # old Windows tools wrote their own code page and did not say so
-        return data.decode("cp1252", "replace")
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def test_new_files_point_at_the_page_and_the_server_and_go_again(home, repo):
     assert contents(repo) == before
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1250", "cp1252"])
 def test_what_was_there_stays_byte_for_byte(repo, encoding):
     (repo / "CLAUDE.md").write_bytes("# Café\r\n\r\nBe brief.\r\n".encode(encoding))
     (repo / ".mcp.json").write_bytes(json.dumps({"mcpServers": {"db": {"command": "x"}}}, indent=4).encode() + b"\n")

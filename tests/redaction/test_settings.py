@@ -12,7 +12,7 @@ from support import COMMAND, conversation, onrecord
 from onrecord.knowledge.errors import OnrecordError
 from onrecord.knowledge.home import Home
 from onrecord.redaction import presidio, redactor_for
-from onrecord.redaction.view import decoded, view_of
+from onrecord.redaction.view import view_of
 
 
 def configured(home, text):
@@ -114,11 +114,6 @@ def test_names_with_a_real_model(home):
     redactor = configured(home, f"names = true\nnames_model = '{os.environ['ONRECORD_TEST_NAMES_MODEL']}'")
     clean = redactor.text("Yesterday Sarah Thompson told Claude to move the CRM to Postgres.")
     assert kinds(clean) == "Yesterday [NAME] told Claude to move the CRM to Postgres."
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_piped_text_is_read_as_windows_writes_it(encoding):
-    assert decoded("café €".encode(encoding)) == "café €"
 
 
 def test_the_command_keeps_lines_as_they_are():
