@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..knowledge.records import Candidate
-from ..text.terms import all_terms, plain, share, stem, stems, terms
+from ..text.terms import UNSPACED_RUN, all_terms, bigrams, plain, share, stem, stems, terms
 from ..text.wordlists import NEGATIONS, NUMBERS
 
 _LEAST_SHARED = 0.2
@@ -31,7 +31,6 @@ _NAME = re.compile(f"(?P<ticket>{_TICKET.pattern})|(?P<identifier>{_IDENTIFIER})
 _NEXT_WORD = re.compile(r" (\w+)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # Words for a sort of thing, which a statement may add to make sense alone.
 _GENERIC = stems("ai api assistant ci cli cpu css db html http id pr readme sdk ui url user ux")
 
@@ -158,8 +157,8 @@ def _takes_a_place(name: re.Match[str], quotes: Sequence[str]) -> bool:
 
 
 def _vocabulary(text: str) -> set[str]:
-    pairs = {"".join(pair) for run in _UNSPACED.findall(text) for pair in pairwise(run)}
-    return pairs | all_terms(plain(_UNSPACED.sub(" ", _HUMP.sub(" ", text))))
+    pairs = {pair for run in UNSPACED_RUN.findall(text) for pair in bigrams(run)}
+    return pairs | all_terms(plain(UNSPACED_RUN.sub(" ", _HUMP.sub(" ", text))))
 
 
 def _changes_a_negation(text: str, quotes: Sequence[str]) -> bool:

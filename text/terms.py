@@ -1,8 +1,9 @@
-"""Text to terms, with one stemmer and three ways of cutting words.
+"""Text to terms, with one stemmer. Words are cut in four ways, each for its own reason.
 
 - `index_terms`, for search, keeps an identifier whole and by its parts, since a query may hold either.
 - `terms`, for comparing statements, keeps it whole, and folds synonyms.
 - `chat_terms` takes it apart. The chat model's weights were fitted on these terms, so they cannot change.
+- `topic_words` keeps five letters of a word, which is enough to tell whether a sentence is about a title's subject.
 """
 
 import hashlib
@@ -30,6 +31,7 @@ _LONGEST = 80
 _SEPARATORS = "".join(set(map(chr, range(128))) - set(string.ascii_letters + string.digits + "._-#+")).encode()
 _BLANKED = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+UNSPACED_RUN = regex.compile(f"{_UNSPACED}+")
 _SIGN = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
 _WORD = regex.compile(
     rf"({_UNSPACED}+)|(#\d+\b|\b[A-Za-z](?:\+\+|#)(?!\w)|{_SIGN}+(?:(?:[.-]|_+){_SIGN}+)*)", regex.VERSION1
@@ -60,6 +62,7 @@ _COMPOUNDS = re.compile(
 # Nouns whose stems would be light words.
 _BEFORE_STEMMING = {"settings": "configuration", "holdings": "portfolio"}
 
+_TOPIC_TOKEN = re.compile(r"[^\W_]{3,}")
 _CHAT_TOKEN = re.compile(r"\b[A-Za-z]{1,2}\d\b|[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|\d{2,}|[^\W\x00-\x7f]{2,}")
 
 
@@ -102,6 +105,7 @@ def _tokeniser(token: re.Pattern[str], stop: frozenset[str], stemmer: Callable[[
 
 
 chat_terms = _tokeniser(_CHAT_TOKEN, wordlists.CHAT_STOP_WORDS, _snowball)
+_prefixes = _tokeniser(_TOPIC_TOKEN, wordlists.TOPIC_STOP_WORDS, lambda word: word[:5].rstrip("s"))
 all_terms = _tokeniser(_TOKEN, wordlists.STATEMENT_STOP_WORDS, stem)  # of `plain` text
 LIGHT = frozenset(map(stem, wordlists.LIGHT_WORDS))
 
@@ -118,6 +122,10 @@ def plain(text: str) -> str:
 def terms(text: str) -> Terms:
     """The terms of `plain` text, without the light words."""
     return all_terms(text) - LIGHT
+
+
+def topic_words(text: str) -> Terms:
+    return _prefixes(text.lower())
 
 
 def names(text: str) -> Terms:
@@ -166,7 +174,7 @@ def terms_of(piece: bytes) -> tuple[str, ...]:
         return (term,) if term else ()
     found: list[str] = []
     for run, word in _WORD.findall(_normal(piece.decode())):
-        found += [*run, *_pairs(run)] if run else dict.fromkeys([_term(word), *_spans(word), *_parts(word)])
+        found += [*run, *bigrams(run)] if run else dict.fromkeys([_term(word), *_spans(word), *_parts(word)])
     return tuple(filter(None, found))
 
 
@@ -178,7 +186,7 @@ def words(query: str) -> list[Word]:
     found: dict[str, Word] = {}
     for run, word in _WORD.findall(_normal(b" ".join(pieces(query)).decode())):
         if run:
-            found |= {pair: Word(pair, pair, pair=True) for pair in _pairs(run) or [run]}
+            found |= {pair: Word(pair, pair, pair=True) for pair in bigrams(run) or [run]}
         elif term := _term(word):
             parts = () if _VERSION_NUMBER.fullmatch(word) else tuple(dict.fromkeys(filter(None, _parts(word))))
             found.setdefault(term, Word(word, term, () if parts == (term,) else parts))
@@ -225,5 +233,6 @@ def _parts(word: str) -> Iterator[str]:
             yield from map(_term, _HUMP.findall(part) if part.isascii() and part.isalpha() else [part])
 
 
-def _pairs(run: str) -> list[str]:
+def bigrams(run: str) -> list[str]:
+    """The character bigrams that stand for words in a script without spaces."""
     return [run[n : n + 2] for n in range(len(run) - 1)]

@@ -37,6 +37,10 @@ STATEMENT_STOP_WORDS = _MORE_GRAMMAR | _words("""
     context note rule officially everywhere everything forward onwards fine good great cool thanks know ago earlier
     previously said say says e.g i.e eg ie and/or gonna
 """)
+# A title has few words to spare.
+TOPIC_STOP_WORDS = _words("""
+    the and for with from into that this our use not are will all its instead when how what which
+""")
 # Words that restatements add and drop freely.
 LIGHT_WORDS = _words("""
     store storing stored storage keep kept stay put hold held live run running ran set add added create build built

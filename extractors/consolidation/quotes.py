@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from ...knowledge.conversation import Conversation
 from ...knowledge.records import Candidate, Citation
+from ...text.passages import Passage
+from ..citing import cite
 from .mentions import LOOK_BACK
 
 
@@ -40,14 +42,5 @@ def _refreshed(citation: Citation, conversation: Conversation, position: int) ->
     start = citation.start if turn.text.startswith(citation.quote, citation.start) else turn.text.find(citation.quote)
     if start < 0 or turn.role != citation.role:
         return None
-    now = {
-        "turn": position,
-        "start": start,
-        "end": start + len(citation.quote),
-        "at": turn.at or conversation.started_at,
-        "title": conversation.title,
-        "source": conversation.source,
-        "author": turn.author,
-        "abandoned": turn.abandoned,
-    }
-    return citation.model_copy(update=now)
+    quoted = Passage(citation.passage, start, start + len(citation.quote), "prose", citation.quote, 0)
+    return cite(conversation, position, quoted, citation.purpose)

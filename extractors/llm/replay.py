@@ -30,7 +30,7 @@ class ModelExtractor:
     readings: Callable[[Sequence[str]], Mapping[str, Sequence[Reading]]]
 
     name = EXTRACTOR
-    version = "2"
+    version = "3"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         readings = self.readings([conversation.id for conversation in conversations])

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from ....knowledge.conversation import Conversation
 from ....knowledge.records import STATUSES, Candidate, Status
-from ..written import ACTION, Sentence, candidate, cues, given_up, labelled, plain, split_reason, topic_words, unmarked
+from ....text.terms import topic_words
+from ..written import ACTION, Sentence, candidate, cues, given_up, labelled, plain, split_reason, unmarked
 from ..written.labels import REASON_LABELS, is_nothing, status_in
 from ..written.reasons import best_reason
 from .outline import Node

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ....text.terms import topic_words
 from ..written import (
     ACTION,
     LEANS_BACK,
@@ -12,7 +13,6 @@ from ..written import (
     cues,
     plain,
     split_reason,
-    topic_words,
     unmarked,
 )
 from ..written.labels import is_nothing

@@ -70,7 +70,7 @@ class ScriptExtractor:
 
     scripts: Mapping[str, Sequence[Script]]  # by conversation
     name: str = "scripts"
-    version: str = "1"
+    version: str = "2"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:

@@ -64,8 +64,6 @@ LABEL = re.compile(
 BULLET = re.compile(r"(?:>\s*)*(?:(?:[-*+•]|\d{1,3}[.)]|[a-z]\))\s+)?(?:\[([ xX-])\]\s+)?")
 
 _OWN_LINE = re.compile(r"\s*\n\s*(?=\*\*[^*\n]{1,30}(?::\*\*|\*\*:)|[A-Z][\w-]*(?: [\w-]+)?: |\[[^\]\n]+\]:|[a-z-]+: )")
-_WORD = re.compile(r"[^\W_]{3,}")
-_FILLER = re.compile("the|and|for|with|from|into|that|this|our|use|not|are|will|all|its|instead|when|how|what|which")
 _FINISHED = re.compile(r"[.!?:][\"”’)*_`]*$")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\](?:\([^()\s]*(?: \"[^\"]*\")?\)|\[[^\[\]]{0,80}\])")
@@ -198,11 +196,6 @@ def given_up(statement: str) -> tuple[str, ...]:
     found = _GIVEN_UP.search(plain(statement))
     option = found[found.lastindex or 0] if found else ""
     return (option.replace("`", ""),) if any(entities_in(option)) else ()
-
-
-def topic_words(text: str) -> set[str]:
-    """Rough stems of the words that carry a subject."""
-    return {word[:5].rstrip("s") for word in _WORD.findall(text.lower()) if not _FILLER.fullmatch(word)}
 
 
 def reason_strength(text: str) -> int:

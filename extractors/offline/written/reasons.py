@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from . import LEANS_BACK, Sentence, cues, joined, labelled, plain, reason_strength, topic_words, with_antecedent
+from ....text.terms import Terms, topic_words
+from . import LEANS_BACK, Sentence, cues, joined, labelled, plain, reason_strength, with_antecedent
 from .labels import REASON_LABELS
 
 STAKES = cues(
@@ -67,7 +68,7 @@ def best_reason(subject: str, body: Sequence[Sentence], least: float = 1.0) -> S
     return (joined(found, body[best + 1]) if goes_on and found is body[best] else None) or found
 
 
-def _weight(sentence: Sentence, topic: set[str]) -> float:
+def _weight(sentence: Sentence, topic: Terms) -> float:
     text = sentence.text
     if (
         sentence.kind != "prose"
