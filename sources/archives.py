@@ -16,7 +16,7 @@ import zstandard
 
 from . import limits
 
-HEAD = 1 << 16
+HEAD = 1 << 20  # the bytes at the start of a file by which its format is told
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
@@ -65,19 +65,6 @@ class Unpacked(io.RawIOBase):
         self._budget.spend(len(data))
         buffer[: len(data)] = data
         return len(data)
-
-
-class Rewound(io.RawIOBase):
-    """A stream that cannot seek, with the bytes that were already taken from it put back."""
-
-    def __init__(self, taken: bytes, rest: Any) -> None:
-        self._taken, self._rest = io.BytesIO(taken), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self._taken.readinto(buffer) or self._rest.readinto(buffer)
 
 
 @dataclass(frozen=True, slots=True)

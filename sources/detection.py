@@ -32,7 +32,6 @@ _COMPANIONS = (
 _JSON = re.compile(r'[\[\s\0\ufeff]*(?:\{\s*["}]|\]\s*\Z|null\s*,)')
 _PREAMBLE = re.compile(r"\A(?:\s*(?:#|//|```)[^\n]*\n)+")
 _SAMPLE = 1 << 18  # characters
-_START = 4 * _SAMPLE  # bytes
 _PATIENCE = 2_000  # objects of no known kind at the top of a file, before it is taken for something else
 
 
@@ -51,9 +50,9 @@ class Detector:
             yield from self._run(reader, connection) if reader else [Skip(NOT_TEXT, warning=self.origin.named)]
         yield from self.failures.values()
 
-    def read_text(self, stream: IO[bytes]) -> Found:
-        data = stream.read(_START)
-        yield from _warning_if_blank(self._text(data, io.BufferedReader(archives.Rewound(data, stream))))
+    def read_text(self, stream: IO[bytes], start: bytes) -> Found:
+        """`start` was only peeked at, and is still in the stream."""
+        yield from _warning_if_blank(self._text(start, stream))
         yield from self.failures.values()
 
     def _text(self, data: bytes, stream: IO[bytes]) -> Found:
@@ -61,7 +60,7 @@ class Detector:
         if _JSON.match(head):
             return self._json(decoding.UnicodeStream(stream, data), head)
         # The start of a longer file may end within a character, and would pass for another code page.
-        sample = decoding.with_lf(decoding.decode(data))[:_SAMPLE] if len(data) < _START else head
+        sample = decoding.with_lf(decoding.decode(data))[:_SAMPLE] if len(data) < archives.HEAD else head
         if not sample.strip():
             skip = Skip("empty file", warning=named)
         elif data.startswith((b"7z\xbc\xaf", b"Rar!")):

@@ -117,7 +117,7 @@ def _content(stream: Any, origin: Origin, layer: _Layer) -> Found:
         data = archives.at_most(stream, limits.INNER_ZIP_IN_MEMORY, _INNER_DATABASE)
         yield from Detector(layer.readers, origin).read_database(databases.open_bytes(data))
     elif not (decompress or archives.is_zip(head) or archives.is_tar(head)):
-        yield from Detector(layer.readers, origin).read_text(stream)
+        yield from Detector(layer.readers, origin).read_text(stream, head)
     elif layer.depth >= limits.ARCHIVE_DEPTH:
         raise limits.LimitError(f"archives nested more than {limits.ARCHIVE_DEPTH} deep; unpack the outer ones first")
     elif decompress:

@@ -6,13 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ...knowledge.hashing import digest, stand_in
+from ...text import markdown
 from ...text.dates import DAY, MONTH, YEAR, month_number
 from ...text.times import iso
 
-_HEADING = re.compile(r" {0,3}(#{1,6}|={1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-_FRONT_MATTER = re.compile(r"---\n.*?\n---\n", re.DOTALL)
 # A subheading of this kind labels a part of its entry, and starts no new one.
 _FIELD = re.compile(
     r"\W*(?:context|background|problem|decision|decision outcome|status|date|why|rationale|reasons?|reasoning"
@@ -69,17 +66,14 @@ def opening_month(text: str) -> str | None:
 
 
 def title_of(text: str) -> str | None:
-    front = _FRONT_MATTER.match(text)
-    if front and (title := re.search(r"^title:[ \"']*(.*[^\s\"'])", front[0], re.MULTILINE)):
-        return title[1]
-    return next((heading for _, _, heading in _headings(text)), None)
+    return markdown.stated_title(markdown.front_matter(text)) or next((h.words for h in markdown.headings(text)), None)
 
 
 def sections(text: str, default_date: str | None = None, *, dated_as_a_whole: bool = False) -> list[Section]:
     """A section has the date in its heading or its own date line, else that of the heading above it."""
     lines = text.split("\n")
     starts: list[tuple[int, int, str]] = [(0, 0, "")]
-    for start, level, heading in _headings(text):
+    for start, level, heading in markdown.headings(text):
         if not (len(starts) > 1 and level > starts[-1][1] > 1 and _FIELD.fullmatch(heading)):
             starts.append((start, level, heading))
     default_date = default_date or (stated_date(text) if dated_as_a_whole else None)
@@ -117,25 +111,6 @@ def _told_apart(found: list[Section]) -> list[Section]:
         seen[anchor] += 1
         result.append(replace(section, anchor=anchor if seen[anchor] == 1 else f"{anchor}-{seen[anchor]}"))
     return result
-
-
-def _headings(text: str) -> Iterator[tuple[int, int, str]]:
-    """Line number, level and words of each heading outside code and front matter."""
-    lines = text.split("\n")
-    front = _FRONT_MATTER.match(text)
-    first = front[0].count("\n") if front else 0
-    fence = ""
-    for n, line in enumerate(lines[first:], first):
-        if mark := _FENCE.match(line):
-            fence = ("" if mark[1].startswith(fence) else fence) if fence else mark[1]
-        elif fence:
-            continue
-        elif heading := _HEADING.match(line):
-            yield n, len(heading[1]), heading[2].rstrip().removesuffix(f" {heading[1]}")
-        elif line[:1].isalnum() and n + 1 < len(lines) and _UNDERLINE.fullmatch(lines[n + 1]):
-            before = lines[n - 1] if n > first else ""
-            if not before.strip() or _UNDERLINE.fullmatch(before):
-                yield n, 1 if lines[n + 1][0] == "=" else 2, line.strip()
 
 
 def _dates(text: str) -> Iterator[tuple[int, str]]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ...knowledge.conversation import Role
+from ...text.markdown import stated_title
 from ...text.times import iso
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import fences
@@ -28,6 +29,7 @@ _LABEL = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _NUMBERED_PROMPT = re.compile(r"^### chat-\d+[ \t]*$", re.MULTILINE)
+# Stricter than a document's, since a chat may open with a turn between two rules.
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[a-z_]+:)(?:[^\n]*\n){1,80}?---[ \t]*\n")
 _CURSOR = re.compile(r"^_Exported on (.*) from Cursor", re.MULTILINE)
 _CHAT_LINK = re.compile(
@@ -89,14 +91,12 @@ def read(text: str, origin: Origin) -> Found:
     for label, end in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=False):
         body, at = _body(text[label.end : end], label)
         draft.say(label.role, body, at=at)
-    title = re.search(r"^title: *[\"']?(.*?)[\"']? *$", front, re.MULTILINE) or re.search(
-        r"^# (.+)", header, re.MULTILINE
-    )
+    heading = re.search(r"^# (.+)", header, re.MULTILINE)
     dated = cursor or _CREATED.search(header)
     link = _CHAT_LINK.search(header)
     yield from draft.finish(
         draft.stand_in_id(),
-        title[1] if title else "",
+        stated_title(front) or (heading[1] if heading else ""),
         started=dated and (iso(dated[1]) or local_times.parse(dated[1]) or iso(dated[1][:10])),
         whole=False,
         url=link[0] if link else "",

@@ -1,4 +1,8 @@
-"""Fenced code blocks in Markdown, where fences may be nested or never closed."""
+"""Fenced code blocks in a chat, where fences may be nested or never closed.
+
+Models do not keep to CommonMark. markdown-it-py ends a Markdown file at its first inner block, and lets a block that
+was left open swallow the next one.
+"""
 
 import re
 from collections.abc import Iterator

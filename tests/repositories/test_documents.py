@@ -6,6 +6,7 @@ from onrecord.sources.documents import kept
 from onrecord.sources.documents.sections import date_in, sections, stated_date
 from onrecord.sources.git.commits import read
 from onrecord.text.echo import PAGE_START
+from onrecord.text.markdown import headings
 
 LIST = """# Decisions
 Last updated: 2026-06-01
@@ -163,3 +164,17 @@ def test_an_oversized_document_is_refused_aloud(tmp_path, monkeypatch):
     (tmp_path / "DECISIONS.md").write_text(LIST, encoding="utf-8")
     (skip,) = kept.read(tmp_path, "orchard", lambda paths: {})
     assert skip.warning and "larger than" in skip.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("---\ntitle: A\n---\n# One #\n- item\n\n  ```\n  # code\n  ```\n> # quoted\n", [(3, 1, "One")]),
+        ("<details>\n## One\n</details>\n\nTwo\n---\n\nA wrapped\nline\n---\n", [(1, 2, "One"), (4, 2, "Two")]),
+        ("= One\n\n=== Two\n", [(0, 1, "One"), (2, 3, "Two")]),
+        ("=====\nOne\n=====\n\n**Bold**\n---\n", [(1, 1, "One")]),
+    ],
+    ids=["code", "underlines", "asciidoc", "rst"],
+)
+def test_headings_are_found_with_their_lines(text, found):
+    assert list(headings(text)) == found

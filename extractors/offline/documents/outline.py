@@ -1,4 +1,8 @@
-"""A document as a tree of headings, list items, paragraphs and table rows, whatever turns it was cut into."""
+"""A document as a tree of headings, list items, paragraphs and table rows, whatever turns it was cut into.
+
+It is built from passages, since records cite those. A Markdown parser would cut the text elsewhere, and takes the
+`~~~` under a reStructuredText title for a fence.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ....knowledge.conversation import Conversation
+from ....text.markdown import front_matter
 from ..written import LABEL, Sentence, labelled, plain, sentences, unmarked
 
 _HASHES = re.compile(r"(#{1,6}|={1,6}) +")
 _UNDERLINE = re.compile(r"[ \t]*\r?\n([=~^-])\1{2,}[ \t]*(?:\r?\n|$)")
-_FRONT_MATTER = re.compile(r"---\r?\n.*?\n---", re.DOTALL)
 _CELL = re.compile(r"\|[ \t]*((?:\\\||`[^`|]*`|[^|])*?)[ \t]*(?=\||$)")
 _LINK_TARGET = re.compile(r"\[[^\]]+\]: *\S+$|!\[[^\]]*\]\([^)]*\)$")
 _BOLD_HEADING = 7  # below every real heading
@@ -78,7 +82,7 @@ def _is_under(node: Node, above: Node) -> bool:
 def _nodes(text: str, turn: int) -> list[Node]:
     nodes: list[Node] = []
     columns: list[str] = []
-    front_matter = _FRONT_MATTER.match(text)
+    body = len(front_matter(text))
     previous: Sentence | None = None
     for sentence in sentences(text, turn):
         if sentence.kind in ("code", "machine", "attachment") or _LINK_TARGET.match(sentence.text):
@@ -87,7 +91,7 @@ def _nodes(text: str, turn: int) -> list[Node]:
         breaks = previous.gap_to(sentence).count("\n") if previous else 2
         margin = text[text.rfind("\n", 0, sentence.start) + 1 : sentence.start]
         depth = 10 + len(margin.expandtabs(4))
-        level = 0 if front_matter and sentence.start < front_matter.end() else _level(sentence, alone=breaks > 0)
+        level = 0 if sentence.start < body else _level(sentence, alone=breaks > 0)
         if sentence.kind == "table":
             cells = [
                 sentence.between(*(sentence.start + at for at in c.span(1))) for c in _CELL.finditer(sentence.text)
