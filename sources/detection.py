@@ -58,7 +58,7 @@ class Detector:
     def _text(self, data: bytes, stream: IO[bytes]) -> Found:
         named, head = self.origin.named, decoding.UnicodeStream(io.BytesIO(data), data).read(_SAMPLE)
         if _JSON.match(head):
-            return self._json(decoding.UnicodeStream(stream, data), head)
+            return self._json(stream, data, head)
         # The start of a longer file may end within a character, and would pass for another code page.
         sample = decoding.with_lf(decoding.decode(data))[:_SAMPLE] if len(data) < archives.HEAD else head
         if not sample.strip():
@@ -71,7 +71,7 @@ class Detector:
             return self._whole(reader, stream)
         elif self.origin.name.lower().endswith((".json", ".jsonl")) and is_signed(head, self.readers, "object", "log"):
             # A comment or a fence comes first, or the very start is damaged.
-            return self._json(decoding.UnicodeStream(stream, data), head)
+            return self._json(stream, data, head)
         elif transcript.is_unlabelled(sample):
             skip = Skip("a pasted chat that does not say who speaks; use the site's data export", warning=True)
         else:
@@ -91,13 +91,14 @@ class Detector:
         if doubt:
             yield Skip(doubt, warning=True)
 
-    def _json(self, text: decoding.UnicodeStream, head: str) -> Found:
-        stream = JsonObjects(text, _PREAMBLE.sub("", text.read(_SAMPLE)))
+    def _json(self, source: IO[bytes], start: bytes, head: str) -> Found:
         unknown: list[Json] = []
         recognised = False
-        for found in self._dispatch(self._unwrapped(iter(stream)), unknown):
-            recognised = True
-            yield found
+        with decoding.UnicodeStream(source, start) as text:
+            stream = JsonObjects(text, _PREAMBLE.sub("", text.read(_SAMPLE)))
+            for found in self._dispatch(self._unwrapped(iter(stream)), unknown):
+                recognised = True
+                yield found
         if recognised and text.damaged:
             yield Skip(BAD_BYTES, warning=True)
         if stream.faults and (recognised or self.origin.named or is_signed(head, self.readers, "object", "log")):

@@ -199,8 +199,8 @@ def _slack(members: Iterable[Member], root: str, budget: Budget) -> Found:
     def load(name: str) -> list[dict[str, Any]]:
         with by_name[name].open() as inner:
             stream = io.BufferedReader(archives.Unpacked(inner, budget), archives.HEAD)
-            text = UnicodeStream(stream, stream.peek(archives.HEAD))
-            found = list(objects := JsonObjects(text))
+            with UnicodeStream(stream, stream.peek(archives.HEAD)) as text:
+                found = list(objects := JsonObjects(text))
         faults.update(objects.faults + Counter({BAD_BYTES: text.damaged}))
         return found
 

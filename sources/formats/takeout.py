@@ -22,7 +22,7 @@ _CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(?:c/)?(\w+)")
 _CELL = re.compile(r'<div[^<>]*class="content-cell[^<>]*>')
 _BREAK = re.compile(r"<br\s*/?>")
 # The tags that give a reply its meaning. Of the rest, such as links and emphasis, only the words are kept.
-_STRUCTURE = "p div br h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code table tr th td script style"
+_STRUCTURE = "p div br hr h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code table tr th td script style"
 _OTHER_ACTIVITY = "Google activity that is not a Gemini prompt"
 
 
@@ -65,7 +65,7 @@ def _entry(cell: str) -> _Entry | None:
     if not contents or not _PRODUCT.search(header):
         return None
     lines = _BREAK.split(contents[0])
-    plain = [html.unescape(re.sub(r"<[^<>]*>", "", line)) for line in lines]
+    plain = list(map(_plain, lines))
     dates = [n for n, line in enumerate(plain) if n and local_times.is_date_line(line.strip())]
     # A prompt may hold a date too, but the entry's own is the last before the reply's first tag.
     reply_starts = next((n for n, line in enumerate(lines) if re.match(r"\s*<(?:p|h\d|[ou]l|pre|table)\b", line)), None)
@@ -76,13 +76,20 @@ def _entry(cell: str) -> _Entry | None:
 
 
 def _markdown(page: str) -> str:
-    from markdownify import markdownify  # slow to import, and most runs have no HTML
+    from markdownify import MarkdownConverter  # slow to import, and most runs have no HTML
 
-    tags = _STRUCTURE.split()
-    text = markdownify(
-        page, convert=tags, heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False
+    converter = MarkdownConverter(
+        convert=_STRUCTURE.split(), heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False
     )
-    return text.replace("  \n", "\n").strip()
+    try:
+        # Without a tag around it, a reply that is only an address makes the parser print a warning.
+        return converter.convert(f"<div>{page}</div>").replace("  \n", "\n").strip()
+    except RecursionError:  # hundreds of tags that are never closed
+        return _plain(page)
+
+
+def _plain(page: str) -> str:
+    return html.unescape(re.sub(r"<[^<>]*>", "", page))
 
 
 def _is_file_note(line: str) -> bool:

@@ -68,6 +68,20 @@ def test_takeout_groups_by_link_or_by_pause():
     assert ["inferred" in chat.id for chat in reading.chats] == [True, True, False]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<table><tr><th>a_b</th></tr><tr><td><i>2*3</i></td></tr></table>", "| a_b |\n| --- |\n| 2*3 |"),
+        ("https://example.org/hives", "https://example.org/hives"),
+        ("<div>" * 2000 + "deep", "deep"),
+    ],
+    ids=["table", "address", "deep"],
+)
+def test_a_takeout_reply_becomes_markdown(html, text):
+    assert read([activity("Prompted Go", second(1), html)]).said[1] == ("assistant", text)
+
+
 def test_takeout_in_another_language():
     entries = [
         activity("Feedback gegeben", second(2)),
