@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ..knowledge.store.database import Row
-from ..renderers.citations import short_id
+from ..renderers.citations import day, short_id
 from ..search.questions.answers import Answer
 from ..text.terms import index_terms, words
 from .console import printable
@@ -58,7 +58,7 @@ def _lines(answer: Answer, titles: Mapping[str, str]) -> Iterator[Line]:
     if chat := answer.get("conversation"):
         yield "", Text()
         yield _line("", chat["title"], "bold")
-        yield _facts(chat["project"], chat["source"], _day(chat["started_at"]), f"{chat['turns']} turns", chat["url"])
+        yield _facts(chat["project"], chat["source"], day(chat["started_at"]), f"{chat['turns']} turns", chat["url"])
     if files := answer.get("files"):
         yield _line("  ", f"Files: {', '.join(files)}")
     for name, title in titles.items():
@@ -81,7 +81,7 @@ def _item(row: Row, *, inside: bool) -> Iterator[Line]:
         yield from _turn(row, inside=inside)
     else:
         yield _line("", row["title"], "bold")
-        yield _facts(_day(row["at"]), short_id(row["conversation_id"]), ", ".join(row.get("paths", ())), row["url"])
+        yield _facts(day(row["at"]), short_id(row["conversation_id"]), ", ".join(row.get("paths", ())), row["url"])
 
 
 def _record(row: Row) -> Iterator[Line]:
@@ -89,7 +89,7 @@ def _record(row: Row) -> Iterator[Line]:
     margin, facts = _facts(
         row["kind"].removeprefix("open_").replace("_", " "),
         f"by the {row['by']}",
-        _day(row["as_of"]),
+        day(row["as_of"]),
         f"in {row['seen_in']} conversations" if row.get("seen_in", 1) > 1 else None,
         "confirmed" if row.get("reviewed") else None,
         row["project"],
@@ -99,7 +99,7 @@ def _record(row: Row) -> Iterator[Line]:
     if row["rationale"]:
         yield _line("  ", f"Why: {row['rationale']}")
     if successor := row.get("successor"):
-        when = f" on {_day(successor['as_of'])}" if successor.get("as_of") else ""
+        when = f" on {day(successor['as_of'])}" if successor.get("as_of") else ""
         yield _line("  ", f"Replaced{when} by: {successor['statement']} ({successor['id']})", "red")
     for name, label in _RELATIONS.items():
         for other in row.get(name, ()):
@@ -115,17 +115,17 @@ def _record(row: Row) -> Iterator[Line]:
 def _citation(citation: Row, known: str = "") -> Iterator[Line]:
     if citation["quote"].rstrip(".") != known.rstrip("."):
         yield _line("  > ", citation["quote"])
-    source = filter(None, (citation["role"], citation.get("title"), citation.get("at") and _day(citation["at"])))
+    source = filter(None, (citation["role"], citation.get("title"), citation.get("at") and day(citation["at"])))
     yield _line("  ", f"— {', '.join(source)}, {_place(citation)}", "dim")
 
 
 def _turn(row: Row, *, inside: bool) -> Iterator[Line]:
     who = row["author"] or row["role"]
     if inside:
-        yield _line("", f"turn {row['turn']} · {who} · {_day(row['at'])}", "bold")
+        yield _line("", f"turn {row['turn']} · {who} · {day(row['at'])}", "bold")
     else:
         yield _line("", row["title"], "bold")
-        yield _facts(who, _day(row["at"]), row["project"], _place(row))
+        yield _facts(who, day(row["at"]), row["project"], _place(row))
     if row.get("abandoned"):
         yield _facts("on a branch that the conversation later left")
     cut = row.get("cut")
@@ -139,7 +139,7 @@ def _turn(row: Row, *, inside: bool) -> Iterator[Line]:
 def _problem(row: Row) -> Iterator[Line]:
     yield _line("", row["problem"], "bold")
     chats = f"in {row['seen_in']} conversation{'s' * (row['seen_in'] > 1)}"
-    yield _facts(chats, f"last on {_day(row['last_seen'])}", short_id(row["conversation_id"]))
+    yield _facts(chats, f"last on {day(row['last_seen'])}", short_id(row["conversation_id"]))
     for solution in row["solved_by"]:
         if "passed" in solution:
             steps = [f"editing {', '.join(solution['after_editing'])}"] * bool(solution["after_editing"])
@@ -164,7 +164,3 @@ def _facts(*facts: str | None) -> Line:
 
 def _line(margin: str, text: str, style: str = "") -> Line:
     return margin, Text(" ".join(printable(text).split()), style)
-
-
-def _day(at: str | None) -> str:
-    return at[:10] if at else "undated"

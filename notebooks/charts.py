@@ -61,20 +61,10 @@ def over_time(frame: pl.DataFrame, time: str, group: str, colours: Colours, coun
     starts = dated[time].dt.date().dt.truncate(every).sort()
     periods = pl.date_range(starts[0], starts[-1], every, eager=True) if len(starts) else starts
     named = dated.with_columns(pl.col(time).dt.truncate(every).dt.strftime(spelling).alias(unit))
-    counts = _counted(named, unit, group, colours)
     scale = alt.Scale(domain=periods.dt.strftime(spelling).to_list(), paddingInner=0.2)
     axis = alt.Axis(title=None, labelAngle=0, labelOverlap="greedy", labelSeparation=14)
-    return finish(
-        alt.Chart(counts)
-        .mark_bar()
-        .encode(
-            x=alt.X(f"{unit}:O", scale=scale, axis=axis),
-            y=alt.Y("count:Q", axis=whole_numbers(f"{counted} a {unit}")),
-            color=colour(counts, group, colours),
-            order="layer:Q",
-            tooltip=[f"{unit}:O", f"{group}:N", "count:Q"],
-        )
-    )
+    y = alt.Y("count:Q", axis=whole_numbers(f"{counted} a {unit}"))
+    return finish(_stacked(named, unit, "O", group, colours).encode(x=alt.X(f"{unit}:O", scale=scale, axis=axis), y=y))
 
 
 def bars(
@@ -82,25 +72,14 @@ def bars(
 ) -> alt.Chart:
     """Rows counted by label: the labels in `order`, or else the commonest."""
     order = order or frame.group_by(label).len().sort(-pl.col("len").cast(int), label)[label].head(_BARS).to_list()
-    counts = _counted(frame.filter(pl.col(label).is_in(order)), label, group, colours)
-    return finish(
-        alt.Chart(counts)
-        .mark_bar()
-        .encode(
-            y=alt.Y(
-                f"{label}:N",
-                scale=alt.Scale(domain=order, paddingInner=0.25),
-                axis=alt.Axis(title=None, labelLimit=260),
-            ),
-            x=alt.X("count:Q", axis=whole_numbers(counted)),
-            color=colour(counts, group, colours),
-            order="layer:Q",
-            tooltip=[f"{label}:N", f"{group}:N", "count:Q"],
-        ),
-        alt.Step(26),
-    )
+    y = alt.Y(f"{label}:N", scale=alt.Scale(domain=order, paddingInner=0.25), axis=alt.Axis(title=None, labelLimit=260))
+    chart = _stacked(frame.filter(pl.col(label).is_in(order)), label, "N", group, colours)
+    return finish(chart.encode(x=alt.X("count:Q", axis=whole_numbers(counted)), y=y), alt.Step(26))
 
 
-def _counted(frame: pl.DataFrame, key: str, group: str, colours: Colours) -> pl.DataFrame:
+def _stacked(frame: pl.DataFrame, key: str, key_type: str, group: str, colours: Colours) -> alt.Chart:
+    """Bars of the rows counted by key and stacked by group, with no axes yet."""
     layer = pl.col(group).replace_strict(list(colours), list(range(len(colours))), return_dtype=pl.Int64)
-    return frame.group_by(key, group).len("count").with_columns(layer=layer).sort(key, "layer")
+    counts = frame.group_by(key, group).len("count").with_columns(layer=layer).sort(key, "layer")
+    tooltip = [f"{key}:{key_type}", f"{group}:N", "count:Q"]
+    return alt.Chart(counts).mark_bar().encode(color=colour(counts, group, colours), order="layer:Q", tooltip=tooltip)

@@ -14,10 +14,13 @@ import marimo as mo
 import polars as pl
 
 from ..knowledge.errors import OnrecordError
-from . import NOTEBOOKS, queries
+from ..knowledge.home import Home
+from . import NOTEBOOKS
+from .queries import query
 
 ROWS = 200
 
+_PROJECTS = "SELECT DISTINCT project FROM report.conversations ORDER BY lower(project), project"
 _RULE = "1px solid rgba(128,128,128,.25)"
 _CELL = f"padding:6px 16px 6px 0;border-bottom:{_RULE};vertical-align:top;"
 _PROSE = "white-space:pre-wrap;overflow-wrap:anywhere;"
@@ -28,9 +31,10 @@ def project_filter() -> mo.ui.dropdown:
     """Its value is None for all projects. With nothing stored, the notebook stops here and says so."""
     names: list[str] = []
     try:
-        names = queries.projects()
+        names = query(_PROJECTS)["project"].to_list()
     except OnrecordError as error:
         mo.stop(True, note(str(error)))
+    mo.stop(not names, note(f"Nothing is stored in {Home.find().path} yet. Start with `onrecord run PATH`."))
     everything = "(all projects)"
     options = {everything: None, **{name: name for name in names}}
     return mo.ui.dropdown(options, value=everything, label="Project", searchable=len(names) > 15)

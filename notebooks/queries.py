@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from ..knowledge.errors import OnrecordError
 from ..knowledge.home import Home
 from ..knowledge.store.snapshots import read_snapshot
 
@@ -14,11 +13,3 @@ def query(sql: str, **parameters: object) -> pl.DataFrame:
     """
     with read_snapshot(Home.find()) as snapshot, snapshot.cursor() as cursor:
         return pl.DataFrame(cursor.sql(sql, params=parameters))
-
-
-def projects() -> list[str]:
-    """Raises OnrecordError if there is nothing to show."""
-    names = query("SELECT DISTINCT project FROM report.conversations ORDER BY lower(project), project")["project"]
-    if names.is_empty():
-        raise OnrecordError(f"Nothing is stored in {Home.find().path} yet. Start with `onrecord run PATH`.")
-    return names.to_list()

@@ -226,7 +226,7 @@ def _add_bare(secrets: dict[str, str], texts: Iterable[str], found: Found) -> No
         for match in gate.finditer(_latin(text)):
             start, end = match.span()
             value = text[start:end]
-            if value in secrets and (not _needs_room(value) or _has_room(text, start, end)):
+            if value in secrets and _has_room(text, start, end):
                 places.append((text, value, Span(start, end, secrets[value])))
     uses = Counter(value for _, value, _ in places)
     for text, value, span in places:
@@ -239,10 +239,10 @@ def _latin(text: str) -> bytes:
     return text.encode("latin-1", "replace")
 
 
-def _needs_room(value: str) -> bool:
-    return value.isdigit() or (len(value) < 10 and value.isalpha()) or len(value) < 7
-
-
 def _has_room(text: str, start: int, end: int) -> bool:
+    """A number or a short value must stand alone; any other may be part of a word."""
+    value = text[start:end]
+    if not value.isdigit() and len(value) >= (10 if value.isalpha() else 7):
+        return True
     first = max(0, start - 3)
     return stands_alone(view_of(text[first : end + 1]), start - first, end - first)

@@ -6,7 +6,7 @@ Its patterns and checks are used, but never its pattern search, which skips a pa
 import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any, Literal
+from typing import Any
 
 import re2
 import regex
@@ -14,13 +14,12 @@ import regex
 from ..knowledge.errors import OnrecordError
 from .spans import Span, compile_gate
 
-Checked = Literal["InAadhaarRecognizer", "CreditCardRecognizer", "IbanRecognizer", "InGstinRecognizer"]
 # RE2 does not count these as white space. Without them, a pattern means the same to the gate and to the search.
 _SPACES = str.maketrans("\x0b\x1c\x1d\x1e\x1f", "\n    ")
 
 
 @lru_cache(maxsize=4096)
-def valid(recognizer: Checked, value: str) -> bool:
+def valid(recognizer: str, value: str) -> bool:
     return _recognizer(recognizer).validate_result(value) is not False
 
 

@@ -9,10 +9,8 @@ from ..knowledge.conversation import UNASSIGNED
 from ..knowledge.store.artefacts import ChatFile, distinct, load_files, repository_state
 from .citations import source_line
 from .markdown import Markdown, shorten
-from .page import Project, Values
+from .page import Project, Values, count
 
-IN_FULL = 20  # lost files shown with their first lines; all others get a line each
-LISTED = 50  # of a kind that is no loss
 _ORIGINS = {
     "artifact": "Claude artifact",
     "canvas": "ChatGPT canvas",
@@ -40,8 +38,6 @@ def load(project: Project) -> Iterator[Values]:
         "mentioned": [f for f in files if f.state == "mentioned_only" and f.path.rpartition("/")[2] not in shown],
         "committed": sum(file.state == "committed" and file.saved_in == "history" for file in files),
         "aside": sorted(Counter(file.aside for file in everything if file.aside).items()),
-        "in_full": IN_FULL,
-        "listed": LISTED,
         "facts": _facts,
         "preview": _preview,
         "source": _source,
@@ -56,7 +52,7 @@ def _command(project: str) -> str:
 
 
 def _facts(file: ChatFile) -> Sequence[str]:
-    facts = [_ORIGINS.get(file.origin, "File"), f"{file.lines:,} line{'s' * (file.lines != 1)}"]
+    facts = [_ORIGINS.get(file.origin, "File"), count(file.lines, "line")]
     if file.versions > 1:
         facts.append(f"last of {file.versions} versions")
     if not file.exact:

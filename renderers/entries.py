@@ -51,7 +51,6 @@ _LINKS_OF_A_TYPE = 3
 @dataclass(frozen=True, slots=True)
 class Entry:
     record: Record
-    anchor: Markdown
     heading: str
     statement: str | None  # only when neither the heading nor a quote holds all of it
     byline: Markdown
@@ -70,7 +69,6 @@ def entry(record: Record, others: Mapping[str, Record], renderer: Renderer) -> E
     told = heading == record.statement or _letters(record.statement) in _letters(*(c.quote for c in shown))
     return Entry(
         record=record,
-        anchor=Markdown(f'<a id="{record.id}"></a>'),
         heading=heading,
         statement=None if told else record.statement,
         byline=Markdown(" · ".join(_byline(record, others, renderer))),

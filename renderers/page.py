@@ -79,7 +79,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def environment() -> Environment:
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
-        finalize=lambda value: value if isinstance(value, Markdown) else _as_text(value),
+        finalize=lambda v: v if isinstance(v, Markdown) else markdown.inline("" if v is None else str(v)),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -96,7 +96,3 @@ def environment() -> Environment:
     )
     jinja.globals.update(source_line=citations.source_line)  # pyright: ignore[reportCallIssue, reportArgumentType]
     return jinja
-
-
-def _as_text(value: object) -> Markdown:
-    return markdown.inline("" if value is None else str(value))

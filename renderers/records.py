@@ -22,14 +22,6 @@ class _Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
-    title: str
-    note: Markdown
-    anchor: Markdown
-    entries: list[Entry]
-
-
-@dataclass(frozen=True, slots=True)
 class Listing:
     """A long page. Each record of its kinds goes to the first part that holds it."""
 
@@ -116,14 +108,15 @@ def conflicts(records: Sequence[Record], others: dict[str, Record]) -> list[tupl
     return list(pairs.values())
 
 
-def _sections(parts: Sequence[_Part], entries: Sequence[Entry]) -> Iterator[Section]:
+def _sections(parts: Sequence[_Part], entries: Sequence[Entry]) -> Iterator[Values]:
     for number, part in enumerate(parts):
         own = [e for e in entries if next(p for p in parts if p.holds(e.record)) is part]
         months = groupby(own, key=lambda e: (e.record.as_of or "")[:7] if len(own) > _LONG else None)
         for position, (month, members) in enumerate(months):
             title = part.title if month is None else f"{part.title}: {_month_name(month)}"
             anchor = Markdown(f"part-{number}-{month}" if month else f"part-{number}")
-            yield Section(title, Markdown("" if position else part.note), anchor, list(members))
+            note = Markdown("" if position else part.note)
+            yield {"title": title, "note": note, "anchor": anchor, "entries": list(members)}
 
 
 def _month_name(month: str) -> str:

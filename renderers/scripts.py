@@ -50,10 +50,6 @@ class Entry:
         return self.record.statement if corrected else self.script.purpose
 
     @property
-    def facts(self) -> Markdown:
-        return _facts(self.script)
-
-    @property
     def chats(self) -> int:
         return len({script.conversation_id for script in self.repeats})
 
@@ -66,8 +62,8 @@ class Entry:
 
 def load_index(project: Project) -> Iterator[Values]:
     if entries := _entries(project):
-        by_topic = {title: [e for e in entries if e.script.topic == topic] for topic, title in _TOPICS.items()}
-        yield {"sections": [(title, own) for title, own in by_topic.items() if own], "total": len(entries)}
+        sections = [(title, [e for e in entries if e.script.topic == topic]) for topic, title in _TOPICS.items()]
+        yield {"sections": sections, "total": len(entries), "facts": _facts}
 
 
 def load_each(project: Project) -> Iterator[Values]:

@@ -1,32 +1,32 @@
 """The word lists behind `terms`. A change to one means raising the version of each cached stage that uses it."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # The chat model's weights were fitted with `CHAT_STOP_WORDS`, so these two lists change only when it is trained again.
-_GRAMMAR = _words("""
+_GRAMMAR = word_set("""
     about also and any are been both but can could did does doing for from had has have here how into its just our
     should some than that the their them then there these they this those too was were what when where which who why
     will with would you your
 """)
-CHAT_STOP_WORDS = _GRAMMAR | _words("""
+CHAT_STOP_WORDS = _GRAMMAR | word_set("""
     add after all back because before don done each get going good isn let like look make maybe more need not now okay
     one only other out please same see still sure think use used using want way well while yeah yes
 """)
 
-_MORE_GRAMMAR = _GRAMMAR | _words("""
+_MORE_GRAMMAR = _GRAMMAR | word_set("""
     a am an as at be being by do having he her his i if in is it me might my of on or ours s shall she so such t to us
     very we whom whose
 """)
 # Never indexed. Words that are also names in software (go, make, not, done) are left out of the list.
-INDEX_STOP_WORDS = _MORE_GRAMMAR | _words("""
+INDEX_STOP_WORDS = _MORE_GRAMMAR | word_set("""
     d didn doesn don hers herself him himself isn itself ll m myself re theirs themselves ve wasn yours
     और का कि किया की के को कौन क्या क्यों कब कहाँ कैसे तो था थी थे ने पर भी में यह वह से हम हमने ही है हैं लिए
 """)
 # Two statements are compared by what they choose, so the words of choosing go too.
-STATEMENT_STOP_WORDS = _MORE_GRAMMAR | _words("""
+STATEMENT_STOP_WORDS = _MORE_GRAMMAR | word_set("""
     im ive ill lets let may must onto via through over while whether not no never nor yes yeah yep ok okay sure right
     well hm hmm oh ah please really quite again still already now today all each every either own one ones thing things
     stuff way etc up out per anyway btw fyi maybe perhaps probably definitely simply always instead rather actually
@@ -38,18 +38,18 @@ STATEMENT_STOP_WORDS = _MORE_GRAMMAR | _words("""
     previously said say says e.g i.e eg ie and/or gonna
 """)
 # A title has few words to spare.
-TOPIC_STOP_WORDS = _words("""
+TOPIC_STOP_WORDS = word_set("""
     the and for with from into that this our use not are will all its instead when how what which
 """)
 # Words that restatements add and drop freely.
-LIGHT_WORDS = _words("""
+LIGHT_WORDS = word_set("""
     store storing stored storage keep kept stay put hold held live run running ran set add added create build built
     implement implementation introduce write written wrote file format approach option solution system provider vendor
     library tool framework platform engine based new current existing plain simple proper entire whole project handle
     manage save come came take give ensure try start continue remain happen serve question issue
 """)
 # Words that any software project uses. Two chats that share them are not therefore about the same one.
-SOFTWARE_WORDS = _words("""
+SOFTWARE_WORDS = word_set("""
     access account action admin agent agents.md ai algorithm analysis android angular ansible apache api app application
     architecture argument array assistant async attachment auth authentication aws azure backend backup bash batch
     boolean branch browser buffer bug build button cache callback changelog chat chatgpt check chrome class claude
@@ -92,7 +92,7 @@ _SYNONYMS = """
 SYNONYMS = {word: group.split()[0] for group in _SYNONYMS.replace("\n", "|").split("|") for word in group.split()}
 
 # Words that frame a question and say nothing of its subject. They count little in ranking, and not for relevance.
-FRAMING = _words("""
+FRAMING = word_set("""
     actually after again ago agree all already anything approach around ask back before best between chat choice choose
     conclude conclusion conversation current currently decide decision describe detail discuss discussion during
     earlier end ever everything exactly explain far find finally get give going handle happen instead kind know last
@@ -113,7 +113,7 @@ VERB_FORMS = {
     form: forms[0]
     for forms in (
         entry.split("/")
-        for entry in _words("""
+        for entry in word_set("""
             become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
             choose/chose/chosen come/came draw/drew/drawn drive/drove/driven eat/ate/eaten fall/fell/fallen feel/felt
             find/found fly/flew/flown forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given

@@ -161,7 +161,7 @@ def build(memory: Memory, allowed: Callable[[], Collection[str] | None] = lambda
 def _pages(memory: Memory) -> Iterator[Resource]:
     for project in (row["project"] for row in memory.projects()["results"]):
         for name in memory.pages(project):
-            if name.endswith(".md") and "/" not in name:
+            if "/" not in name:
                 uri = f"onrecord://pages/{quote(project, safe='')}/{name}"
                 yield Resource(uri=uri, name=f"{project}/{name}", mime_type="text/markdown")
 

@@ -4,7 +4,8 @@ import hashlib
 import hmac
 import os
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from filelock import FileLock
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -50,29 +51,25 @@ def grant_for(token: str, among: Sequence[Grant]) -> Grant | None:
 
 def add(home: Home, name: str, projects: Sequence[str]) -> str:
     token = f"onrecord_{secrets.token_urlsafe(32)}"
-
-    def change(known: dict[str, Grant]) -> None:
+    with _editing(home) as known:
         if name in known:
             raise UsageError(f"There is a token named {name} already. Revoke it first, or choose another name.")
         known[name] = Grant(sha256=_hash(token), projects=tuple(projects) or None)
-
-    _edit(home, change)
     return token
 
 
 def revoke(home: Home, name: str) -> None:
-    def change(known: dict[str, Grant]) -> None:
+    with _editing(home) as known:
         if not known.pop(name, None):
             raise UsageError(f"There is no token named {name}. `onrecord token list` shows them.")
 
-    _edit(home, change)
 
-
-def _edit(home: Home, change: Callable[[dict[str, Grant]], None]) -> None:
+@contextmanager
+def _editing(home: Home) -> Iterator[dict[str, Grant]]:
     home.create()
     with FileLock(home.path / "mcp-tokens.lock"):
         known = stored(home)
-        change(known)
+        yield known
         write_atomically(home.path / _FILE, _GRANTS.dump_json(known, indent=2), mode=0o600)
 
 

@@ -21,7 +21,8 @@ from ...renderers.names import safe_name
 from ...text.echo import PAGE_END, PAGE_START
 from .files import TextFile, repository_at
 
-FILES = ("AGENTS.md", "CLAUDE.md")
+# Each agent's instruction file, and its file of MCP servers if it has one. The first row is for agents at large.
+AGENTS = {"AGENTS.md": None, "CLAUDE.md": ".mcp.json"}
 # Marked as a page is, so that the block is no evidence when it comes back in a chat, and no doc that covers a record.
 _START = f"{PAGE_START} pointer"
 _TITLE = "# Notes for agents\n"
@@ -45,12 +46,11 @@ def install(home: Home, path: Path, project: str | None = None, name: str | None
     shown = page.relative_to(root) if page.is_relative_to(root) else page
     block = _BLOCK.format(start=_START, end=PAGE_END, page=code(shown.as_posix()))
     changes = [(file, _with_block(file, block)) for file in map(TextFile.read, _targets(root, name))]
-    if mcp:
-        file = TextFile.read(root / ".mcp.json")
-        changes.append((file, _with_server(file, _server(home))))
+    server, listings = _server(home), _server_files(root) if mcp else []
+    changes += [(file, _with_server(file, server)) for file in map(TextFile.read, listings)]
     said = [f"{'Wrote' if file.write(text) else 'Left as it is:'} {file.path}" for file, text in changes]
-    if mcp and _servers(TextFile.read(root / ".mcp.json"))[1][_SERVER] != _server(home):
-        said.append(f"Its `{_SERVER}` entry is not the usual one, which is {json.dumps(_server(home))}.")
+    if any(_servers(file)[1][_SERVER] != server for file in map(TextFile.read, listings)):
+        said.append(f"Its `{_SERVER}` entry is not the usual one, which is {json.dumps(server)}.")
     if not page.exists():
         said.append(f"{page} is not there yet: `onrecord run .` in the repository writes it.")
     elif shown.is_absolute():
@@ -60,20 +60,20 @@ def install(home: Home, path: Path, project: str | None = None, name: str | None
 
 def uninstall(path: Path, name: str | None = None) -> Iterator[str]:
     root, found = _root(path), False
-    for file in (TextFile.read(root / name) for name in ([name] if name else FILES)):
+    for file in (TextFile.read(root / name) for name in ([name] if name else AGENTS)):
         if span := file.block(_START, PAGE_END):
             found = True
             before, after = file.text[: span[0]], file.text[span[1] :]
             rest = (before if after else re.sub(r"(?<=\n)\r?\n\Z", "", before)) + after
             _leave(file, rest, empty=rest == _TITLE)
             yield f"Removed from {file.path}"
-    file = TextFile.read(root / ".mcp.json")
-    whole, servers = _servers(file)
-    if _SERVER in servers:
-        found = True
-        del servers[_SERVER]
-        _leave(file, _dumped(file, whole), empty=whole == {"mcpServers": {}})
-        yield f"Removed from {file.path}"
+    for file in map(TextFile.read, _server_files(root)):
+        whole, servers = _servers(file)
+        if _SERVER in servers:
+            found = True
+            del servers[_SERVER]
+            _leave(file, _dumped(file, whole), empty=whole == {"mcpServers": {}})
+            yield f"Removed from {file.path}"
     if not found:
         yield "Nothing of onrecord's is installed there."
 
@@ -91,14 +91,17 @@ def _root(path: Path) -> Path:
 
 
 def _targets(root: Path, name: str | None) -> list[Path]:
-    """Each of the two that exists, unless CLAUDE.md only leads to AGENTS.md; else a new AGENTS.md."""
+    """Each instruction file that exists, unless it only leads to AGENTS.md; else a new AGENTS.md."""
     if name:
         return [root / name]
-    agents, claude = (root / name for name in FILES)
-    imports = re.search(r"(?m)^@(?:\./)?AGENTS\.md\s*$", TextFile.read(claude).text)
-    if imports or claude.resolve() == agents.resolve():
-        return [agents]
-    return [file for file in (agents, claude) if file.exists()] or [agents]
+    shared, *others = (root / name for name in AGENTS)
+    own = [path for path in others if path.exists() and path.resolve() != shared.resolve()]
+    own = [path for path in own if not re.search(r"(?m)^\ufeff?@(?:\./)?AGENTS\.md\s*$", TextFile.read(path).text)]
+    return [shared, *own] if shared.exists() or not own else own
+
+
+def _server_files(root: Path) -> list[Path]:
+    return [root / name for name in AGENTS.values() if name]
 
 
 def _current_page(home: Home, root: Path, project: str | None) -> tuple[str, Path]:
@@ -139,12 +142,9 @@ def _server(home: Home) -> dict[str, object]:
     """It names a path of this machine only where a client would not find onrecord or its home otherwise."""
     beside = shutil.which("onrecord", path=sysconfig.get_path("scripts"))
     command = "onrecord" if shutil.which("onrecord") or not beside else beside
-    return {"command": command, "args": ["mcp", *([] if home == _default_home() else ["--home", str(home.path)])]}
-
-
-def _default_home() -> Home:
-    """ONRECORD_HOME does not count, since clients start a server with few of the user's variables."""
-    return Home.find(user_data_path("onrecord", appauthor=False))
+    # ONRECORD_HOME does not count, since clients start a server with few of the user's variables.
+    usual = Home.find(user_data_path("onrecord", appauthor=False))
+    return {"command": command, "args": ["mcp", *([] if home == usual else ["--home", str(home.path)])]}
 
 
 def _with_server(file: TextFile, server: dict[str, object]) -> str:

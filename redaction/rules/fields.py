@@ -127,10 +127,14 @@ _FLAG = re.compile(r"(--?[A-Za-z][\w-]*)[ \t]+(?!-)")
 
 
 def _flagged(view: str, start: int, end: int) -> Iterator[Span]:
-    flag = _FLAG.match(view, view.index("-", start))
-    if flag and (sense := sense_of(flag[1])) and (value := read_value(view, flag.end())):
+    if flag := _FLAG.match(view, view.index("-", start)):
+        yield from _named(view, flag[1], flag.end(), setting=True)
+
+
+def _named(view: str, name: str, position: int, *, setting: bool = False) -> Iterator[Span]:
+    if (sense := sense_of(name)) and (value := read_value(view, position)):
         is_word = not value.quoted and ordinary(value.text)  # "the --password flag"
-        if not is_word and (kind := kind_of(sense, value, view, setting=True)):
+        if not is_word and (kind := kind_of(sense, value, view, setting=setting)):
             yield Span(value.start, full_end(view, value), kind, spreads=True)
 
 
@@ -153,12 +157,8 @@ def _spaced_setting(view: str, start: int, end: int) -> Iterator[Span]:
 
 def _set_by_name(view: str, start: int, end: int) -> Iterator[Span]:
     """A name and then its value with no sign between them, as in `config set NAME …` and `#define NAME …`."""
-    found = _SET.match(view, end)
-    sense = found and sense_of(found["name"])
-    if found and sense and (value := read_value(view, found.end())):
-        is_word = not value.quoted and ordinary(value.text)
-        if not is_word and (kind := kind_of(sense, value, view)):
-            yield Span(value.start, full_end(view, value), kind, spreads=True)
+    if found := _SET.match(view, end):
+        yield from _named(view, found["name"], found.end())
 
 
 _COOKIE = re.compile(r"""([\w.-]+)=([^\s;"'\\\0\x03]+)(?:; ?)?""")

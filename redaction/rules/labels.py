@@ -4,6 +4,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+from ...text.wordlists import word_set
 from .words import parts
 
 PASSWORD_WORDS = (
@@ -30,22 +31,16 @@ _SESSION = re.compile(r"(?:php|j|asp)?sess(?:ion)?id")
 _MAYBE_SECRET = {"auth", "authorization", "credential", "credentials", "creds", "cookie", "sig", "signature", "salt"}
 _MAYBE_SECRET |= {"pepper", "pat", "sid", "secrets", "tokens", "keys"}
 _PIN = {"pin", "mpin", "tpin", "otp", "cvv", "cvc"}
-
-
-def _words(text: str) -> set[str]:
-    return set(text.split())
-
-
-_SECRET_KEYS = _words("""
+_SECRET_KEYS = word_set("""
     api access secret private app auth license licence encryption signing master account shared subscription service
     role admin client consumer deploy session hmac aes ssh anon application webhook wifi
 """)
-_PLAIN_KEYS = _words("""
+_PLAIN_KEYS = word_set("""
     public pub primary foreign cache sort partition row idempotency object s redis storage translation unique index
     hash lookup map group project issue dedup dedupe host gpg routing page next continuation cursor design cancellation
 """)
 # After the label, these make it a field about the secret: `password_file`, `tokenCount`.
-_ABOUT = _words("""
+_ABOUT = word_set("""
     file path dir url uri endpoint name names id ids arn ref type kind length len size min max count limit usage used
     ttl expiry expires expiration expired lifetime timeout age at date time policy rule rules regex pattern format
     field label input placeholder prompt hint error message msg text title required enabled reset changed strength

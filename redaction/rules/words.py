@@ -2,13 +2,10 @@
 
 import re
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from ...text.wordlists import word_set
 
 # What follows "password is" or "password:" in ordinary sentences and in code.
-_ORDINARY = _words("""
+_ORDINARY = word_set("""
     a about above absent access account across actual add admin after again against all allow almost alone along
     already also always an and another any anything anywhere api app are arg argon array as ask async at attribute auth
     automatic available await away back backup bad base basic bcrypt be bearer because been before being below best
@@ -48,7 +45,7 @@ _ORDINARY = _words("""
 _ENDING = re.compile(r"(?:ed|ing|ly|[ai]ble|ive|less|ful|ous|[ts]ion|ment|ness|ity|[ae]nce|ical|ory|ent|i[sz]e)s?\Z")
 
 # Defaults that are masked where they are set, but are everyday words elsewhere.
-STOCK = _words("""
+STOCK = word_set("""
     postgres postgresql mysql mariadb mongo mongodb redis oracle guest minio minioadmin rabbitmq elastic grafana ubuntu
     vagrant raspberry supabase airflow keycloak jenkins wordpress localhost changeme changeit welcome master django
 """)
