@@ -78,8 +78,9 @@ def _entry(cell: str) -> _Entry | None:
 def _markdown(page: str) -> str:
     from markdownify import MarkdownConverter  # slow to import, and most runs have no HTML
 
+    tags: list[str] = [*_STRUCTURE.split()]
     converter = MarkdownConverter(
-        convert=_STRUCTURE.split(), heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False
+        convert=tags, heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False
     )
     try:
         # Without a tag around it, a reply that is only an address makes the parser print a warning.
