@@ -13,8 +13,8 @@ from onrecord.knowledge.conversation import Conversation
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.records import Candidate
 from onrecord.knowledge.store.conversations import load_conversations
-from onrecord.knowledge.store.records import load_candidates
-from onrecord.knowledge.store.snapshots import read_snapshot
+from onrecord.knowledge.store.extractions import load_candidates
+from onrecord.knowledge.store.snapshot import read_snapshot
 
 
 def main(homes: list[str]) -> None:

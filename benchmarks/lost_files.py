@@ -17,11 +17,13 @@ from pathlib import Path
 
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.artefacts import distinct, load_files
-from onrecord.pipelines.context import Options, open_run
+from onrecord.pipelines import stages
 from onrecord.pipelines.extract.artefacts import compare_artefacts
 from onrecord.pipelines.ingest.assign import assign_projects
 from onrecord.pipelines.ingest.inputs import ingest
 from onrecord.pipelines.recover.request import Request, recover
+from onrecord.pipelines.session import open_session
+from onrecord.pipelines.stages import Options
 
 WAYS: dict[str, Callable[[str], str] | None] = {
     "renamed, CRLF": lambda text: text.replace("\n", "\r\n"),
@@ -40,11 +42,11 @@ def commit(repository: Path) -> None:
 
 
 def timed(label: str, home: Path) -> None:
-    with open_run(Home(home)) as run:
+    with open_session(Home(home)) as run:
         run.redactor.label("loaded before the clock starts")
         start = sum(os.times()[:4])
-        compare_artefacts(run)
-        read = run.report.counts["repository files read"]
+        stages.FILE_STATES.perform(run, stages.Options())
+        read = run.counts["repository files read"]
         print(f"{label}: {sum(os.times()[:4]) - start:.2f} CPU s with git's, {read:,} files read")
 
 
@@ -53,7 +55,7 @@ def main(work: Path, exports: Path, others: Path | None = None) -> None:
     repository.mkdir()
     if others:
         shutil.copytree(others, repository / "others", ignore=shutil.ignore_patterns("__pycache__", "*.so", "*.a"))
-    with open_run(Home(home), Options(paths=(exports,), project="all")) as run:
+    with open_session(Home(home), Options(paths=(exports,), project="all")) as run:
         for step in (ingest, assign_projects, compare_artefacts):
             step(run)
         made = list(recover(run.home, run.store, Request(work / "made", everything=True)))
@@ -72,7 +74,7 @@ def main(work: Path, exports: Path, others: Path | None = None) -> None:
     (repository / "new.txt").write_text("One more file.", encoding="utf-8")
     commit(repository)
     timed("after a commit", home)
-    with open_run(Home(home)) as run:
+    with open_session(Home(home)) as run:
         files = distinct(load_files(run.store))
     states = Counter((ways[key], file.state) for file in files if (key := (file.conversation_id, file.name)) in ways)
     for (way, state), number in sorted(states.items()):

@@ -25,8 +25,8 @@ from onrecord import sources
 from onrecord.knowledge.conversation import COMMIT, UNASSIGNED, Activity, Conversation, Turn
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
-from onrecord.pipelines.context import Run, open_run
-from onrecord.pipelines.ingest.assign import assign_projects
+from onrecord.pipelines import stages
+from onrecord.pipelines.session import Session, open_session
 from onrecord.sources.git import commits as git
 
 
@@ -98,17 +98,17 @@ def halved(items: Sequence[Item], chance: random.Random, most: int | None = None
     return result
 
 
-def store(run: Run, items: Sequence[Item]) -> float:
+def store(run: Session, items: Sequence[Item]) -> float:
     """Stores the items and assigns them. Returns the CPU seconds that assignment took."""
     provenance = {item.conversation.id: Provenance(folder=item.project if item.filed else None) for item in items}
     save_conversations(run.store, [item.conversation for item in items], provenance)
     start = time.process_time()
-    assign_projects(run)
+    stages.PROJECTS.perform(run, stages.Options())
     return time.process_time() - start
 
 
 def score(label: str, items: Sequence[Item]) -> None:
-    with tempfile.TemporaryDirectory() as folder, open_run(Home(Path(folder))) as run:
+    with tempfile.TemporaryDirectory() as folder, open_session(Home(Path(folder))) as run:
         seconds = [store(run, items[:-1]), store(run, items[-1:]), store(run, [])]
         given = run.store.mapping("SELECT conversation_id, project FROM assignments")
     known = {item.project for item in items if item.filed}

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -46,3 +47,14 @@ def project_name(name: str | None) -> str | None:
     if name is not None and not name.strip():
         raise typer.BadParameter("give the project a name")
     return name and name.strip()
+
+
+def one_of(choices: Callable[[], list[str]]) -> Callable[[str], str]:
+    """Returns the callback of an option that takes a registered name. Packages are looked at only when it is used."""
+
+    def checked(name: str) -> str:
+        if name != "offline" and name not in choices():
+            raise typer.BadParameter(f"{name!r} is not one of {', '.join(choices())}")
+        return name
+
+    return checked

@@ -11,17 +11,20 @@ from ..knowledge.corrections import Action, Correction
 from ..knowledge.errors import UsageError
 from ..knowledge.home import Home
 from ..knowledge.records import Record
+from ..knowledge.store import projects
+from ..knowledge.store.corrections import stored_corrections
 from ..knowledge.store.database import Database
 from ..knowledge.store.records import find_record
-from ..knowledge.store.snapshots import read_snapshot
-from ..pipelines.context import Run, open_run
+from ..knowledge.store.snapshot import read_snapshot
+from ..pipelines import stages
 from ..pipelines.review import actions
-from ..pipelines.review.files import stored_corrections
+from ..pipelines.review.files import Corrections
 from ..pipelines.review.queue import Item, Reason, queue
+from ..pipelines.session import open_session
 from ..text import echo
 from .console import Terminal, print_json_lines, printable
 
-Change = Callable[[Run], list[Correction]]
+Change = Callable[[Corrections], list[Correction]]
 
 _WIDTH = 100
 _HEADINGS: dict[Reason, str] = {
@@ -58,17 +61,11 @@ _KEYS: tuple[tuple[str, Action, str, str], ...] = (
 
 def change_and_report(home: Home, change: Change, undone: bool = False) -> bool:
     """Files corrections and brings the pages up to date. Returns False if some page could not be written."""
-    with open_run(home, listener=Terminal()) as run:
-        for correction in change(run):
+    with open_session(home, Terminal()) as session:
+        for correction in change(stages.corrections(session)):
             _say(f"{'Took back: ' if undone else ''}{_summary(correction)}")
-        return _refresh(run)
-
-
-def _refresh(run: Run) -> bool:
-    from ..pipelines.dagster.materialize import materialize
-
-    materialize(run, read=False)
-    return not run.report.failed
+        stages.refresh(session)
+    return not session.progress.failed
 
 
 def print_queue(home: Home, project: str | None, only: Reason | None, limit: int, as_json: bool) -> None:
@@ -115,18 +112,18 @@ def go_through(home: Home, project: str | None, only: Reason | None) -> None:
         _say("Nothing waits for review.")
         return
     _say(f"{len(items):,} to review ({echo.ANSWER}). Type a letter and Enter; Enter alone skips.")
-    session = _Session(home, items)
+    dialogue = _Dialogue(home, items)
     try:
         with suppress(EOFError, KeyboardInterrupt):
-            session.run()
+            dialogue.run()
     finally:
-        if session.changed:
-            with open_run(home, listener=Terminal()) as run:
-                _refresh(run)
-    _say("", f"Corrections saved: {len(session.made)}.")
+        if dialogue.changed:
+            with open_session(home, Terminal()) as session:
+                stages.refresh(session)
+    _say("", f"Corrections saved: {len(dialogue.made)}.")
 
 
-class _Session:
+class _Dialogue:
     def __init__(self, home: Home, items: Sequence[Item]) -> None:
         self.home, self.items = home, items
         self.made: list[tuple[int, Correction]] = []
@@ -159,7 +156,7 @@ class _Session:
                 return len(self.items) if key == "q" else position + 1
             if key == "u" and self.made:
                 back, correction = self.made.pop()
-                _say(f"Took back: {_summary(self._save(lambda run, id=correction.id: [actions.undo(run, id)]))}")
+                _say(f"Took back: {_summary(self._save(lambda book, id=correction.id: [actions.undo(book, id)]))}")
                 return back
             if key in choices:
                 self.made.append((position, self._save(choices[key][1]())))
@@ -167,8 +164,8 @@ class _Session:
                 return position + 1
 
     def _save(self, change: Change) -> Correction:
-        with open_run(self.home, listener=Terminal()) as run:
-            correction = change(run)[0]
+        with open_session(self.home, Terminal()) as session:
+            correction = change(stages.corrections(session))[0]
         self.changed = True
         return correction
 
@@ -181,7 +178,7 @@ def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]
             details: dict[str, Any] = {"other": other and other.id}
             if question:
                 details["to" if action == "reassign" else "text"] = _prompt(f"{question}: ")
-            return lambda run: actions.correct(run, action, [record.id], **details)
+            return lambda book: actions.correct(book, action, [record.id], **details)
 
         return prepare
 
@@ -200,7 +197,7 @@ def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]
 
 def _queue(home: Home, project: str | None, only: Reason | None) -> list[Item]:
     with read_snapshot(home) as snapshot:
-        if project is not None and not snapshot.value("SELECT count(*) FROM assignments WHERE project = ?", [project]):
+        if project is not None and project not in projects.names(snapshot):
             raise UsageError("There is no project of that name. `onrecord status` lists them.")
         return queue(snapshot, project, only)
 

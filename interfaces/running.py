@@ -4,24 +4,22 @@ import time
 from collections.abc import Iterable
 
 from ..knowledge.home import Home
-from ..pipelines.context import Options, Report, open_run
-from ..pipelines.ingest import arrivals
+from ..pipelines.publish.files import project_folders
+from ..pipelines.session import open_session
+from ..pipelines.stages import Options, run_stages
 from ..search.questions import overview
 from .console import Terminal, printable
 from .summary import closing_summary, next_steps, shown
 
 
-def run_and_report(home: Home, options: Options) -> tuple[Report, list[str]]:
-    """Prints the summary, and returns the lines that say what to do next."""
+def run_and_report(home: Home, options: Options) -> tuple[bool, list[str]]:
+    """Prints the summary. Returns whether a part failed, and the lines that say what to do next."""
     started = time.monotonic()
-    with open_run(home, options, Terminal()) as run:
-        arrivals.start_early(run)
-        from ..pipelines.dagster.materialize import materialize
-
-        materialize(run)
-        projects = overview.projects(run.store)
-    print_lines(closing_summary(run.report, projects, time.monotonic() - started))
-    return run.report, list(next_steps(run.report, projects, command_for(home)))
+    with open_session(home, Terminal()) as session:
+        run_stages(session, options)
+        projects, folders = overview.projects(session.store), project_folders(home)
+    print_lines(closing_summary(session.counts, session.progress, projects, folders, time.monotonic() - started))
+    return session.progress.failed, list(next_steps(projects, folders, command_for(home)))
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..pipelines.context import Report
+from ..pipelines.progress import Counts, Progress
 from ..renderers.markdown import shorten
 from ..renderers.page import count
 from ..search.questions.overview import ProjectOverview
@@ -36,8 +36,9 @@ def skipped_lines(totals: Mapping[str, int]) -> Iterator[str]:
         yield f"  {sum(number for _, number in rest):>7,}  for {count(len(rest), 'other reason')}"
 
 
-def closing_summary(report: Report, projects: Sequence[ProjectOverview], seconds: float) -> Iterator[str]:
-    counts = report.counts
+def closing_summary(
+    counts: Counts, progress: Progress, projects: Sequence[ProjectOverview], folders: Mapping[str, Path], seconds: float
+) -> Iterator[str]:
     unchanged = f"{count(counts['inputs unchanged'], 'input')} unchanged" if counts["inputs unchanged"] else ""
     if counts["inputs read"]:
         yield (
@@ -47,24 +48,24 @@ def closing_summary(report: Report, projects: Sequence[ProjectOverview], seconds
         )
     else:
         yield f"Read nothing new{f': {unchanged}' if unchanged else ''}."
-    if report.skipped:
+    if progress.skipped:
         yield "Skipped (`onrecord status --skipped` lists each):"
-        yield from skipped_lines(report.skipped)
+        yield from skipped_lines(progress.skipped)
     if projects:
         yield from ("", *project_table(projects), "")
-    yield from report.notes
-    if report.folders:
+    yield from progress.notes
+    if folders:
         pages = f"Wrote {count(counts['pages written'], 'page')}" if counts["pages written"] else "No page changed"
-        yield f"{pages} in {_places(list(report.folders.values()))} ({seconds:.1f} s)."
+        yield f"{pages} in {_places(list(folders.values()))} ({seconds:.1f} s)."
 
 
-def next_steps(report: Report, projects: Sequence[ProjectOverview], command: str) -> Iterator[str]:
+def next_steps(projects: Sequence[ProjectOverview], folders: Mapping[str, Path], command: str) -> Iterator[str]:
     """`command` is how this home is reached: `onrecord`, perhaps with --home."""
-    written = [project for project in projects if project.project in report.folders]
+    written = [project for project in projects if project.project in folders]
     if not written:
         return
     richest = max(written, key=lambda project: project.records)
-    yield from ("", "Next:", f"  read {shown(report.folders[richest.project] / 'CURRENT.md')}")
+    yield from ("", "Next:", f"  read {shown(folders[richest.project] / 'CURRENT.md')}")
     if lost := sum(project.lost_files for project in projects):
         yield f"  {command} recover --to recovered   # {count(lost, 'file')} made in chat and never saved"
     yield f'  {command} search "why did we ..."'

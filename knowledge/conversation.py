@@ -4,7 +4,8 @@ A commit, a decision record, a pull request and a Slack thread are conversations
 `knowledge.times.iso`, so they sort as text.
 """
 
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Role = Literal["user", "assistant"]
@@ -95,6 +96,15 @@ class Conversation:
     collection: str | None = None  # the source's own grouping: a ChatGPT project id, a Slack channel
     account: str | None = None
     project: str = UNASSIGNED  # set by the store, never by a reader
+
+    def without(self, anchors: Container[str | None]) -> "Conversation":
+        """Returns it without these turns, and without the tool calls and files that go with them."""
+        return replace(
+            self,
+            turns=tuple(turn for turn in self.turns if turn.anchor not in anchors),
+            activities=tuple(activity for activity in self.activities if activity.turn_anchor not in anchors),
+            artefacts=tuple(artefact for artefact in self.artefacts if artefact.turn_anchor not in anchors),
+        )
 
 
 @dataclass(frozen=True, slots=True)

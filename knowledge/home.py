@@ -68,6 +68,10 @@ class Home:
             raise OnrecordError(f"{file} is damaged. Restore it from a backup: tags and file hashes depend on it.")
         return key
 
+    def within(self, project: str, path: Path) -> Path:
+        """Resolves a path of a project's settings: from its repository if it has one, else from the home."""
+        return ((self.settings.project(project).repo or self.path) / path.expanduser()).resolve()
+
     def create(self) -> None:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

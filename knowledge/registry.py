@@ -31,20 +31,18 @@ _READERS = {
     "transcript": "sources.formats.transcript:READER",
 }
 
-_PROVIDERS: dict[str, str] = {}
+_PROVIDERS = {"gemini": "extractors.llm.gemini:Gemini", "openai": "extractors.llm.openai_compatible:OpenAiCompatible"}
 
 _TRACKERS = {"folder": "trackers.folder:Folder", "github": "trackers.github:GitHub", "gitlab": "trackers.gitlab:GitLab"}
 
 _EXTRACTORS = {"offline": "extractors.offline:OfflineExtractor"}
-
-_JUDGES: dict[str, str] = {}
 
 _BUILT_IN: dict[Group, dict[str, str]] = {
     "readers": _READERS,
     "providers": _PROVIDERS,
     "trackers": _TRACKERS,
     "extractors": _EXTRACTORS,
-    "judges": _JUDGES,
+    "judges": {},
 }
 
 
@@ -56,6 +54,11 @@ def names(group: Group) -> list[str]:
 def plug_ins(group: Group) -> list[str]:
     """Returns the names that other packages add."""
     return sorted(_installed(group).keys() - _BUILT_IN[group].keys())
+
+
+def extractor_choices() -> list[str]:
+    """Returns what `--extractor` takes: an extractor, or the provider of a model."""
+    return [*names("extractors"), *names("providers")]
 
 
 def has(group: Group, name: str) -> bool:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ..knowledge.home import Home
-from ..knowledge.store.snapshots import read_snapshot
+from ..knowledge.store.snapshot import read_snapshot
 
 
 def query(sql: str, **parameters: object) -> pl.DataFrame:

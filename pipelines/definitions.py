@@ -5,16 +5,18 @@ from pathlib import Path
 
 import dagster as dg
 
-from ..knowledge import ledger
+from ..knowledge import extras, ledger, registry
 from ..knowledge.home import Home
-from .context import Options, Run, Silent, open_run
 from .dagster import automation
-from .dagster.assets import ASSETS, data_checks
+from .dagster.assets import Job, data_checks
 from .dagster.cluster import connect
+from .progress import Progress
+from .session import open_session
+from .stages import Options
 
 
-class _Logged(Silent):
-    def warn(self, message: str) -> None:
+class _Logged(Progress):
+    def warn(self, message: str, *, once: bool = False) -> None:
         dg.get_dagster_logger().warning(message)
 
 
@@ -26,14 +28,14 @@ class _Logged(Silent):
         "out": dg.Field(str, is_required=False),
         "project": dg.Field(str, is_required=False),
         "extractor": dg.Field(
-            dg.Enum("Extractor", [dg.EnumValue(name) for name in ("offline", "gemini", "openai")]),
+            dg.Enum("Extractor", [dg.EnumValue(name) for name in registry.extractor_choices()]),
             default_value="offline",
         ),
         "budget": dg.Field(float, is_required=False),
         "cluster": dg.Field(str, is_required=False),
     },
 )
-def run_resource(context: dg.InitResourceContext) -> Iterator[Run]:
+def run_resource(context: dg.InitResourceContext) -> Iterator[Job]:
     config = context.resource_config
     home = Home.find(config.get("home"))
     options = Options(
@@ -42,21 +44,23 @@ def run_resource(context: dg.InitResourceContext) -> Iterator[Run]:
         project=config.get("project"),
         extractor=config["extractor"],
         budget=config.get("budget"),
+        unattended=True,
     )
-    with open_run(home, options, _Logged()) as run:
-        run.unattended, run.spent_before = True, ledger.total(home)
-        run.cluster = connect(config["cluster"]) if "cluster" in config else None
-        yield run
+    with open_session(home, _Logged()) as session:
+        if "cluster" in config:
+            extras.require("cluster", "A run on a cluster")
+            session.workers.cluster = connect(config["cluster"])
+        yield Job(session, options, ledger.total(home))
 
 
 defs = dg.Definitions(
-    assets=[*ASSETS, automation.gaps, automation.issues],
+    assets=[*automation.run_assets, *automation.weekly_assets],
     asset_checks=[data_checks],
     jobs=[automation.run_job, automation.weekly_job],
     schedules=automation.schedules(Home.find().settings.nightly),
     sensors=[automation.new_input],
     resources={"run": run_resource},
     loggers={"console": dg.colored_console_logger.configured({"log_level": "WARNING"})},
-    # The steps share one open store, and a process for each would cost seconds of imports.
+    # The stages share one open store, and a process for each would cost seconds of imports.
     executor=dg.in_process_executor,
 )

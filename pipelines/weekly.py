@@ -1,62 +1,42 @@
-"""The weekly job: gaps and freshness, and issues if the user has turned them on."""
+"""The stages of the weekly job: gaps and freshness, and issues if the user has turned them on."""
 
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections import Counter
 
-from ..knowledge.conversation import COMMIT, CORRECTION, DOCUMENT
-from .checks import gate
-from .consolidate import records
-from .context import Run
-from .dagster.figures import Figures
-from .gaps import compare
+from .gaps.compare import publish_gaps, report_gaps
 from .issues import sync
-from .publish import actions, index, pages, snapshot
+from .progress import Counts
+from .publish.actions import write_actions
+from .session import Session
+from .stages import REFRESH, Options, Stage, reports, run_directly
 
 
-def find_gaps(run: Run) -> None:
+def _find_gaps(session: Session, options: Options) -> Counts:
     """Always offline. Verdicts that a model gave before are still used."""
-    counts = run.report.counts
-    with gate.unaffected(run):
-        for report in compare.report_gaps(replace(run, options=replace(run.options, extractor="offline"))):
-            counts["projects compared"] += 1
-            for state in ("missing", "contradicted", "covered"):
-                counts[f"records {state}"] += len(report.having(state))
-            counts["docs older than the code"] += len(report.stale)
-            counts["commits not read yet"] += report.behind.commits if report.behind else 0
-            counts["commits with no chat within a day"] += report.unaccounted
-    actions.write_actions(run)
-    gate.require_passed(run)
-    snapshot.publish(run)
+    counts: Counts = Counter()
+    for report in report_gaps(session):
+        counts["projects compared"] += 1
+        for state in ("missing", "contradicted", "covered"):
+            counts[f"records {state}"] += len(report.having(state))
+        counts["docs older than the code"] += len(report.stale)
+        counts["commits not read yet"] += report.behind.commits if report.behind else 0
+        counts["commits with no chat within a day"] += report.unaccounted
+    publish_gaps(session, options)
+    return counts
 
 
-def freshness(run: Run) -> Figures:
-    """Chat exports are made by hand, and this is how a forgotten one shows."""
-    ages = run.store.mapping(
-        """SELECT source, max(coalesce(updated_at, started_at)) FROM conversations
-           WHERE source NOT IN (?, ?, ?) GROUP BY 1 ORDER BY 1""",
-        [COMMIT, CORRECTION, DOCUMENT],
-    )
-    now = datetime.now(UTC)
-    return {
-        f"days since the latest {source} chat": (now - datetime.fromisoformat(at)).days
-        for source, at in ages.items()
-        if at
-    }
-
-
-def file_issues(run: Run) -> None:
+def _file_issues(session: Session, options: Options) -> Counts:
     """While it is off, no tracker is even asked."""
-    if not run.home.settings.nightly.file_issues:
-        return
-    results = sync.sync(run, sync.Request(apply=True))
-    run.report.counts["issues filed"] += sum(len(result.filed) for result in results)
-    run.report.counts["replies taken in"] += sum(len(result.replies) for result in results)
-    if any(result.replies for result in results):
-        for step in (records.consolidate, index.index, gate.require_passed, snapshot.publish, pages.write_pages):
-            step(run)
-    actions.write_actions(run)
+    if not session.home.settings.nightly.file_issues:
+        return Counter()
+    results = sync.sync(session, sync.Request(apply=True))
+    if replies := sum(len(result.replies) for result in results):
+        run_directly(session, Options(out=options.out, unattended=True), REFRESH)
+    counts = Counter({"issues filed": sum(len(result.filed) for result in results), "replies taken in": replies})
+    return counts + write_actions(session.store, reports(session), options.out)
 
 
-def filing(run: Run) -> Figures:
-    off = "Off. `file_issues = true` under `[nightly]` in onrecord.toml turns it on."
-    return {"filing": "On." if run.home.settings.nightly.file_issues else off}
+# Docs and trackers change with no trace in the store, so these are always due.
+WEEKLY = (
+    Stage("gaps", "What the docs lack or contradict, and what is stale.", ("pages",), _find_gaps, lambda s, o: True),
+    Stage("issues", "Loose ends, filed on the tracker.", ("gaps",), _file_issues, lambda s, o: True),
+)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..knowledge.store.database import Database
-from ..knowledge.store.records import project_records
+from ..knowledge.store.records import records_of
 from . import artefacts, current, records, scripts
 from .page import Page, Project, Renderer
 
@@ -19,7 +19,7 @@ PAGE_FILES = tuple(page.name for page in PAGES)
 
 def render_project(database: Database, name: str, renamed: Mapping[str, str] | None = None) -> dict[str, str]:
     """Returns each page's Markdown by its file name, CURRENT.md first."""
-    project = Project(name, database, project_records(database, name), Renderer(name, renamed or {}))
+    project = Project(name, database, records_of(database, name), Renderer(name, renamed or {}))
     for page in PAGES:
         for values in page.load(project):
             file = page.name.replace("*", values.get("stem", ""))

@@ -7,8 +7,7 @@ from pathlib import Path
 from threading import Lock, Timer
 
 from ..knowledge.home import Home
-from ..knowledge.store.snapshot import Snapshot, current_path
-from ..knowledge.store.snapshots import read_snapshot
+from ..knowledge.store.snapshot import Snapshot, current_path, read_snapshot
 from .retrieval.catalog import Catalog, Memo
 
 

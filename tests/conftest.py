@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
     for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("ONRECORD_HOME", str(tmp_path / "home"))
-    # A helper process would import Great Expectations anew for every run. Tests that want one set `processes`.
-    monkeypatch.setattr("onrecord.pipelines.helpers.MOST_PROCESSES", 1)
+    # A worker would import Great Expectations anew for every run. Tests that want one set `processes`.
+    monkeypatch.setattr("onrecord.pipelines.workers.MOST_PROCESSES", 1)
     monkeypatch.chdir(tmp_path)
     return Home.find()

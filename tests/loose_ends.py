@@ -5,6 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from stored import perform
 from support import conversation
 
 from onrecord.extractors.citing import cite
@@ -12,11 +13,10 @@ from onrecord.extractors.interface import Extraction
 from onrecord.knowledge.records import STATUSES, Candidate
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
 from onrecord.knowledge.store.records import load_records
-from onrecord.pipelines.consolidate.records import consolidate
-from onrecord.pipelines.context import Options, open_run
+from onrecord.pipelines import stages
 from onrecord.pipelines.extract.candidates import save_extractions
-from onrecord.pipelines.ingest.assign import assign_projects
 from onrecord.pipelines.publish.pages import write_pages
+from onrecord.pipelines.session import open_session
 from onrecord.text.passages import split
 
 
@@ -38,11 +38,11 @@ def configure(home, toml):
 
 def plant(home, *sayings, out=None):
     """Returns the records, by statement. Pages go beside the home."""
-    with open_run(type(home)(home.path), Options(out=out or home.path.parent / "pages")) as run:
+    with open_session(type(home)(home.path)) as run:
         chats = [run.redactor.conversation(chat) for chat, _, _ in sayings]
         projects = {chat.id: Provenance(asked_project=project) for chat, project, _ in sayings}
         save_conversations(run.store, chats, projects)
-        assign_projects(run)
+        perform(run, stages.PROJECTS)
         extractions = []
         for chat, (_, _, fields) in zip(chats, sayings, strict=True):
             passages = split(chat.turns[0].text)
@@ -50,9 +50,9 @@ def plant(home, *sayings, out=None):
             extractions.append(
                 Extraction(chat.id, (Candidate(statement=evidence[0].quote, evidence=evidence, **fields),))
             )
-        save_extractions(run, Planted, chats, extractions)
-        consolidate(run)
-        write_pages(run)
+        save_extractions(run.store, run.redactor, run.progress, Planted, chats, extractions)
+        perform(run, stages.RECORDS)
+        write_pages(run.home, run.store, run.progress, out or home.path.parent / "pages", "here")
         return {record.statement: record for record in load_records(run.store)}
 
 

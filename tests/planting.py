@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import get_args
 
+from stored import perform
 from support import conversation
 
 from onrecord.extractors.citing import cite
@@ -17,8 +18,8 @@ from onrecord.knowledge.conversation import COMMIT, Activity, Conversation
 from onrecord.knowledge.hashing import digest
 from onrecord.knowledge.records import STATUSES, Candidate, Kind, Status
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.pipelines import stages
 from onrecord.pipelines.extract.candidates import save_extractions
-from onrecord.pipelines.ingest.assign import assign_projects
 from onrecord.text.passages import split
 
 
@@ -93,9 +94,9 @@ def store(run, *said, extractor="planted"):
     planted = chats(*said)
     conversations = [one.conversation for one in planted]
     save_conversations(run.store, conversations, {c.id: Provenance(asked_project=c.project) for c in conversations})
-    assign_projects(run)
+    perform(run, stages.PROJECTS)
     extractions = [
         Extraction(one.conversation.id, one.candidates, frozenset(turn.anchor for turn in one.conversation.turns))
         for one in planted
     ]
-    save_extractions(run, _Extractor(extractor), conversations, extractions)
+    save_extractions(run.store, run.redactor, run.progress, _Extractor(extractor), conversations, extractions)

@@ -1,13 +1,14 @@
 """Puts conversations and records straight into a home, indexed and published."""
 
+from stored import perform
+
 from onrecord.extractors.entities import entities_of
 from onrecord.knowledge.hashing import digest
 from onrecord.knowledge.records import Change, Citation, Link, Record
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
 from onrecord.knowledge.store.records import record_rows
-from onrecord.pipelines.context import open_run
-from onrecord.pipelines.publish.index import index
-from onrecord.pipelines.publish.snapshot import publish
+from onrecord.pipelines import stages
+from onrecord.pipelines.session import open_session
 
 
 def id_of(name):
@@ -40,8 +41,8 @@ def citation(quote, chat="chat-1", at=None, purpose="states"):
 
 
 def stock(home, *conversations, records=None):
-    """Each conversation goes to its own `project`. `records` replace all that were there. Returns the run's report."""
-    with open_run(type(home)(home.path)) as run:
+    """Each conversation goes to its own `project`. `records` replace all that were there. Returns the session."""
+    with open_session(type(home)(home.path)) as run:
         store = run.store
         if conversations:
             with store.transaction():
@@ -53,9 +54,8 @@ def stock(home, *conversations, records=None):
             with store.transaction():
                 store.execute("DELETE FROM records")
                 store.load("records", record_rows(records))
-        index(run)
-        publish(run)
-        return run.report
+        perform(run, stages.SEARCH_INDEX, stages.SNAPSHOT)
+        return run
 
 
 def statements(answer, key="results"):

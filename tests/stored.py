@@ -1,18 +1,22 @@
-"""Puts conversations into a home without a reader, and runs single steps on it."""
+"""Puts conversations into a home without a reader, and runs single stages on it."""
+
+from dataclasses import replace
 
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
-from onrecord.knowledge.store.snapshot import publish
-from onrecord.pipelines.context import open_run
-from onrecord.pipelines.ingest.assign import assign_projects
+from onrecord.pipelines import stages
+from onrecord.pipelines.session import open_session
 
 
-def run_steps(home, steps, *conversations, project="shop"):
-    """Redacts and stores the conversations under a project, runs the steps, publishes, and returns the report."""
-    with open_run(home) as run:
+def perform(session, *chosen, **options):
+    """Without the data checks, which take seconds to import and refuse planted records."""
+    stages.run_directly(session, stages.Options(**options), [replace(stage, checked=False) for stage in chosen])
+
+
+def run_steps(home, chosen, *conversations, project="shop"):
+    """Redacts and stores the conversations under a project, runs the stages, publishes, and returns the session."""
+    with open_session(home) as session:
         if conversations:
-            clean = [run.redactor.conversation(conversation) for conversation in conversations]
-            save_conversations(run.store, clean, {c.id: Provenance(asked_project=project) for c in clean})
-        for step in (assign_projects, *steps):
-            step(run)
-        run.report.counts["snapshots published"] += publish(run.store, home)
-        return run.report
+            clean = [session.redactor.conversation(conversation) for conversation in conversations]
+            save_conversations(session.store, clean, {c.id: Provenance(asked_project=project) for c in clean})
+        perform(session, stages.PROJECTS, *chosen, stages.SNAPSHOT)
+        return session

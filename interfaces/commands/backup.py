@@ -21,15 +21,15 @@ def backup(
     import time
 
     from ...knowledge.store.backup import write_backup
-    from ...pipelines.context import open_run
+    from ...pipelines.session import open_session
     from ..console import Terminal
 
     found, target = open_home(home), (target or Path()).expanduser()
     found.require_store()
     if target.is_dir():
         target /= time.strftime("onrecord-%Y-%m-%d-%H%M%S.zip")
-    with open_run(found, listener=Terminal()) as run:
-        write_backup(run.store, found, target)
+    with open_session(found, Terminal()) as session:
+        write_backup(session.store, found, target)
     megabytes = target.stat().st_size / 1e6
     print(f"Wrote {target} ({megabytes:.1f} MB). It holds your chats and the home's key, so keep it private.")
 

@@ -20,23 +20,21 @@ def check(
     """Check citations, quotes, privacy, supersession and counts; exit 1 if one fails."""
     from contextlib import suppress
 
+    from ...pipelines import stages
     from ...pipelines.checks import gate
-    from ...pipelines.context import Options, open_run
-    from ...pipelines.forget.reredact import reredact
+    from ...pipelines.session import open_session
     from ..console import Terminal, print_json_lines, printable
 
     found = open_home(home)
     found.require_store()
-    with open_run(found, Options(accept_drop=accept_drop), Terminal()) as run:
+    with open_session(found, Terminal()) as session:
         if repair:
-            gate.repair(run)
+            stages.reredaction(session).repair()
         if repair or accept_drop:
-            from ...pipelines.dagster.materialize import materialize
-
-            reredact(run)
+            stages.reredaction(session).apply_if_due()
             with suppress(gate.ChecksFailedError):  # reported below
-                materialize(run, read=False)
-        outcomes = gate.check_everything(run)
+                stages.run_stages(session, stages.Options(accept_drop=accept_drop), stages.REFRESH)
+        outcomes = stages.gate(session, accept_drop).check_everything()
     failed = any(outcome.failing for outcome in outcomes)
     if as_json:
         print_json_lines(

@@ -14,7 +14,7 @@ def export(
 ) -> None:
     """Print what is stored as JSON Lines, with every status."""
     from ...knowledge.store import artefacts, exports
-    from ...knowledge.store.snapshots import read_snapshot
+    from ...knowledge.store.snapshot import read_snapshot
     from ..console import print_json_lines
 
     rows = {"turns": exports.turns, "records": exports.records, "artefacts": artefacts.export}[what]

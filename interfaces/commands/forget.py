@@ -35,31 +35,29 @@ def forget(
     home: HomeOption = None,
 ) -> None:
     """Erase a value, a conversation or a project, and keep it out of later runs."""
-    from ...pipelines.context import open_run
     from ...pipelines.forget import request as forget_request
+    from ...pipelines.session import open_session
     from ..console import Terminal, printable
 
     if not (value or conversation or project):
         raise typer.BadParameter("give --value, --conversation or --project")
     values = [text.strip() for given in value or () for text in (_typed() if given == "-" else [given])]
     request = forget_request.Request(values, conversation or (), project or ())
-    with open_run(open_home(home), listener=Terminal()) as run:
+    with open_session(open_home(home), Terminal()) as session:
         if undo:
-            forget_request.undo(run, request)
+            forget_request.undo(session.home, session.store, request)
             print("It is no longer kept out. Run `onrecord run` on its source to bring it back.")
             return
-        plan = forget_request.plan(run.store, request)
+        plan = forget_request.plan(session.store, request)
         if not yes and sys.stdin.isatty() and not typer.confirm(f"Forget {_described(plan)}?", err=True):
             raise typer.Exit(1)
-        from ...pipelines.dagster.materialize import materialize
-
-        left = forget_request.forget(run, plan, lambda run: materialize(run, read=False))
+        left = forget_request.forget(session, plan)
     print(f"Forgot {_described(plan)}. Later runs keep it out.")
     if left:
         print("These files may still hold some of it. Edit or delete them, or close the program that has them open:")
         print(printable("\n".join(f"  {path}" for path in left)))
     print(_BEYOND_REACH)
-    if run.report.failed:
+    if session.progress.failed:
         raise typer.Exit(1)
 
 

@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..options import HomeOption, ProjectOption, open_home
+from ...knowledge import registry
+from ..options import HomeOption, ProjectOption, one_of, open_home
 
 if TYPE_CHECKING:
     from ...renderers.gaps import GapReport
@@ -21,8 +22,12 @@ def gaps(
         Path | None, typer.Option(metavar="DIR", help="Read the docs here, not in the project's own repository.")
     ] = None,
     judge: Annotated[
-        Literal["offline", "gemini", "openai"],
-        typer.Option(help="A model is sent each record's statement and the nearest sentences of the docs, redacted."),
+        str,
+        typer.Option(
+            metavar="NAME",
+            callback=one_of(lambda: ["offline", *registry.names("providers")]),
+            help="offline, or a provider, which is sent each record's statement and the docs' nearest sentences.",
+        ),
     ] = "offline",
     budget: Annotated[
         float | None, typer.Option(metavar="USD", min=0, help="The most that may be spent on the model.")
@@ -32,29 +37,24 @@ def gaps(
     home: HomeOption = None,
 ) -> None:
     """Report the records that the repository's docs lack or contradict, and what is older than the code."""
-    from ...pipelines.checks import gate
-    from ...pipelines.context import Options, open_run
-    from ...pipelines.gaps.compare import report_gaps
-    from ...pipelines.publish import snapshot
-    from ...pipelines.publish.actions import write_actions
+    from ...pipelines.gaps.compare import publish_gaps, report_gaps
+    from ...pipelines.session import open_session
+    from ...pipelines.stages import Options
     from ...renderers.gaps import gap_rows
     from ..console import Terminal, print_json_lines, printable
 
     compared = False
-    with open_run(open_home(home), Options(extractor=judge, budget=budget), Terminal()) as run:
-        with gate.unaffected(run):
-            for report in report_gaps(run, project, repo):
-                compared = True
-                if json:
-                    print_json_lines(gap_rows(report, everything))
-                else:
-                    print(printable("\n".join(report_lines(report, everything))), end="\n\n")
-        write_actions(run)
-        gate.require_passed(run)
-        snapshot.publish(run)
-    for note in run.report.notes:
+    with open_session(open_home(home), Terminal()) as session:
+        for report in report_gaps(session, project, repo, None if judge == "offline" else judge, budget):
+            compared = True
+            if json:
+                print_json_lines(gap_rows(report, everything))
+            else:
+                print(printable("\n".join(report_lines(report, everything))), end="\n\n")
+        publish_gaps(session, Options())
+    for note in session.progress.notes:
         print(printable(note), file=sys.stderr)
-    if run.report.failed or not compared:
+    if session.progress.failed or not compared:
         raise typer.Exit(1)
 
 

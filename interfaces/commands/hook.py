@@ -1,14 +1,11 @@
 """`onrecord hook`: a background run after each commit."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..options import HomeOption, open_home
-
-if TYPE_CHECKING:
-    from ...knowledge.home import Home
 
 Repo = Annotated[Path, typer.Argument(metavar="[REPO]", show_default=False, help="Default: the one you are in.")]
 
@@ -29,16 +26,9 @@ def uninstall(repo: Repo = Path(), home: HomeOption = None) -> None:
 
 def run(repo: Repo = Path(), home: HomeOption = None) -> None:
     """What the hook starts: an offline run that reports to hook.log in the home."""
-    from ..setup.hook_run import run_after_commit
+    from ..setup.hook_run import read_repository, run_after_commit
 
-    run_after_commit(open_home(home), repo, _update)
-
-
-def _update(home: "Home", root: Path) -> list[str]:
-    from ...pipelines.dagster.materialize import materialize
-    from ..setup.hook_run import read_repository
-
-    return read_repository(home, root, materialize)
+    run_after_commit(open_home(home), repo, read_repository)
 
 
 def register(app: typer.Typer) -> None:

@@ -28,27 +28,26 @@ def sync(
     home: HomeOption = None,
 ) -> None:
     """File gaps, open questions and the assistant's own decisions, and take in answers. A dry run unless --apply."""
-    from ...pipelines.context import open_run
+    from ...pipelines import stages
     from ...pipelines.issues import sync as step
     from ...pipelines.publish.actions import write_actions
+    from ...pipelines.session import open_session
     from ..console import Terminal, printable
 
-    with open_run(open_home(home), listener=Terminal()) as run:
-        results = step.sync(run, step.Request(project, apply, limit, folder))
+    with open_session(open_home(home), Terminal()) as session:
+        results = step.sync(session, step.Request(project, apply, limit, folder))
         for result in results:
             if result.tracker:
                 print(printable("\n".join(result_lines(result, apply, show))), end="\n\n")
         if apply and any(result.replies for result in results):
-            from ...pipelines.dagster.materialize import materialize
-
-            materialize(run, read=False)
+            stages.refresh(session)
         if apply:
-            write_actions(run)
-    for note in run.report.notes:
+            write_actions(session.store, stages.reports(session))
+    for note in session.progress.notes:
         print(printable(note))
     if not apply:
         print("This was a dry run, and nothing was changed. --show prints the issues whole, and --apply files them.")
-    if run.report.failed:
+    if session.progress.failed:
         raise typer.Exit(1)
 
 

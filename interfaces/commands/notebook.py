@@ -27,7 +27,7 @@ def notebook(
 
     from ...knowledge import extras
     from ...knowledge.errors import UsageError
-    from ...knowledge.store.snapshots import read_snapshot
+    from ...knowledge.store.snapshot import read_snapshot
     from ...notebooks import serving
 
     if name is not None and name not in NOTEBOOKS:

@@ -36,21 +36,30 @@ def plan(
     home: HomeOption = None,
 ) -> None:
     """Show what a run with a model would send and cost. Sends nothing."""
-    from ...pipelines.context import Options, open_run
     from ...pipelines.extract.model import plan as steps
+    from ...pipelines.extract.model.context import Run
+    from ...pipelines.session import open_session
+    from ...pipelines.stages import PREPARE, Options, run_directly
     from ..console import Terminal, printable
 
     place = open_home(home)
-    options = Options(tuple(paths or ()), project=project, extractor=extractor)
+    options = Options(tuple(paths or ()), project=project)
     instructed: set[str] = set()
 
     def print_request(request: "Request") -> None:
         if show:
             print(printable("\n".join(_request_lines(request, instructed))))
 
-    with open_run(place, options, Terminal()) as run:
-        steps.prepare(run)
-        if run.report.failed:
+    with open_session(place, Terminal()) as session:
+        run_directly(session, options, PREPARE)
+        run = Run(
+            place,
+            session.store,
+            session.redactor,
+            session.progress,
+            Options(project=project, extractor=extractor).model,
+        )
+        if session.progress.failed:
             raise typer.Exit(1)
         if again:
             steps.read_again(run, again)

@@ -26,8 +26,8 @@ def projects(context: typer.Context, as_json: JsonOption = False, home: HomeOpti
 
 def list_(as_json: JsonOption = False, home: HomeOption = None) -> None:
     """List the projects, with what each holds. This is the default."""
-    from ...knowledge.store.snapshots import read_snapshot
-    from ...pipelines.review.moves import list_projects
+    from ...knowledge.store.snapshot import read_snapshot
+    from ...search.questions.filing import list_projects
     from ..console import print_json_lines, printable
 
     with read_snapshot(open_home(home)) as snapshot:
@@ -48,13 +48,14 @@ def show(
     home: HomeOption = None,
 ) -> None:
     """List a project's chats, each with the reason why it is there."""
-    from ...knowledge.store.snapshots import read_snapshot
-    from ...pipelines.review.moves import conversations_of
+    from ...knowledge.store.conversations import stored_ids
+    from ...knowledge.store.snapshot import read_snapshot
+    from ...search.questions.filing import conversations_of
     from ..console import print_json_lines, printable
 
     with read_snapshot(open_home(home)) as snapshot:
         rows = conversations_of(snapshot, name)
-        short = _short_ids(snapshot.column("SELECT id FROM conversations ORDER BY id"))
+        short = _short_ids(stored_ids(snapshot))
     if as_json:
         print_json_lines(rows)
         return
@@ -83,10 +84,11 @@ def move(
     home: HomeOption = None,
 ) -> None:
     """Put a conversation in a project for good, whatever a rule or a later --project says."""
-    from ...knowledge.store.snapshots import read_snapshot
-    from ...pipelines.context import open_run
-    from ...pipelines.dagster.materialize import materialize
-    from ...pipelines.review import moves
+    from ...knowledge.store.snapshot import read_snapshot
+    from ...pipelines import stages
+    from ...pipelines.review import actions
+    from ...pipelines.session import open_session
+    from ...search.questions import filing
     from ..console import Terminal, printable
 
     name = " ".join((project or "").split()) or None
@@ -94,13 +96,13 @@ def move(
         raise typer.BadParameter("give either a PROJECT or --undo")
     place = open_home(home)
     with read_snapshot(place) as snapshot:
-        id = moves.find_conversation(snapshot, conversation)
-    with open_run(place, listener=Terminal()) as run:
-        moves.move(run, id, name)
-        materialize(run, read=False)
-        if now := moves.placement_of(run.store, id):
+        id = filing.find_conversation(snapshot, conversation)
+    with open_session(place, Terminal()) as session:
+        actions.move(place, session.store, id, name)
+        stages.refresh(session)
+        if now := filing.placement_of(session.store, id):
             print(printable(f'"{now["title"]}" is now in {now["project"]}: {now["reason"]}.'))
-    if run.report.failed:
+    if session.progress.failed:
         raise typer.Exit(1)
 
 

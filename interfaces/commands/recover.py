@@ -28,7 +28,7 @@ def recover(
     home: HomeOption = None,
 ) -> None:
     """Write out the files that were made in chat and never saved. Nothing is overwritten."""
-    from ...knowledge.store.snapshots import read_snapshot
+    from ...knowledge.store.snapshot import read_snapshot
     from ...pipelines.recover import request as step
     from ...renderers.citations import day
     from ...renderers.markdown import shorten

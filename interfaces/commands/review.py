@@ -10,7 +10,7 @@ from ..options import HomeOption, ProjectOption, leading_home, open_home
 
 if TYPE_CHECKING:
     from ...knowledge.corrections import Action, Correction
-    from ...pipelines.context import Run
+    from ...pipelines.review.files import Corrections
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False, help="A record's id, or the start of it.")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", show_default=False, help="Record ids, or their starts.")]
@@ -125,7 +125,7 @@ def add(
     """Record something that no extractor found."""
     from ...pipelines.review import actions
 
-    _change(home, lambda run: [actions.add(run, project, text, kind, why)])
+    _change(home, lambda book: [actions.add(book, project, text, kind, why)])
 
 
 def log(project: ProjectOption = None, json: Json = False, home: HomeOption = None) -> None:
@@ -144,16 +144,16 @@ def undo(
     """Take a correction back."""
     from ...pipelines.review import actions
 
-    _change(home, lambda run: [actions.undo(run, id)], undone=True)
+    _change(home, lambda book: [actions.undo(book, id)], undone=True)
 
 
 def _correct(home: Path | None, action: "Action", ids: Sequence[str], **details: Any) -> None:
     from ...pipelines.review import actions
 
-    _change(home, lambda run: actions.correct(run, action, ids, **details))
+    _change(home, lambda book: actions.correct(book, action, ids, **details))
 
 
-def _change(home: Path | None, change: "Callable[[Run], list[Correction]]", undone: bool = False) -> None:
+def _change(home: Path | None, change: "Callable[[Corrections], list[Correction]]", undone: bool = False) -> None:
     from ..reviewing import change_and_report
 
     if not change_and_report(open_home(home), change, undone):

@@ -1,11 +1,12 @@
 """`onrecord run`: the main job."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, PathsArgument, open_home, project_name
+from ...knowledge import registry
+from ..options import HomeOption, PathsArgument, one_of, open_home, project_name
 
 
 def run(
@@ -19,8 +20,12 @@ def run(
         typer.Option(metavar="NAME", callback=project_name, help="File everything that is read under this project."),
     ] = None,
     extractor: Annotated[
-        Literal["offline", "gemini", "openai"],
-        typer.Option(help="Only offline keeps all text on this machine. Price the others with `onrecord plan`."),
+        str,
+        typer.Option(
+            metavar="NAME",
+            callback=one_of(registry.extractor_choices),
+            help="offline, gemini, openai or a plug-in. Only offline keeps all text on this machine.",
+        ),
     ] = "offline",
     budget: Annotated[
         float | None, typer.Option(metavar="USD", min=0, help="The most that this run may spend on a model.")
@@ -38,13 +43,13 @@ def run(
     home: HomeOption = None,
 ) -> None:
     """Read chats and repositories, and write cited pages for each project."""
-    from ...pipelines.context import Options
+    from ...pipelines.stages import Options
     from ..running import print_lines, run_and_report
 
     options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies, cluster)
-    report, next_steps = run_and_report(open_home(home), options)
+    failed, next_steps = run_and_report(open_home(home), options)
     print_lines(next_steps)
-    if report.failed:
+    if failed:
         raise typer.Exit(1)
 
 

@@ -16,8 +16,7 @@ def status(
     from dataclasses import asdict
 
     from ...knowledge.ledger import spending_lines
-    from ...knowledge.store.snapshot import NothingPublishedError
-    from ...knowledge.store.snapshots import read_snapshot
+    from ...knowledge.store.snapshot import NothingPublishedError, read_snapshot
     from ...search.questions import overview
     from ..console import print_json_lines, printable
     from ..summary import project_table, skipped_lines

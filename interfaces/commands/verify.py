@@ -16,7 +16,7 @@ def verify(
     home: HomeOption = None,
 ) -> None:
     """Check every citation in the store and the pages; exit 1 names those that fail."""
-    from ...knowledge.store.snapshots import read_snapshot
+    from ...knowledge.store.snapshot import read_snapshot
     from ...pipelines.checks import verify as step
     from ...renderers.page import count
     from ..console import Terminal, printable

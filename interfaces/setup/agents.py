@@ -12,8 +12,7 @@ from platformdirs import user_data_path
 
 from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.home import Home
-from ...knowledge.store.snapshot import current_path
-from ...knowledge.store.snapshots import read_snapshot
+from ...knowledge.store.snapshot import current_path, read_snapshot
 from ...pipelines.ingest.assign import repositories_of
 from ...pipelines.publish.files import load_register
 from ...renderers.markdown import code

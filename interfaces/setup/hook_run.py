@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -33,29 +32,23 @@ def run_after_commit(home: Home, path: Path, update: Callable[[Home, Path], list
             return
 
 
-def read_repository(home: Home, root: Path, materialize: Callable[..., None]) -> list[str]:
+def read_repository(home: Home, root: Path) -> list[str]:
     """Reads the repository and the configured sources offline, and writes the pages where they went last."""
-    from ...pipelines.context import Options, open_run
-    from ...pipelines.forget.reredact import reredact
-    from ...pipelines.ingest.inputs import ingest, input_key, paths_in
+    from ...knowledge.store.projects import asked_for
+    from ...pipelines import stages
+    from ...pipelines.ingest.inputs import input_key, paths_in
     from ...pipelines.publish.files import load_register
+    from ...pipelines.session import open_session
 
-    with open_run(home) as run:
+    with open_session(home) as session:
         # A repository that was read with --project stays in that project.
-        asked = "SELECT mode(asked_project) FROM conversations WHERE input_key = ?"
-        options = Options((root,), project=run.store.value(asked, [input_key(home.key, root)]))
-        reredact(run)
+        options = stages.Options((root,), project=asked_for(session.store, input_key(home.key, root)))
         if others := tuple(path for path in paths_in(home.settings) if path.resolve() != root):
-            ingest(replace(run, options=Options(others)))
-        run.options = options
-        if load_register(home):
-            ingest(run)
-            materialize(run, read=False)
-        else:
-            materialize(run)
-        counts = run.report.counts
-        done = f"new conversations: {counts['new conversations']}, pages written: {counts['pages written']}"
-        return [f"{'failed' if run.report.failed else 'done'}; {done}", *run.report.warnings]
+            stages.TURNS.perform(session, stages.Options(others))
+        stages.run_stages(session, options, (stages.TURNS, *stages.REFRESH) if load_register(home) else stages.RUN)
+    counts, progress = session.counts, session.progress
+    done = f"new conversations: {counts['new conversations']}, pages written: {counts['pages written']}"
+    return [f"{'failed' if progress.failed else 'done'}; {done}", *progress.warnings]
 
 
 def _attempt(home: Home, root: Path, update: Callable[[Home, Path], list[str]]) -> list[str]:

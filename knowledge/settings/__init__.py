@@ -20,6 +20,7 @@ class Settings(Section):
     sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
     mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
     processes: int | None = Field(default=None, ge=1)  # that a large run may use; none: one for each core, up to 4
+    judge: str | None = None  # a registered judge, for the pairs of records that the rules are unsure of
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)
     redaction: RedactionSettings = RedactionSettings()
     llm: LlmSettings = LlmSettings()

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from ..conversation import UNASSIGNED, Activity, Artefact, Conversation, Turn
+from ..conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED, Activity, Artefact, Conversation, Turn
 from ..hashing import digest
 from .database import Database, Row, among
 
@@ -72,6 +72,56 @@ def _cut(items: Iterable[Item], size_of: Callable[[Item], int], characters: int)
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def raw_digests(database: Database, source: str | None = None) -> dict[str, str]:
+    """Returns every conversation of a source, or of all, by id, with the keyed hash of the version last read."""
+    sql = "SELECT id, raw_digest FROM conversations WHERE source = coalesce(?, source) ORDER BY id"
+    return database.mapping(sql, [source])
+
+
+def stored_ids(database: Database, source: str | None = None) -> list[str]:
+    return list(raw_digests(database, source))
+
+
+def anchor_owners(database: Database, column: Literal["anchor", "id"], values: Sequence[str]) -> dict[str, str]:
+    """Returns anchors that a fork or a resumed session may copy, each with the conversation that holds it."""
+    condition, parameters = among(column, values)
+    sql = "SELECT anchor, id FROM turns JOIN conversations ON id = conversation_id WHERE global_anchors"
+    return database.mapping(f"{sql} AND {condition}", parameters)
+
+
+def turns_at(database: Database, places: Iterable[tuple[str, int]]) -> dict[tuple[str, int], Row]:
+    condition, parameters = among("conversation_id || ' ' || turn", [f"{id} {turn}" for id, turn in set(places)])
+    rows = database.rows(
+        f"""SELECT conversation_id, turn, role, text, title, coalesce("at", started_at) AS "at"
+            FROM turns JOIN conversations ON id = conversation_id WHERE {condition}""",
+        parameters,
+    )
+    return {(row["conversation_id"], row["turn"]): row for row in rows}
+
+
+def changed_files(database: Database, ids: Sequence[str]) -> dict[str, list[Activity]]:
+    """Returns the files of commits and documents. An agent's tool calls are far more, and are left out."""
+    condition, parameters = among("conversation_id", ids)
+    files: dict[str, list[Activity]] = defaultdict(list)
+    for id, *values in database.tuples(
+        f"""SELECT conversation_id, anchor, kind, target FROM activities JOIN conversations ON id = conversation_id
+            WHERE {condition} AND source IN (?, ?) ORDER BY conversation_id, position""",
+        [*parameters, COMMIT, DOCUMENT],
+    ):
+        files[id].append(Activity(*values))
+    return files
+
+
+def times_of_talk(database: Database, project: str) -> list[str]:
+    """Returns when something was said in a project's chats and logs, or written in a work log that is kept by hand."""
+    return database.column(
+        """SELECT DISTINCT coalesce(t."at", c.started_at) AS said
+           FROM turns t JOIN conversations c ON c.id = t.conversation_id JOIN assignments USING (conversation_id)
+           WHERE project = ? AND said IS NOT NULL AND (source NOT IN (?, ?, ?) OR collection = 'log')""",
+        [project, COMMIT, CORRECTION, DOCUMENT],
+    )
 
 
 def load_provenance(database: Database, ids: Sequence[str]) -> dict[str, Provenance]:

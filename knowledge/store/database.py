@@ -40,6 +40,13 @@ class Database:
     def mapping(self, sql: str, parameters: Parameters = ()) -> dict[Any, Any]:
         return {values[0]: values[1] for values in self.tuples(sql, parameters)}
 
+    def lookup(self, table: str, key: str, keys: Sequence[str], column: str) -> dict[str, Any]:
+        condition, parameters = among(key, keys)
+        return self.mapping(f"SELECT {key}, {column} FROM {table} WHERE {condition}", parameters)
+
+    def count(self, table: str) -> int:
+        return self.value(f"SELECT count(*) FROM {table}")
+
     def state(self, key: str) -> str | None:
         return self.value("SELECT value FROM state WHERE key = ?", [key])
 

@@ -6,17 +6,22 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ...search.index import indexing
-from .database import among
-from .working import Store, frame_of
+from .database import Database, among
+from .working import Store
 
 Change = Callable[[str], str]
 
-NAMELESS = "(forgotten)"
+_NAMELESS = "(forgotten)"
 
-# What the steps make again at no cost: from one conversation, and from all of them together.
-_DERIVED = ("extractions", "candidates", "scripts", "conversation_terms", "artefact_states")
-_JOINT = ("records", "pending", "nominations", "consolidations", "artefact_checks")
+# A table that is named in neither list is taken to be made from all conversations together, and is emptied.
+# These cannot be made again, or hold only hashes. They lose the rows of a conversation that is erased.
+_KEPT = (
+    "state", "migrations", "inputs", "skips", "conversations", "turns", "activities", "artefacts", "assignments",
+    "moves", "corrections", "aliases", "readings", "issued", "batches", "verdicts", "gap_verdicts", "gaps", "issues",
+    "issue_replies", "repository_files", "search_documents", "search_postings", "search_vectors",
+)  # fmt: skip
+# Each row of these is made from one conversation alone.
+_PER_CONVERSATION = ("extractions", "candidates", "scripts", "conversation_terms", "artefact_states")
 # Columns and JSON keys that hold onrecord's own words. Masking one would make its row unreadable.
 _OWN_WORDS = {
     "role", "act", "kind", "origin", "outcome", "source", "stage", "extractor", "model", "task", "relation", "judge",
@@ -38,7 +43,7 @@ def erase(store: Store, ids: Sequence[str]) -> None:
     with store.transaction():
         # A file is often named after its chat. Its row stays, so that it is not read again.
         emptied, keys = among("key", only_theirs)
-        store.execute(f"UPDATE inputs SET label = '{NAMELESS}' WHERE {emptied}", keys)
+        store.execute(f"UPDATE inputs SET label = '{_NAMELESS}' WHERE {emptied}", keys)
         store.delete("skips", "owner", only_theirs)
         store.delete("conversations", "id", ids)
         for table in _tables_of_conversations(store):
@@ -49,15 +54,36 @@ def erase(store: Store, ids: Sequence[str]) -> None:
         invalidate(store, ids)
 
 
+def let_back_in(store: Store) -> None:
+    """Drops the rows that keep erased conversations' files from being read again."""
+    store.delete("inputs", "label", [_NAMELESS])
+
+
+def spawned(database: Database) -> list[tuple[str, str]]:
+    """Returns the logs of agents that another conversation started, each with its parent."""
+    return database.tuples(
+        """SELECT id, parent_id FROM conversations
+           WHERE parent_id IS NOT NULL AND id NOT IN (SELECT conversation_id FROM turns WHERE role = 'user')"""
+    )
+
+
+def turns_holding(database: Database, values: Sequence[str]) -> int:
+    return database.value(
+        """SELECT count(*) FROM turns
+           WHERE EXISTS (FROM unnest(?::VARCHAR[]) v(value) WHERE contains(lower(text), lower(value)))""",
+        [list(values)],
+    )
+
+
 def invalidate(store: Store, ids: Sequence[str]) -> None:
     """Deletes what was made from the old text of these conversations, so that none of it outlives a failed run."""
     with store.transaction():
-        for table in _DERIVED:
-            store.delete(table, "conversation_id", ids)
-        for table in _JOINT:
-            store.execute(f"DELETE FROM {table}")
+        for table in store.column("SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()"):
+            if table in _PER_CONVERSATION:
+                store.delete(table, "conversation_id", ids)
+            elif table not in _KEPT:
+                store.execute(f"DELETE FROM {table}")
         store.execute("DELETE FROM skips WHERE stage = 'consolidate'")
-        indexing.drop_stale(store, "turns")
 
 
 def rename(store: Store, ids: Mapping[str, str]) -> None:
@@ -76,13 +102,18 @@ def sweep(store: Store, change: Change) -> int:
            WHERE database_name = current_database() AND NOT internal AND data_type IN ('VARCHAR', 'VARCHAR[]')"""
     )
     return sum(
-        rewrite_column(store, table, column, lambda cell: changed_cell(cell, change))
+        _rewrite_column(store, table, column, lambda cell: changed_cell(cell, change))
         for table, column in columns
         if table not in _OWN_TABLES and (column not in _OWN_WORDS or (table, column) == ("activities", "purpose"))
     )
 
 
-def rewrite_column(store: Store, table: str, column: str, change: Callable[[Any], Any]) -> int:
+def rewrite_paths(store: Store, change: Change) -> None:
+    for table, column in (("inputs", "label"), ("skips", "subject"), ("conversations", "folder")):
+        _rewrite_column(store, table, column, change)
+
+
+def _rewrite_column(store: Store, table: str, column: str, change: Callable[[Any], Any]) -> int:
     # Rows that this transaction added have ids far beyond the others, so the ranges come from the ids in use.
     ranges = store.tuples(f"SELECT min(rowid), max(rowid) FROM {table} GROUP BY rowid // {_ROWS}")
     cells = f'SELECT rowid, "{column}" FROM {table} WHERE rowid BETWEEN ? AND ? AND "{column}" IS NOT NULL'
@@ -95,7 +126,7 @@ def rewrite_column(store: Store, table: str, column: str, change: Callable[[Any]
             if seen[key] != old:
                 changes.append({"place": row, "new": seen[key]})
     if changes:
-        with store.transaction(), store.registered("changes", frame_of(changes)):
+        with store.transaction(), store.registered("changes", changes):
             store.execute(f'UPDATE {table} t SET "{column}" = c.new FROM changes c WHERE t.rowid = c.place')
     return len(changes)
 

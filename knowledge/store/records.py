@@ -1,10 +1,10 @@
-"""Candidates and records to and from their tables."""
+"""Records, those that wait for review, and the ids that they used to have."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal
 
-from ..records import Candidate, Record
-from .database import Database, Parameters, Row, among
+from ..records import Record
+from .database import Database, Parameters, Row
 
 Table = Literal["records", "pending"]
 
@@ -34,29 +34,20 @@ def find_record(database: Database, id: str) -> Record | None:
     return next((r for id in ids for table in tables for r in load_records(database, "id = ?", [id], table)), None)
 
 
-def load_candidates(database: Database, conversation_ids: Sequence[str]) -> list[Candidate]:
-    """What holds for these conversations: where a model has read a turn, its candidates replace the offline ones."""
-    condition, parameters = among("conversation_id", conversation_ids)
-    covered = set(
-        database.tuples(f"SELECT conversation_id, unnest(covered) FROM extractions WHERE {condition}", parameters)
-    )
-    rows = database.tuples(
-        f"SELECT extractor, body FROM candidates WHERE {condition} ORDER BY conversation_id, extractor, position",
-        parameters,
-    )
-    candidates = ((extractor, Candidate.model_validate_json(body)) for extractor, body in rows)
-    return [
-        candidate
-        for extractor, candidate in candidates
-        if extractor != "offline" or candidate.signal or candidate.evidence[0].place[:2] not in covered
-    ]
-
-
-def project_records(database: Database, project: str) -> list[Record]:
-    """Returns a project's records, oldest first."""
-    return load_records(database, "project = ?", [project])
-
-
 def pending_count(database: Database, project: str) -> int:
     """Returns how many of a project's candidates wait for review."""
     return database.value("SELECT count(*) FROM pending WHERE project = ?", [project])
+
+
+def records_of(database: Database, project: str | None, table: Table = "records") -> list[Record]:
+    """Returns a project's records, or with None those of all."""
+    return load_records(database, "project = coalesce(?, project)", [project], table)
+
+
+def ids_starting(database: Database, start: str) -> list[str]:
+    sql = "SELECT id FROM (SELECT id FROM records UNION SELECT id FROM pending) WHERE starts_with(id, ?)"
+    return database.column(sql, [start])
+
+
+def load_aliases(database: Database) -> dict[str, str]:
+    return database.mapping("SELECT alias, id FROM aliases ORDER BY alias")

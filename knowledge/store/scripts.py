@@ -1,11 +1,14 @@
 """The commands worth keeping. A `script` record cites the turn; what was run is kept here."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from .database import Database, Row
+
+if TYPE_CHECKING:
+    from .working import Store
 
 Effect = Literal["reads", "writes", "unknown"]
 # `ran`: it was run, and the log does not say how it ended. `rejected`: the user refused the call.
@@ -65,7 +68,7 @@ def combined(effects: Iterable[Effect]) -> Effect:
     return "writes" if "writes" in found else "reads" if found == {"reads"} else "unknown"
 
 
-def script_row(script: Script) -> Row:
+def _row(script: Script) -> Row:
     row = asdict(script)
     return {**row, "span": list(script.span), "steps": json.dumps(row["steps"], ensure_ascii=False)}
 
@@ -80,3 +83,14 @@ def load_scripts(database: Database, project: str) -> list[Script]:
     for row in rows:
         row.update(span=tuple(row["span"]), steps=tuple(Step(**step) for step in json.loads(row["steps"])))
     return [Script(**row) for row in rows]
+
+
+def save_scripts(store: "Store", conversation_ids: Sequence[str], scripts: Iterable[Script]) -> None:
+    store.replace("scripts", "conversation_id", conversation_ids, list(map(_row, scripts)))
+
+
+def membership(database: Database) -> str:
+    """Returns a hash of which project each conversation with scripts is in."""
+    sql = """SELECT md5(string_agg(conversation_id || project, '' ORDER BY conversation_id)) FROM assignments
+             WHERE conversation_id IN (SELECT conversation_id FROM scripts)"""
+    return database.value(sql) or ""

@@ -78,16 +78,29 @@ def open_snapshot(home: Home) -> Snapshot:
     raise OnrecordError(f"The snapshot in {home.snapshots} cannot be opened. `onrecord run` publishes a new one.")
 
 
+def read_snapshot(home: Home) -> Snapshot:
+    """Opens the current snapshot. One that an older release published is first made anew, in today's format."""
+    snapshot = open_snapshot(home)
+    if not snapshot.outdated:
+        return snapshot
+    snapshot.close()
+    from .working import open_store
+
+    with open_store(home):
+        _upgrade(home)
+    return open_snapshot(home)
+
+
 def publish(store: "Store", home: Home) -> bool:
     """Makes the store's content the current snapshot. Returns False if it already was."""
-    due = not _is_current(store, home)
+    due = not is_current(store, home)
     if due:
         _replace(home, store.copy_to)
     remove_old(home)
     return due
 
 
-def upgrade(home: Home) -> None:
+def _upgrade(home: Home) -> None:
     """Brings the snapshot of an older release to today's format. For the holder of the home's lock.
 
     It is made from the old snapshot, because the store may since have failed its checks.
@@ -130,7 +143,7 @@ def remove_old(home: Home) -> list[Path]:
     return held
 
 
-def _is_current(store: "Store", home: Home) -> bool:
+def is_current(store: "Store", home: Home) -> bool:
     try:
         with open_snapshot(home) as snapshot:
             return snapshot.revision == store.revision and not snapshot.outdated

@@ -1,4 +1,4 @@
-"""The working database. Only a run opens it, under the home's lock; readers use `knowledge.snapshot`."""
+"""The working database. Only a run opens it, under the home's lock; readers use a snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -16,6 +16,8 @@ from .migrations import migrate
 
 # Left alone, DuckDB keeps all that it has read, up to most of the machine's memory. Past this it spills into the home.
 _MEGABYTES = 400
+
+Rows = pl.DataFrame | Sequence[Mapping[str, Any]]
 
 
 class Store(Database):
@@ -47,20 +49,19 @@ class Store(Database):
         self.connection.execute(sql, parameters).fetchall()
 
     @contextmanager
-    def registered(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
-        """Lets SQL read a frame under a name."""
-        self.connection.register(name, _Stream(frame))
+    def registered(self, name: str, rows: Rows) -> Iterator[None]:
+        """Lets SQL read rows under a name."""
+        self.connection.register(name, _Stream(rows if isinstance(rows, pl.DataFrame) else frame_of(rows)))
         try:
             yield
         finally:
             with suppress(duckdb.Error):
                 self.connection.unregister(name)
 
-    def load(self, table: str, rows: pl.DataFrame | Sequence[Mapping[str, Any]]) -> None:
+    def load(self, table: str, rows: Rows) -> None:
         """Appends in bulk, matching columns by name."""
-        frame = rows if isinstance(rows, pl.DataFrame) else frame_of(rows)
-        if frame.height:
-            with self.registered("incoming", frame):
+        if len(rows):
+            with self.registered("incoming", rows):
                 self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM incoming")
 
     def delete(self, table: str, column: str, values: Sequence[str], **equal: str) -> None:
@@ -69,10 +70,15 @@ class Store(Database):
             conditions = " AND ".join([condition, *(f"{name} = ?" for name in equal)])
             self.execute(f"DELETE FROM {table} WHERE {conditions}", [*parameters, *equal.values()])
 
+    def replace(self, table: str, column: str, values: Sequence[str], rows: Rows, **equal: str) -> None:
+        """Puts rows in the place of those that `delete` would take."""
+        with self.transaction():
+            self.delete(table, column, values, **equal)
+            self.load(table, rows)
+
     def set_state(self, key: str, value: str) -> None:
         with self.transaction():
-            self.execute("DELETE FROM state WHERE key = ?", [key])
-            self.execute("INSERT INTO state VALUES (?, ?)", [key, value])
+            self.note(key, value)
 
     def note(self, key: str, value: str) -> None:
         """Sets state that is about the content and no part of it, so that no new snapshot becomes due."""

@@ -3,17 +3,22 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
+from ...knowledge.conversation import Conversation
 from ...knowledge.errors import OnrecordError
-from ...knowledge.hashing import keyed
+from ...knowledge.home import Home
+from ...knowledge.store import facts
+from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database, Row
-from ...knowledge.store.erasing import invalidate
 from ...knowledge.store.snapshot import open_snapshot
-from ..context import Run
-from ..forget.reredact import apply_rules, read_everything_again
-from ..shards import delegate
-from . import facts
+from ...knowledge.store.working import Store
+from ...redaction import RedactionError, Redactor
+from ..forget.reredact import FORGOTTEN, note_forgotten
+from ..progress import Progress
+from ..workers import SHARD_CHARACTERS, WorkerPool
 
 CHECKS = {
     "cited": "Every record is cited",
@@ -22,8 +27,12 @@ CHECKS = {
     "supersession": "No supersession is dangling or circular",
     "counts": "No count has dropped suddenly",
 }
-_VERDICT, _FORGOTTEN = "checks", "forgotten"
+_VERDICT = "checks"
 _NAMED = 3
+# The share of the last snapshot's rows that may go. Records come and go as they are merged; what was read stays.
+_MAY_GO = {"conversations": 0.1, "turns": 0.1, "records": 0.5}
+# Among fewer records than this, one merge is a large share.
+_FEW_RECORDS = 20
 
 
 @dataclass(frozen=True)
@@ -43,41 +52,93 @@ class ChecksFailedError(OnrecordError):
     pass
 
 
-def check_what_is_new(run: Run) -> list[Outcome]:
-    """Nothing, if the store has passed as it is, or if something has been forgotten since the last snapshot.
+@dataclass(frozen=True)
+class Gate:
+    home: Home
+    store: Store
+    redactor: Redactor
+    progress: Progress
+    workers: WorkerPool
+    accept_drop: bool = False
 
-    That snapshot still holds what was forgotten, so nothing may keep it from being replaced. The next run checks.
-    """
-    forgotten = keyed(run.home.key, run.redactor.forgotten.values, sorted(run.redactor.forgotten.things))
-    if run.store.state(_FORGOTTEN) != forgotten:
-        run.store.set_state(_FORGOTTEN, forgotten)
-    if has_passed(run.store):
-        return []
-    with _last_snapshot(run) as before:
-        run.forgetting |= before is not None and before.state(_FORGOTTEN) not in (None, forgotten)
-        if run.forgetting:
+    def require_passed(self, *, unless_published: bool = False) -> None:
+        """Raises unless the store may be published. What the snapshot holds already can be let through."""
+        with self._last_snapshot() as before:
+            published = unless_published and before is not None and before.revision == self.store.revision
+        if not published:
+            raise_for(self.check_what_is_new())
+
+    def check_what_is_new(self) -> list[Outcome]:
+        """Checks nothing if the store has passed as it is, or if something has been forgotten since the last snapshot.
+
+        That snapshot still holds what was forgotten, so nothing may keep it from being replaced. The next run checks.
+        """
+        forgotten = note_forgotten(self.store, self.redactor)
+        if has_passed(self.store):
             return []
-        return _check(run, before, before if before and has_passed(before) and not _failed(run.store) else None)
+        with self._last_snapshot() as before:
+            if before and before.state(FORGOTTEN) not in (None, forgotten):
+                return []
+            return self._check(before, before if before and has_passed(before) and not _failed(self.store) else None)
 
+    def check_everything(self) -> list[Outcome]:
+        self.workers.start()
+        with self._last_snapshot() as before:
+            return self._check(before, None)
 
-def check_everything(run: Run) -> list[Outcome]:
-    run.helpers.start()
-    with _last_snapshot(run) as before:
-        return _check(run, before, None)
+    @contextmanager
+    def unaffected(self) -> Iterator[None]:
+        """For work that changes nothing which the checks look at: a store that had passed need not be checked again."""
+        passed = has_passed(self.store)
+        yield
+        if passed:
+            self._note([])
 
+    def _check(self, before: Database | None, checked: Database | None) -> list[Outcome]:
+        """`checked` is a snapshot that passed. What is unchanged since then is not scanned for private values."""
+        tables = {
+            "cited": facts.claims(self.store),
+            "quotes": facts.citations(self.store),
+            "private": [{"subject": subject, "masked": n} for subject, n in self._redactions(checked)],
+            "supersession": facts.successions(self.store),
+            "counts": [] if before is None or self.accept_drop else _counts(self.store, before),
+        }
+        failing = {name: list[str]() for name in CHECKS}
+        if any(tables.values()):
+            with self.progress.task("Checking"):
+                [verdicts] = self.workers.map_shards(_validate, [tables], least=1)
+                failing = dict(verdicts)
+        self._note([name for name in CHECKS if failing[name]])
+        # In a damaged store, even an id may be private.
+        safe = {name: [self.redactor.label(s[:80]) for s in failing[name]] for name in CHECKS if name != "counts"}
+        return [Outcome(name, len(tables[name]), safe.get(name, failing[name])) for name in CHECKS]
 
-def require_passed(run: Run) -> None:
-    """A step, for before anything is published."""
-    raise_for(check_what_is_new(run))
+    def _note(self, failed: list[str]) -> None:
+        verdict = json.dumps({"revision": self.store.revision, "failed": failed})
+        if self.store.state(_VERDICT) != verdict:
+            self.store.note(_VERDICT, verdict)
 
+    def _redactions(self, checked: Database | None) -> Iterator[tuple[str, int]]:
+        """Yields each stored conversation and wording, with the number of its parts that redaction would change."""
+        known = facts.contents(checked) if checked else {}
+        ids = sorted(id for id, content in facts.contents(self.store).items() if known.get(id) != content)
+        shards = load_in_shards(self.store, ids, SHARD_CHARACTERS)
+        with self.progress.task("Checking for private values", len(ids)) as advance:
+            for verdict in chain.from_iterable(self.workers.map_shards(partial(_scanned, self.redactor), shards)):
+                yield verdict
+                advance(1)
+        seen = {text for _, text in facts.wordings(checked)} if checked else set[str]()
+        yield from ((name, +self.redactor.leaks(text)) for name, text in facts.wordings(self.store) if text not in seen)
 
-@contextmanager
-def unaffected(run: Run) -> Iterator[None]:
-    """For work that changes nothing which the checks look at: a store that had passed need not be checked again."""
-    passed = has_passed(run.store)
-    yield
-    if passed and not has_passed(run.store):
-        run.store.note(_VERDICT, json.dumps({"revision": run.store.revision, "failed": []}))
+    @contextmanager
+    def _last_snapshot(self) -> Iterator[Database | None]:
+        try:
+            snapshot = open_snapshot(self.home)
+        except OnrecordError:
+            yield None
+            return
+        with snapshot:
+            yield None if snapshot.outdated else snapshot
 
 
 def raise_for(outcomes: Sequence[Outcome]) -> None:
@@ -87,9 +148,9 @@ def raise_for(outcomes: Sequence[Outcome]) -> None:
         )
 
 
-def refuse_if_failed(run: Run) -> None:
+def refuse_if_failed(database: Database) -> None:
     """For commands that write pages or issues from the store without a run."""
-    if _failed(run.store):
+    if _failed(database):
         raise ChecksFailedError("The store failed its last data checks. `onrecord check` says what to do.")
 
 
@@ -103,45 +164,6 @@ def remedy(outcomes: Sequence[Outcome]) -> str:
     return f"{repair}, at no cost."
 
 
-def repair(run: Run) -> None:
-    """Leaves the store as if nothing had been extracted yet. Models' answers and corrections are kept."""
-    apply_rules(run)
-    invalidate(run.store, run.store.column("SELECT id FROM conversations"))
-    read_everything_again(run)
-    run.store.rewrite()
-
-
-def _check(run: Run, before: Database | None, checked: Database | None) -> list[Outcome]:
-    store = run.store
-    tables = {
-        "cited": facts.citation_counts(store),
-        "quotes": facts.quotes(store),
-        "private": facts.redactions(run, checked),
-        "supersession": facts.successions(store),
-        "counts": facts.counts(store, None if run.options.accept_drop else before),
-    }
-    failing = {name: list[str]() for name in CHECKS}
-    if any(tables.values()):
-        with run.listener.task("Checking"):
-            failing = dict(delegate(run, _validate, tables))
-    outcomes = [Outcome(name, len(tables[name]), _safe(run, name, failing[name])) for name in CHECKS]
-    verdict = json.dumps({"revision": store.revision, "failed": [o.name for o in outcomes if o.failing]})
-    if store.state(_VERDICT) != verdict:
-        store.note(_VERDICT, verdict)
-    return outcomes
-
-
-def _validate(tables: Mapping[str, Sequence[Row]]) -> Iterable[tuple[str, list[str]]]:
-    from .suites import validate
-
-    return validate(tables).items()
-
-
-def _safe(run: Run, name: str, subjects: Sequence[str]) -> list[str]:
-    """In a damaged store, even an id may be private."""
-    return list(subjects) if name == "counts" else [run.redactor.label(subject[:80]) for subject in subjects]
-
-
 def has_passed(database: Database) -> bool:
     return json.loads(database.state(_VERDICT) or "{}") == {"revision": database.revision, "failed": []}
 
@@ -150,12 +172,28 @@ def _failed(database: Database) -> bool:
     return bool(json.loads(database.state(_VERDICT) or "{}").get("failed"))
 
 
-@contextmanager
-def _last_snapshot(run: Run) -> Iterator[Database | None]:
-    try:
-        snapshot = open_snapshot(run.home)
-    except OnrecordError:
-        yield None
-        return
-    with snapshot:
-        yield None if snapshot.outdated else snapshot
+def _validate(tables: Mapping[str, Sequence[Row]]) -> Iterable[tuple[str, list[str]]]:
+    from .suites import validate
+
+    return validate(tables).items()
+
+
+def _scanned(redactor: Redactor, conversations: Sequence[Conversation]) -> Iterator[tuple[str, int]]:
+    for stored in conversations:
+        try:
+            clean = replace(redactor.conversation(stored), project=stored.project)
+            changed = clean != stored and max(len(set(clean.turns) - set(stored.turns)), 1)
+        except RedactionError:
+            changed = 1
+        yield f"conversation {stored.id}", +changed
+
+
+def _counts(database: Database, before: Database) -> list[Row]:
+    now, then = facts.sizes(database), facts.sizes(before)
+    # A model's records replace the offline ones, and the user may strike any number.
+    explained = now["verdicts"] != then["verdicts"] or then["records"] < _FEW_RECORDS
+    return [
+        {"subject": f"{what}, from {then[what]:,} to {now[what]:,}", "now": now[what], "least": then[what] * (1 - part)}
+        for what, part in _MAY_GO.items()
+        if not (what == "records" and explained)
+    ]

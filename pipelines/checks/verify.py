@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
-from ...knowledge.records import Record
-from ...knowledge.store.database import Database, Row, among
-from ...knowledge.store.records import load_records
+from ...knowledge.store import facts
+from ...knowledge.store.conversations import stored_ids, turns_at
+from ...knowledge.store.database import Database, Row
 from ...renderers.citations import Printed, read_back
 from ...renderers.markdown import skeleton
 from ...renderers.page import is_unedited
@@ -30,10 +30,10 @@ class Verification:
 def verify(database: Database, home: Home, folder: Path | None = None) -> Verification:
     """Without a folder, the pages checked are each project's latest."""
     result = Verification()
-    records = load_records(database)
-    result.records, result.quotes = len(records), sum(len(record.evidence) for record in records)
-    result.failures += record_faults(database, records)
-    ids = sorted(database.column("SELECT id FROM conversations"))
+    records = {row["id"]: row["quotes"] for row in facts.claims(database) if not row["waits"]}
+    result.records, result.quotes = len(records), sum(records.values())
+    result.failures += [f"record {id}: {fault}" for id, fault in sorted(_record_faults(database, records))]
+    ids = sorted(stored_ids(database))
     for path, text in _pages(home, folder):
         printed = list(read_back(text))
         result.pages += 1
@@ -46,21 +46,17 @@ def verify(database: Database, home: Home, folder: Path | None = None) -> Verifi
     return result
 
 
-def record_faults(database: Database, records: Sequence[Record]) -> Iterator[str]:
-    turns = _turns(database, [(c.conversation_id, c.turn) for record in records for c in record.evidence])
-    ids = {record.id for record in records}
-    for record in records:
-        if not record.evidence:
-            yield f"record {record.id}: it has no quote"
-        if record.superseded_by and record.superseded_by not in ids:
-            yield f"record {record.id}: its successor {record.superseded_by} does not exist"
-        for citation in record.evidence:
-            place = f"turn {citation.turn} of {citation.conversation_id}"
-            turn = turns.get((citation.conversation_id, citation.turn))
-            if turn is None or (turn["anchor"], turn["role"]) != (citation.anchor, citation.role):
-                yield f"record {record.id}: {place} is not the turn that it cites"
-            elif not citation.quote or turn["text"][citation.start : citation.end] != citation.quote:
-                yield f"record {record.id}: its quote is not in {place}"
+def _record_faults(database: Database, quotes: dict[str, int]) -> Iterator[tuple[str, str]]:
+    yield from ((id, "it has no quote") for id, count in quotes.items() if not count)
+    for row in facts.successions(database):
+        if row["successor"] not in quotes:
+            yield row["id"], f"its successor {row['successor']} does not exist"
+    for row in (row for row in facts.citations(database) if not row["waits"]):
+        place = f"turn {row['turn']} of {row['conversation_id']}"
+        if row["cited_turn"] != row["stored_turn"]:
+            yield row["id"], f"{place} is not the turn that it cites"
+        elif row["cited"] != row["stored"]:
+            yield row["id"], f"its quote is not in {place}"
 
 
 def _pages(home: Home, folder: Path | None) -> Iterator[tuple[Path, str]]:
@@ -78,7 +74,7 @@ def _page_faults(database: Database, ids: Sequence[str], printed: Sequence[Print
             takewhile(lambda id: id.startswith(start), (ids[n] for n in range(bisect_left(ids, start), len(ids))))
         )
 
-    turns = _turns(database, [(id, p.turn) for p in printed if p.id and p.turn is not None for id in meant(p.id)])
+    turns = turns_at(database, ((id, p.turn) for p in printed if p.id and p.turn is not None for id in meant(p.id)))
     for citation in printed:
         if citation.id is None:
             yield citation.line, "a quote with no source"
@@ -102,13 +98,3 @@ def _fault(citation: Printed, turn: Row | None) -> str | None:
     if citation.day != (turn["at"] or "undated")[:10]:
         return "has another date"
     return None if skeleton(citation.quote) in skeleton(turn["text"]) else "does not hold this quote"
-
-
-def _turns(database: Database, places: Sequence[tuple[str, int]]) -> dict[tuple[str, int], Row]:
-    condition, parameters = among("conversation_id || ' ' || turn", [f"{id} {turn}" for id, turn in set(places)])
-    rows = database.rows(
-        f"""SELECT conversation_id, turn, anchor, role, text, title, coalesce("at", started_at) AS "at"
-            FROM turns JOIN conversations ON id = conversation_id WHERE {condition}""",
-        parameters,
-    )
-    return {(row["conversation_id"], row["turn"]): row for row in rows}

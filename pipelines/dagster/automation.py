@@ -1,29 +1,25 @@
 """The jobs of `onrecord ui`, and what starts them."""
 
+from contextlib import ExitStack
 from typing import get_args
 
 import dagster as dg
 from tzlocal import get_localzone_name
 
-from ...knowledge.errors import describe
+from ...knowledge.errors import OnrecordError, describe
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...knowledge.settings.nightly import NightlySettings, Weekday
+from ...knowledge.store.snapshot import open_snapshot
 from ...knowledge.store.working import is_in_use
-from .. import weekly
-from ..ingest.arrivals import arrivals
-from ..ingest.inputs import paths_in
-from .assets import ASSETS, asset_of, markdown, tell_of_failure
+from ..ingest.inputs import changed, paths_in
+from ..stages import RUN
+from ..weekly import WEEKLY
+from .assets import assets_of
 
-gaps = asset_of(
-    "gaps", "What the docs lack or contradict, and what is stale.", [markdown], [weekly.find_gaps], weekly.freshness
-)
-issues = asset_of(
-    "issues", "Loose ends, filed on the tracker.", [gaps], [weekly.file_issues, tell_of_failure], weekly.filing
-)
-
-run_job = dg.define_asset_job("onrecord_run", ASSETS, description="The same as `onrecord run`.")
-weekly_job = dg.define_asset_job("onrecord_weekly", [gaps, issues], description="Gaps, freshness and issues.")
+run_assets, weekly_assets = assets_of(RUN), assets_of(WEEKLY)
+run_job = dg.define_asset_job("onrecord_run", run_assets, description="The same as `onrecord run`.")
+weekly_job = dg.define_asset_job("onrecord_weekly", weekly_assets, description="Gaps, freshness and issues.")
 
 _NO_SOURCES = "onrecord.toml names no sources. `onrecord init` finds them."
 _WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING]
@@ -61,11 +57,21 @@ def new_input(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipRea
             return dg.SkipReason(_NO_SOURCES)
         if is_in_use(home) or context.instance.get_runs_count(dg.RunsFilter(statuses=_WAITING)):
             return dg.SkipReason("A run is going on.")
-        found = arrivals(home)
+        found = _arrivals(home)
     except Exception as error:  # its text may name a private path
         return dg.SkipReason(describe(error))
     # Dagster starts one run for a key, so an input that cannot be read is not tried again every half minute.
     return dg.RunRequest(run_key=digest(found)) if found else dg.SkipReason("Nothing new and complete.")
+
+
+def _arrivals(home: Home) -> list[str]:
+    """Compares the inputs with the last snapshot, so that it holds up no run."""
+    with ExitStack() as stack:
+        try:
+            snapshot = stack.enter_context(open_snapshot(home))
+        except OnrecordError:
+            snapshot = None
+        return list(changed(home.key, snapshot, paths_in(home.settings), home.settings.nightly.quiet_seconds))
 
 
 def _zone() -> str:

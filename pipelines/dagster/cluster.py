@@ -4,29 +4,25 @@ from pathlib import Path
 
 import dagster as dg
 
-from ...knowledge import extras
 from ...knowledge.errors import OnrecordError, describe
-from .. import shard_files
-from ..context import Cluster
+from .. import shard_folder
+from ..workers import Cluster
 
 # An op costs Dagster about a second, so it takes several shards. A few for each worker even out their loads.
 _OPS_FOR_A_WORKER = 3
 _SECONDS_TO_CONNECT = 10
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def connect(address: str) -> Cluster:
     """The scheduler is first called when there is work for it."""
-    extras.require("cluster", "A run on a cluster")
 
     def execute(folder: Path, shards: int) -> None:
         ops = min(shards, _OPS_FOR_A_WORKER * _workers(address))
         job = dg.build_reconstructable_job(
             __name__, shard_job.__name__, None, {"folder": str(folder), "shards": shards, "ops": ops}, str(folder)
         )
-        configuration = {
-            "execution": {"config": {"cluster": {"existing": {"address": address}}}},
-            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-        }
+        configuration = {"execution": {"config": {"cluster": {"existing": {"address": address}}}}, **QUIET}
         # The executor needs an instance that the workers can reach, so it lies with the shards, and goes with them.
         (folder / "dagster").mkdir()
         no_logs = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
@@ -47,7 +43,7 @@ def shard_job(folder: str, shards: int, ops: int) -> dg.JobDefinition:
         @dg.op(name=f"shards_{first}", out=dg.Out(dg.Nothing))
         def op() -> None:
             try:
-                shard_files.do(Path(folder), range(first, shards, ops))
+                shard_folder.do(Path(folder), range(first, shards, ops))
                 return
             except Exception as error:
                 reason = describe(error)

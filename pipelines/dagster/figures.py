@@ -1,63 +1,44 @@
-"""What Dagster's UI shows of each asset: totals, and Markdown as text."""
+"""What Dagster's UI shows of each asset beside its counts: totals, and Markdown as text."""
+
+from datetime import UTC, datetime
 
 from ...knowledge import ledger
 from ...knowledge.store.snapshot import current_path
-from ..context import Run
-from ..publish.files import read_page
+from ...search.questions import overview
+from ..publish.files import project_folders, read_page
+from ..session import Session
 
 Figures = dict[str, int | float | str]
 
 _PREVIEW_CHARACTERS = 6000
 
 
-def turns(run: Run) -> Figures:
-    return _rows(run, "conversations", "turns") | {"skipped in this run": run.report.skipped.total()}
+def figures(stage: str, session: Session, spent_before: float) -> Figures:
+    home, store = session.home, session.store
+    totals: Figures = overview.stage_totals(store, stage)
+    match stage:
+        case "turns":
+            totals["skipped in this run"] = session.progress.skipped.total()
+        case "candidates":
+            spent = ledger.total(home)
+            totals |= {"cost of this run (USD)": round(spent - spent_before, 4), "cost in all (USD)": round(spent, 4)}
+        case "snapshot" if path := current_path(home):
+            totals["megabytes"] = round(path.stat().st_size / 1e6, 1)
+        case "pages":
+            folders = project_folders(home)
+            latest = (folders[name] for name in overview.latest_first(store) if name in folders)
+            page = next(filter(None, (read_page(folder / "CURRENT.md") for folder in latest)), None)
+            totals |= {"projects": len(folders), **({"preview": _preview(page)} if page else {})}
+        case "gaps":  # chat exports are made by hand, and this is how a forgotten one shows
+            for source, at in overview.latest_chats(store).items():
+                totals[f"days since the latest {source} chat"] = (datetime.now(UTC) - datetime.fromisoformat(at)).days
+        case "issues":
+            off = "Off. `file_issues = true` under `[nightly]` in onrecord.toml turns it on."
+            totals["filing"] = "On." if home.settings.nightly.file_issues else off
+    return totals
 
 
-def projects(run: Run) -> Figures:
-    return {"projects": run.store.value("SELECT count(DISTINCT project) FROM assignments")}
-
-
-def candidates(run: Run) -> Figures:
-    spent = ledger.total(run.home)
-    cost = {"cost of this run (USD)": round(spent - run.spent_before, 4), "cost in all (USD)": round(spent, 4)}
-    return _rows(run, "candidates") | cost
-
-
-def file_states(run: Run) -> Figures:
-    return run.store.mapping(
-        "SELECT 'files ' || replace(state, '_', ' '), count(*) FROM artefact_states WHERE state IS NOT NULL GROUP BY 1"
-    )
-
-
-def records(run: Run) -> Figures:
-    by_status = run.store.mapping("SELECT status, count(*) FROM records GROUP BY 1 ORDER BY 1")
-    return _rows(run, "records") | by_status | {"waiting for review": run.store.value("SELECT count(*) FROM pending")}
-
-
-def search_index(run: Run) -> Figures:
-    return {"texts": run.store.value("SELECT count(*) FROM search_documents")}
-
-
-def snapshot(run: Run) -> Figures:
-    path = current_path(run.home)
-    return {"megabytes": round(path.stat().st_size / 1e6, 1)} if path else {}
-
-
-def pages(run: Run) -> Figures:
-    """With CURRENT.md of the project that changed last."""
-    latest = run.store.column("SELECT project FROM records GROUP BY 1 ORDER BY max(as_of) DESC NULLS LAST, 1")
-    folders = run.report.folders
-    page = next(filter(None, (read_page(folders[name] / "CURRENT.md") for name in latest if name in folders)), None)
-    return {"projects": len(folders), **({"preview": preview(page)} if page else {})}
-
-
-def preview(page: str) -> str:
+def _preview(page: str) -> str:
     """Without the marks that are meant for programs."""
-    lines = [line for line in page.splitlines() if not line.startswith("<!--")]
-    text = "\n".join(lines).strip()
+    text = "\n".join(line for line in page.splitlines() if not line.startswith("<!--")).strip()
     return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS].rpartition("\n")[0] + "\n\n…"
-
-
-def _rows(run: Run, *tables: str) -> Figures:
-    return {table: run.store.value(f"SELECT count(*) FROM {table}") for table in tables}

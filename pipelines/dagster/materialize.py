@@ -1,33 +1,28 @@
-"""Materialises the assets in this process, as `onrecord run` does."""
+"""Materialises stages in this process, as `onrecord run` does."""
+
+from collections.abc import Sequence
 
 import dagster as dg
 
-from ..context import Run
-from .assets import ASSETS, data_checks
-from .cluster import connect
+from ...knowledge.errors import OnrecordError, describe
+from ..session import Session
+from ..stages import Options, Stage
+from .assets import Job, StageFailure, assets_of
+from .cluster import QUIET, connect
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
-
-def materialize(run: Run, *, read: bool = True) -> None:
-    """With `read=False` no input is looked at: all else is brought up to date with the store and the corrections.
-
-    The Dagster instance is an ephemeral one, so a run with nothing to do leaves no byte changed.
-    """
-    run.refreshing = not read
-    if not (read or run.forgetting):
-        run.helpers.start()
-    if run.options.cluster:
-        run.cluster = connect(run.options.cluster)
-    result = dg.materialize_to_memory(
-        [*ASSETS, data_checks],
-        selection=ASSETS if read else ASSETS[1:],
-        resources={"run": run},
-        run_config=_QUIET,
-        raise_on_error=False,
-    )
-    if run.error:
-        raise run.error
-    if not result.success:
-        # Steps catch their own errors, which leaves Dagster's handling of Ctrl-C.
-        raise KeyboardInterrupt
+def materialize(session: Session, options: Options, stages: Sequence[Stage]) -> None:
+    """Raises a stage's own error if one fails. The Dagster instance is ephemeral, so the home keeps no history."""
+    if options.cluster:
+        session.workers.cluster = connect(options.cluster)
+    try:
+        dg.materialize_to_memory(assets_of(stages), resources={"run": Job(session, options)}, run_config=QUIET)
+    except StageFailure as failure:
+        raise failure.error from None
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None
+    except Exception as error:
+        raise OnrecordError(
+            f"Dagster could not run the stages ({describe(error)}); what was stored is whole. It needs a temporary "
+            "folder, and on Windows the loopback interface. ONRECORD_DEBUG=1 shows the details."
+        ) from error

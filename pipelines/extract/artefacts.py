@@ -1,27 +1,29 @@
 """Gives each file made in chat a state, by comparing it with its project's repositories."""
 
 import posixpath
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ...extractors.artefacts.appraisal import Appraisal, Made, appraise
 from ...extractors.artefacts.matching import Sought
-from ...knowledge.conversation import Artefact, Skip
+from ...knowledge.conversation import Artefact
 from ...knowledge.errors import OnrecordError
 from ...knowledge.hashing import digest, keyed
+from ...knowledge.home import Home
+from ...knowledge.store import comparisons
 from ...knowledge.store.artefacts import State
-from ...knowledge.store.database import Row
+from ...knowledge.store.database import Database, Row
+from ...knowledge.store.working import Store
+from ...redaction import Redactor
 from ...sources.git import contents
 from ...sources.git.repositories import Repository, enclosing_repository, open_repository
-from ..context import Run
 from ..ingest.assign import repositories_of
-from ..skips import save_skips
+from ..progress import Counts, Progress
 from .copies import Copy, Search, file_key
 
 VERSION = 1  # raise it when the rules change
-_STAGE = "files"
-_TABLES = ("artefact_states", "artefact_checks", "repository_files")
 _COPY = ("basis", "saved_path", "saved_commit", "saved_file", "saved_root", "likeness")
 _NO_COPY: Row = dict.fromkeys(_COPY)
 
@@ -36,33 +38,33 @@ class _Places:
     failed: bool  # a repository is there, or should be, and cannot be read
 
 
-def compare_artefacts(run: Run) -> None:
-    store = run.store
-    wanted = store.mapping(
-        """SELECT project, md5(string_agg(id || digest, '' ORDER BY id))
-           FROM conversations JOIN assignments ON conversation_id = id
-           WHERE id IN (SELECT conversation_id FROM artefacts) GROUP BY 1 ORDER BY 1"""
-    )
-    stamps = store.mapping("SELECT project, stamp FROM artefact_checks")
-    if emptied := sorted(stamps.keys() - wanted.keys()):
-        with store.transaction():
-            for project in emptied:
-                _clear(run, project)
-    if not wanted:
-        return
-    repositories = repositories_of(store, run.home.settings)
+def is_due(home: Home, database: Database, redactor: Redactor) -> bool:
+    return any(_due(home, database, redactor))
+
+
+def compare_artefacts(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
+    counts: Counts = Counter()
+    for project in sorted(comparisons.load_checks(store).keys() - comparisons.chat_digests(store).keys()):
+        comparisons.clear(store, project)
+    for project, places, stamp in _due(home, store, redactor):
+        with progress.task("Looking for lost files"):
+            counts += _compare(store, redactor, progress, project, places, stamp)
+    return counts
+
+
+def _due(home: Home, database: Database, redactor: Redactor) -> Iterator[tuple[str, _Places, str]]:
+    wanted, checks = comparisons.chat_digests(database), comparisons.load_checks(database)
+    repositories = repositories_of(database, home.settings) if wanted else {}
     for project, chats in wanted.items():
-        places = _look(run, project, repositories.get(project, []))
+        places = _look(home, project, repositories.get(project, []))
         tree = [(file.path, file.version) for file in places.tree]
-        rules = VERSION, run.redactor.fingerprint
-        stamp = keyed(run.home.key, rules, chats, places.roots, places.tips, tree, places.failed)
-        if stamp != stamps.get(project):
-            with run.listener.task("Looking for lost files"):
-                _compare(run, project, places, stamp)
+        stamp = keyed(home.key, (VERSION, redactor.fingerprint), chats, places.roots, places.tips, tree, places.failed)
+        if stamp != checks.get(project, {}).get("stamp"):
+            yield project, places, stamp
 
 
-def _look(run: Run, project: str, roots: Sequence[Path]) -> _Places:
-    configured = run.home.settings.project(project).repo
+def _look(home: Home, project: str, roots: Sequence[Path]) -> _Places:
+    configured = home.settings.project(project).repo
     failed = configured is not None and not configured.is_dir()
     tips: dict[Repository, str] = {}
     tree: list[contents.File] = []
@@ -74,33 +76,33 @@ def _look(run: Run, project: str, roots: Sequence[Path]) -> _Places:
         except (OnrecordError, OSError):
             failed = True
         if not (repository and repository.bare):
-            tree += contents.working_tree(root, without={run.home.path})
+            tree += contents.working_tree(root, without={home.path})
     return _Places(roots, tips, tree, failed)
 
 
-def _compare(run: Run, project: str, places: _Places, stamp: str) -> None:
-    store = run.store
-    made = _load_made(run, project)
-    appraisals = appraise(made, [run.redactor.label(str(root)) for root in places.roots])
+def _compare(store: Store, redactor: Redactor, progress: Progress, project: str, places: _Places, stamp: str) -> Counts:
+    made, files_read = [Made(*row) for row in comparisons.load_made(store, project)], 0
+    appraisals = appraise(made, [redactor.label(str(root)) for root in places.roots])
     versions = [
         digest(one.artefact.digest, posixpath.basename(appraisal.path), appraisal.aside)
         for one, appraisal in zip(made, appraisals, strict=True)
     ]
-    rows = store.rows("SELECT * FROM artefact_states WHERE project = ?", [project])
-    earlier = {(row["conversation_id"], row["version"]): row for row in rows}
+    earlier = comparisons.load_states(store, project)
     unchanged = [earlier.get((one.conversation_id, version)) for one, version in zip(made, versions, strict=True)]
     copies, digests, whole = [_NO_COPY] * len(made), [], bool(places.roots) and not places.failed
     if places.roots:
         try:
             files = [*(file for repository in places.tips for file in contents.history(repository)), *places.tree]
-            copies, digests = _search(run, project, files, made, appraisals, unchanged)
+            search = Search(redactor.key, files, comparisons.file_digests(store, project))
+            copies, digests = _search(search, made, appraisals, unchanged)
+            files_read = search.files_read
         except (OnrecordError, OSError):
             whole, stamp = False, ""
-    had_one = store.value("SELECT repository <> 'none' FROM artefact_checks WHERE project = ?", [project])
+    had_one = comparisons.load_checks(store).get(project, {}).get("repository", "none") != "none"
     repository = "read" if whole else "unreadable" if places.roots or places.failed or had_one else "none"
     if repository == "unreadable":
-        run.warn(f"A repository of {project} is gone or cannot be read, so files made in chat keep their states.")
-    seen = {_root_key(run.home.key, found.root) for found in places.tips}
+        progress.warn(f"A repository of {project} is gone or cannot be read, so files made in chat keep their states.")
+    seen = {_root_key(redactor.key, found.root) for found in places.tips}
     states = []
     for one, appraisal, version, copy, old in zip(made, appraisals, versions, copies, unchanged, strict=True):
         # What cannot be seen today proves nothing: a repository that is gone makes no file a loss.
@@ -109,36 +111,19 @@ def _compare(run: Run, project: str, places: _Places, stamp: str) -> None:
             state, copy = old["state"], {name: old[name] for name in _COPY}
         else:
             state = _state(one.artefact, appraisal, copy["basis"], whole)
-        path = copy["saved_path"] and run.redactor.label(copy["saved_path"])
+        path = copy["saved_path"] and redactor.label(copy["saved_path"])
         identity = {"conversation_id": one.conversation_id, "project": project, "name": one.artefact.name}
         states.append({**identity, "version": version, **asdict(appraisal), "state": state, **copy, "saved_path": path})
     # After a partial look no digests are kept, so that the next comparison starts afresh.
-    _save(run, {"project": project, "stamp": stamp, "repository": repository}, states, digests if whole else [])
-
-
-def _load_made(run: Run, project: str) -> list[Made]:
-    names = ", ".join(f'a."{field.name}"' for field in fields(Artefact))
-    rows = run.store.tuples(
-        f"""SELECT c.id, c.source, c.cwd, c.repository, {names}
-            FROM artefacts a JOIN conversations c ON c.id = a.conversation_id JOIN assignments USING (conversation_id)
-            WHERE project = ? ORDER BY c.id, a.position""",
-        [project],
-    )
-    return [Made(id, Artefact(*values), source, cwd, repository) for id, source, cwd, repository, *values in rows]
+    check = {"project": project, "stamp": stamp, "repository": repository}
+    comparisons.save(store, check, states, [{"project": project, **row} for row in digests] if whole else [])
+    return Counter({"files made in chat compared": len(states), "repository files read": files_read})
 
 
 def _search(
-    run: Run,
-    project: str,
-    files: Sequence[contents.File],
-    made: Sequence[Made],
-    appraisals: Sequence[Appraisal],
-    before: Sequence[Row | None],
+    search: Search, made: Sequence[Made], appraisals: Sequence[Appraisal], before: Sequence[Row | None]
 ) -> tuple[list[Row], list[Row]]:
-    """Each artefact's copy, its path still raw, and the digests to keep for the next run."""
-    key = run.home.key
-    known = run.store.mapping("SELECT file, digest FROM repository_files WHERE project = ?", [project])
-    search = Search(key, files, known)
+    """Returns each artefact's copy, its path still raw, and the digests to keep for the next run."""
     anywhere, by_name, sought = [], [], []
     for one, appraisal, old in zip(made, appraisals, before, strict=True):
         sought.append(Sought(appraisal.path, appraisal.place, one.artefact))
@@ -151,12 +136,9 @@ def _search(
         elif old and (file := search.files.get(old["saved_file"])):
             search.resume(sought[-1], Copy(file, old["basis"], old["likeness"]))
     found = search.find(anywhere, by_name)
-    run.report.counts["repository files read"] += search.files_read
-    copies = [_copy_row(key, found[one]) if one in found else _NO_COPY for one in sought]
+    copies = [_copy_row(search.key, found[one]) if one in found else _NO_COPY for one in sought]
     digests = [
-        {"project": project, "file": name, "digest": search.digests[file]}
-        for name, file in search.files.items()
-        if file in search.digests
+        {"file": name, "digest": search.digests[file]} for name, file in search.files.items() if file in search.digests
     ]
     return copies, digests
 
@@ -179,25 +161,3 @@ def _state(artefact: Artefact, appraisal: Appraisal, basis: str | None, checked:
     if artefact.content is None:
         return "mentioned_only"
     return "never_saved" if checked else "unchecked"
-
-
-def _save(run: Run, check: Row, states: list[Row], digests: list[Row]) -> None:
-    skips: dict[str, list[Skip]] = {}
-    for row in states:
-        if not row["state"]:
-            skips.setdefault(row["conversation_id"], []).append(Skip(row["aside"], row["name"]))
-    with run.store.transaction():
-        _clear(run, check["project"])
-        # A conversation that came from another project must not be listed under both.
-        run.store.delete("artefact_states", "conversation_id", [row["conversation_id"] for row in states])
-        for table, rows in zip(_TABLES, (states, [check], digests), strict=True):
-            run.store.load(table, rows)
-        save_skips(run, _STAGE, skips)
-    run.report.counts["files made in chat compared"] += len(states)
-
-
-def _clear(run: Run, project: str) -> None:
-    owners = run.store.column("SELECT DISTINCT conversation_id FROM artefact_states WHERE project = ?", [project])
-    run.store.delete("skips", "owner", owners, stage=_STAGE)
-    for table in _TABLES:
-        run.store.delete(table, "project", [project])

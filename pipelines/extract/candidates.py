@@ -1,59 +1,62 @@
-"""Runs an extractor over the conversations that it has not seen in their present form, and admits what it finds."""
+"""Runs extractors over the conversations that they have not seen in their present form, and admits what they find."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 
 from ...extractors.gate import admit
 from ...extractors.interface import Extraction, Extractor
-from ...extractors.offline import OfflineExtractor
-from ...knowledge.conversation import CORRECTION, Conversation
-from ...knowledge.hashing import digest
+from ...knowledge import registry
+from ...knowledge.conversation import Conversation
 from ...knowledge.records import Candidate
 from ...knowledge.store.conversations import load_in_shards
-from ...knowledge.store.database import Database, Row, among
+from ...knowledge.store.database import Database
+from ...knowledge.store.extractions import due_for, save_passes
+from ...knowledge.store.inputs import save_skips
+from ...knowledge.store.working import Store
 from ...redaction import Redactor
-from ..context import Run
-from ..shards import SHARD_CHARACTERS, spread
-from ..skips import save_skips, tell
+from ..progress import Counts, Progress
+from ..workers import SHARD_CHARACTERS, WorkerPool
 
 _WORDS = ("statement", "rationale", "recommendation")
 _SHARDS_PER_SAVE = 8
 
 
-def extract_offline(run: Run) -> None:
-    """Always runs, so that whatever a model has not read yet still has records."""
-    extractor = OfflineExtractor()
-    due = due_for(run.store, extractor)
-    if not due:
-        return
-    shards = load_in_shards(run.store, due, SHARD_CHARACTERS)
-    waiting: list[Extraction] = []
-    with run.listener.task("Finding decisions", len(due)) as advance:
-        for number, found in enumerate(spread(run, partial(_extracted, extractor, run.redactor), shards), 1):
-            for extraction in found:
-                waiting.append(extraction)
-                advance(1)
-            if number % _SHARDS_PER_SAVE == 0:
-                _save(run, extractor, waiting)
-                waiting = []
-    _save(run, extractor, waiting)
+def is_due(database: Database, chosen: str) -> bool:
+    return any(due_for(database, extractor.name, extractor.version) for extractor in _extractors(chosen))
 
 
-def due_for(database: Database, extractor: Extractor) -> list[str]:
-    return database.column(
-        """SELECT id FROM conversations c
-           LEFT JOIN extractions e ON e.conversation_id = c.id AND e.extractor = ?
-           WHERE c.source <> ? AND e.fingerprint IS DISTINCT FROM c.digest || ? ORDER BY id""",
-        [extractor.name, CORRECTION, extractor.version],
-    )
+def extract(store: Store, redactor: Redactor, progress: Progress, workers: WorkerPool, chosen: str) -> Counts:
+    counts: Counts = Counter()
+    for extractor in _extractors(chosen):
+        if due := due_for(store, extractor.name, extractor.version):
+            shards = load_in_shards(store, due, SHARD_CHARACTERS)
+            results = workers.map_shards(partial(_extracted, extractor, redactor), shards, remote=True)
+            with progress.task("Finding decisions", len(due)) as advance:
+                while found := [list(result) for result in islice(results, _SHARDS_PER_SAVE)]:
+                    counts += _save(store, progress, extractor, list(chain(*found)))
+                    advance(sum(map(len, found)))
+    return counts
 
 
 def save_extractions(
-    run: Run, extractor: Extractor, conversations: Sequence[Conversation], extractions: Iterable[Extraction]
-) -> None:
+    store: Store,
+    redactor: Redactor,
+    progress: Progress,
+    extractor: Extractor,
+    conversations: Sequence[Conversation],
+    extractions: Iterable[Extraction],
+) -> Counts:
     """Passes candidates through the gate and stores those admitted, in place of the extractor's earlier ones."""
-    _save(run, extractor, list(_admitted(run.redactor, conversations, extractions)))
+    return _save(store, progress, extractor, list(_admitted(redactor, conversations, extractions)))
+
+
+def _extractors(chosen: str) -> list[Extractor]:
+    """The offline one always runs, so that whatever another has not read yet still has records."""
+    names = dict.fromkeys(("offline", chosen))
+    return [registry.load("extractors", name)() for name in names if registry.has("extractors", name)]
 
 
 def _extracted(extractor: Extractor, redactor: Redactor, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
@@ -76,27 +79,11 @@ def _redacted(redactor: Redactor, candidate: Candidate) -> Candidate:
     return candidate.model_copy(update={**words, "options": tuple(map(redactor.label, candidate.options))})
 
 
-def _save(run: Run, extractor: Extractor, admitted: Sequence[Extraction]) -> None:
-    if not admitted:
-        return
-    skips = {extraction.conversation_id: list(extraction.skips) for extraction in admitted}
-    condition, parameters = among("id", list(skips))
-    digests = run.store.mapping(f"SELECT id, digest FROM conversations WHERE {condition}", parameters)
-    passes: list[Row] = []
-    candidates: list[Row] = []
-    for extraction in admitted:
-        id = extraction.conversation_id
-        bodies = [candidate.model_dump_json() for candidate in extraction.candidates]
-        owner = {"conversation_id": id, "extractor": extractor.name}
-        covered = sorted(extraction.covered)
-        fingerprint = digests[id] + extractor.version if extraction.complete else ""
-        passes.append({**owner, "fingerprint": fingerprint, "covered": covered, "digest": digest(bodies, covered)})
-        candidates += [{**owner, "position": n, "body": body} for n, body in enumerate(bodies)]
-    with run.store.transaction():
-        for table, rows in (("extractions", passes), ("candidates", candidates)):
-            run.store.delete(table, "conversation_id", list(skips), extractor=extractor.name)
-            run.store.load(table, rows)
-        save_skips(run, f"extract ({extractor.name})", skips)
-    for skip in (skip for found in skips.values() for skip in found):
-        tell(run, skip)
-    run.report.counts[f"conversations extracted ({extractor.name})"] += len(passes)
+def _save(store: Store, progress: Progress, extractor: Extractor, admitted: Sequence[Extraction]) -> Counts:
+    if admitted:
+        passes = [(one.conversation_id, one.candidates, one.covered, one.complete) for one in admitted]
+        with store.transaction():
+            save_passes(store, extractor.name, extractor.version, passes)
+            save_skips(store, f"extract ({extractor.name})", {one.conversation_id: one.skips for one in admitted})
+        progress.skip(*(skip for one in admitted for skip in one.skips))
+    return Counter({f"conversations extracted ({extractor.name})": len(admitted)})

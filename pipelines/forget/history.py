@@ -6,23 +6,25 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from ..context import Run
+from ...knowledge.home import Home
+from ...redaction import Redactor
+from ..progress import Progress
 
 _PREVIEW = re.compile(r'(?<="md_str": ")(?:[^"\\]|\\.)*')
 _COLUMNS = {"event_logs": "event", "asset_keys": "last_materialization"}
 
 
-def scrub(run: Run) -> None:
+def scrub(home: Home, redactor: Redactor, progress: Progress) -> None:
     """Drops the previews and masks forgotten values, down to the bytes. It works while the UI is up."""
 
     def cleaned(cell: str | None) -> str | None:
-        return cell and run.redactor.without_forgotten(_PREVIEW.sub("(removed)", cell))
+        return cell and redactor.without_forgotten(_PREVIEW.sub("(removed)", cell))
 
-    for path in sorted((run.home.dagster / "history").rglob("*.db")):
+    for path in sorted((home.dagster / "history").rglob("*.db")):
         try:
             _rewrite(path, cleaned)
         except sqlite3.Error:
-            run.warn(f"{path} may hold an old page preview. Stop `onrecord ui`, and delete {run.home.dagster}.")
+            progress.warn(f"{path} may hold an old page preview. Stop `onrecord ui`, and delete {home.dagster}.")
 
 
 def _rewrite(path: Path, cleaned: Callable[[str | None], str | None]) -> None:

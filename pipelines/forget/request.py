@@ -1,33 +1,33 @@
 """`onrecord forget`: what to erase, the erasing, and what could not be reached."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...knowledge.corrections import CorrectionsFile, parse
 from ...knowledge.errors import OnrecordError, UsageError, describe
 from ...knowledge.files import write_atomically
 from ...knowledge.home import Home
-from ...knowledge.settings import Settings, load_settings
-from ...knowledge.settings.search import EmbeddingSettings
-from ...knowledge.store import snapshot
+from ...knowledge.store import erasing, projects, snapshot
+from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
-from ...knowledge.store.erasing import NAMELESS, Change, changed_cell
-from ...redaction.forgotten import SHORTEST
+from ...knowledge.store.erasing import Change, changed_cell
+from ...knowledge.store.inputs import make_all_due
+from ...knowledge.store.working import Store
+from ...redaction import Redactor
+from ...redaction.forgotten import SHORTEST, Forgotten
 from ...redaction.view import TAG
-from ...renderers.project import render_project
 from ...search.index import indexing
+from ...search.questions.filing import find_conversation
 from ...sources.projects.model import folded
 from ...text.decoding import decode
-from ..context import Run
+from .. import stages
 from ..publish import files as page_files
-from ..publish import reports
-from ..review.files import all_files, stored_corrections
-from ..review.moves import find_conversation
-from .keep_out import remember, traces
-from .reredact import apply_rules, read_everything_again
+from ..publish.pages import pages_for
+from ..review.files import all_files
+from ..session import Session
+from .keep_out import traces
 
 _ESCAPE = re.compile(r"\\(?=[\W_])")
 _LARGEST_FILE_CHECKED = 20_000_000
@@ -59,23 +59,17 @@ def plan(database: Database, request: Request) -> Plan:
             raise UsageError(f"A value to forget needs {SHORTEST} characters or more: a shorter one is everywhere.")
         if TAG.search(value):
             raise UsageError("That is a tag, and the value behind it was never stored. Give the value itself.")
-    holding = database.value(
-        """SELECT count(*) FROM turns
-           WHERE EXISTS (FROM unnest(?::VARCHAR[]) v(value) WHERE contains(lower(text), lower(value)))""",
-        [list(request.values)],
-    )
     ids = [find_conversation(database, given) for given in request.conversations]
     return Plan(
         request.values,
-        holding,
+        erasing.turns_holding(database, request.values),
         {id: _with_dependants(database, [id]) for id in ids},
         {name: _with_dependants(database, _members(database, name)) for name in request.projects},
     )
 
 
 def _members(database: Database, project: str) -> list[str]:
-    rows = database.tuples("SELECT conversation_id, project FROM assignments")
-    if ids := [id for id, name in rows if folded(name) == folded(project)]:
+    if ids := [id for id, (name, _) in projects.load_assignments(database).items() if folded(name) == folded(project)]:
         return ids
     raise OnrecordError("No stored project has that name. `onrecord projects` lists them.")
 
@@ -83,10 +77,7 @@ def _members(database: Database, project: str) -> list[str]:
 def _with_dependants(database: Database, ids: list[str]) -> list[str]:
     """With the logs of the agents that they started, and the corrections that repeat their records."""
     found = set(ids)
-    spawned = database.tuples(
-        """SELECT id, parent_id FROM conversations
-           WHERE parent_id IS NOT NULL AND id NOT IN (SELECT conversation_id FROM turns WHERE role = 'user')"""
-    )
+    spawned = erasing.spawned(database)
     quoting = [
         (entry.correction.conversation_id, target.anchors[0][0])
         for entry in stored_corrections(database)
@@ -97,89 +88,62 @@ def _with_dependants(database: Database, ids: list[str]) -> list[str]:
     return sorted(found)
 
 
-def forget(run: Run, plan: Plan, refresh: Callable[[Run], None]) -> list[Path]:
-    """Erases first and rebuilds after, so that no fault in a later step can keep anything alive.
+def forget(session: Session, plan: Plan) -> list[Path]:
+    """Erases first and rebuilds after, so that no fault in a later stage can keep anything alive.
 
     Returns the files that may still hold some of it, and are not onrecord's to change or are in use.
     """
-    key, forgotten = run.home.key, run.redactor.forgotten
+    home, store, forgotten = session.home, session.store, session.redactor.forgotten
     for value in plan.values:
-        forgotten = forgotten.with_value(key, value)
+        forgotten = forgotten.with_value(home.key, value)
     for id, ids in plan.conversations.items():
-        forgotten = forgotten.with_thing(key, "conversation", id, traces(run.store, ids))
+        forgotten = forgotten.with_thing(home.key, "conversation", id, traces(store, ids))
     for name, ids in plan.projects.items():
-        forgotten = forgotten.with_thing(key, "project", folded(name), traces(run.store, ids))
-    folders = [written.folder for written in page_files.load_register(run.home)]
-    remember(run, forgotten)
-    apply_rules(run)
-    left = [file.path for file in all_files(run.home) if not _clean_corrections(run, file)]
-    rebuilt = _rebuild(run, refresh)
-    indexing.drop_stale(run.store, "records")
-    run.store.rewrite()
-    snapshot.publish(run.store, run.home)
-    left += snapshot.remove_old(run.home)
-    left += _renew_pages(run, rebuilt)
-    reports.clean_outdated(run)
-    return sorted({*left, *_leftovers(run, plan, folders)})
-
-
-def undo(run: Run, request: Request) -> None:
-    """Lets things back in. What was erased returns only when its source is read again."""
-    key, forgotten = run.home.key, run.redactor.forgotten
-    for value in request.values:
-        forgotten = forgotten.without_value(key, value)
-    for id in request.conversations:
-        forgotten = forgotten.without_thing(key, "conversation", id)
-    for name in request.projects:
-        forgotten = forgotten.without_thing(key, "project", folded(name))
-    if forgotten == run.redactor.forgotten:
-        raise OnrecordError("That was never forgotten. For a conversation, give its whole id.")
-    with run.store.transaction():
-        run.store.delete("inputs", "label", [NAMELESS])
-        read_everything_again(run)
-    remember(run, forgotten)
-
-
-class _UnpaidHome(Home):
-    """The home with no remote embedding model, so that forgetting sends nothing anywhere."""
-
-    @cached_property
-    def settings(self) -> Settings:
-        settings = load_settings(self.settings_file)
-        if settings.search.embedding.provider not in ("openai", "gemini"):
-            return settings
-        search = settings.search.model_copy(update={"embedding": EmbeddingSettings(provider="none")})
-        return settings.model_copy(update={"search": search})
-
-
-def _rebuild(run: Run, refresh: Callable[[Run], None]) -> bool:
+        forgotten = forgotten.with_thing(home.key, "project", folded(name), traces(store, ids))
+    folders = [written.folder for written in page_files.load_register(home)]
+    forgotten.save(home)  # first, so that the next run finishes the work if this one is killed
+    stages.reredaction(session).apply()
+    left = [file.path for file in all_files(home) if not _clean_corrections(session.redactor, file)]
+    rebuilt = False
     try:
-        refresh(replace(run, home=_UnpaidHome(run.home.path), forgetting=True))
+        stages.run_directly(session, stages.Options(), stages.FORGET)
+        rebuilt = True
     except Exception as error:
-        run.report.failed = True
-        run.warn(f"The pages could not be made again ({describe(error)}), so they were removed until the next run.")
-        return False
-    return True
-
-
-def _renew_pages(run: Run, rebuilt: bool) -> Iterator[Path]:
-    """A refresh writes only where pages went last. Yields the folders that cannot be written."""
-    for written in page_files.load_register(run.home):
-        if (rebuilt and written.folder in run.report.folders.values()) or not written.folder.is_dir():
-            continue
+        fault = f"The pages could not be made again ({describe(error)}), so they were removed until the next run."
+        session.progress.fail(fault)
+    indexing.drop_stale(store, "records")
+    store.rewrite()
+    snapshot.publish(store, home)
+    left += snapshot.remove_old(home)
+    for written in page_files.load_register(home):  # the stage writes only where pages went last
         try:
-            if rebuilt:
-                renamed = page_files.other_names(run, written.folder, render_project(run.store, written.project))
-                pages = render_project(run.store, written.project, renamed)
-                page_files.put(run, written.folder, {renamed.get(name, name): text for name, text in pages.items()})
-            else:
-                page_files.clear(run, written.folder)
+            if written.folder.is_dir():
+                pages = pages_for(store, session.progress, written.project, written.folder) if rebuilt else {}
+                page_files.put(session.progress, written.folder, pages)
         except OSError:
-            yield written.folder
+            left.append(written.folder)
+    stages.reports(session).clean_outdated()
+    return sorted({*left, *_leftovers(home, session.redactor, plan, folders)})
 
 
-def _clean_corrections(run: Run, file: CorrectionsFile) -> bool:
-    redactor = run.redactor
+def undo(home: Home, store: Store, request: Request) -> None:
+    """Lets things back in. What was erased returns only when its source is read again."""
+    forgotten = before = Forgotten.load(home)
+    for value in request.values:
+        forgotten = forgotten.without_value(home.key, value)
+    for id in request.conversations:
+        forgotten = forgotten.without_thing(home.key, "conversation", id)
+    for name in request.projects:
+        forgotten = forgotten.without_thing(home.key, "project", folded(name))
+    if forgotten == before:
+        raise OnrecordError("That was never forgotten. For a conversation, give its whole id.")
+    with store.transaction():
+        erasing.let_back_in(store)
+        make_all_due(store)
+    forgotten.save(home)
+
+
+def _clean_corrections(redactor: Redactor, file: CorrectionsFile) -> bool:
     try:
         corrections, _ = parse(file.content() or b"")
         file.remove([c.id for c in corrections if redactor.forgotten.has_id(redactor.key, c.conversation_id)])
@@ -200,10 +164,10 @@ def _cleaned_line(line: str, change: Change) -> str:
     return changed_cell(corrections[0].line(), change) + "\r" * line.endswith("\r") if corrections else change(line)
 
 
-def _leftovers(run: Run, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
+def _leftovers(home: Home, redactor: Redactor, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
     """Masks values in the kept copies of edited pages, and names every other file that holds something."""
     cited = [id[:8] for id in plan.ids]
-    files = {path for folder in (run.home.path, *folders) for path in folder.rglob("*") if path.suffix != ".duckdb"}
+    files = {path for folder in (home.path, *folders) for path in folder.rglob("*") if path.suffix != ".duckdb"}
     files.update(path for folder in folders for path in folder.parent.glob("*.md.edited-*"))
     for path in sorted(files):
         try:
@@ -212,8 +176,8 @@ def _leftovers(run: Run, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
             text = decode(path.read_bytes())
             if ".md" in path.name:  # a page's escapes would hide a value
                 plain = _ESCAPE.sub("", text)
-                text = plain if run.redactor.without_forgotten(plain) != plain else text
-            cleaned = run.redactor.without_forgotten(text)
+                text = plain if redactor.without_forgotten(plain) != plain else text
+            cleaned = redactor.without_forgotten(text)
             if ".md.edited-" not in path.name:
                 if cleaned != text:
                     yield path

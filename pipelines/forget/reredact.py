@@ -1,121 +1,125 @@
 """Applies changed rules, settings and forgotten things to what is stored already, down to the file's bytes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from ...extractors.llm import cache
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.errors import describe
 from ...knowledge.hashing import keyed
-from ...knowledge.store.conversations import in_batches, load_conversations, load_provenance, save_conversations
-from ...knowledge.store.erasing import erase, invalidate, rename, rewrite_column, sweep
-from ...redaction import RedactionError
-from ..context import Run
-from ..skips import tell
-from . import history
+from ...knowledge.home import Home
+from ...knowledge.store import erasing
+from ...knowledge.store.conversations import (
+    in_batches,
+    load_conversations,
+    load_provenance,
+    save_conversations,
+    stored_ids,
+)
+from ...knowledge.store.inputs import make_all_due
+from ...knowledge.store.working import Store
+from ...redaction import RedactionError, Redactor
+from ..progress import Counts, Progress
+from .history import scrub
+from .keep_out import compact
 
-_APPLIED, _SETTINGS = "redaction", "redaction_settings"
-_PATHS = (("inputs", "label"), ("skips", "subject"), ("conversations", "folder"))
-
-
-def reredact(run: Run) -> None:
-    store, redactor = run.store, run.redactor
-    redactor.check()
-    if store.state(_APPLIED) != _wanted(run):
-        apply_rules(run)
-
-
-def apply_rules(run: Run) -> None:
-    store, redactor = run.store, run.redactor
-    settings = keyed(redactor.key, redactor.settings.model_dump_json())
-    complete = True
-    if store.value("SELECT (SELECT count(*) FROM conversations) + (SELECT count(*) FROM skips) + count(*) FROM inputs"):
-        _erase_forgotten(run)
-        try:
-            with store.transaction():
-                complete = _apply(run)
-        except Exception as error:  # one damaged row must not keep a forgotten value alive
-            complete = False
-            run.warn(f"The rules could not be applied to what is stored ({describe(error)}); the next run tries again.")
-        _sweep_forgotten(run, complete)
-        if store.state(_SETTINGS) not in (None, settings):
-            read_everything_again(run)
-        store.rewrite()
-        history.scrub(run)
-    # Noted only now, so that a run that was killed before the file was rewritten does it again.
-    with store.transaction():
-        store.set_state(_APPLIED, _wanted(run) if complete else "")
-        store.set_state(_SETTINGS, settings)
+_APPLIED, _SETTINGS, FORGOTTEN = "redaction", "redaction_settings", "forgotten"
 
 
-def read_everything_again(run: Run) -> None:
-    """Masking cannot be undone, so what is allowed again can only come back from the sources that are still there."""
-    with run.store.transaction():
-        run.store.execute("UPDATE inputs SET stamp = '', digest = '', context = ''")
-        run.store.execute("UPDATE conversations SET raw_digest = NULL")
+def note_forgotten(store: Store, redactor: Redactor) -> str:
+    """Stores and returns a hash of all that is forgotten, by which a snapshot from before a `forget` is known."""
+    forgotten = keyed(redactor.key, redactor.forgotten.values, sorted(redactor.forgotten.things))
+    if store.state(FORGOTTEN) != forgotten:
+        store.set_state(FORGOTTEN, forgotten)
+    return forgotten
 
 
-def _wanted(run: Run) -> str:
-    return keyed(run.home.key, run.redactor.fingerprint, sorted(run.redactor.forgotten.things))
+@dataclass(frozen=True)
+class Reredaction:
+    home: Home
+    store: Store
+    redactor: Redactor
+    progress: Progress
 
+    def is_due(self) -> bool:
+        return self.store.state(_APPLIED) != self._wanted()
 
-def _erase_forgotten(run: Run) -> None:
-    stored = run.store.column("SELECT id FROM conversations")
-    if gone := [id for id in stored if run.redactor.forgotten.has_id(run.home.key, id)]:
-        erase(run.store, gone)
+    def apply_if_due(self) -> Counts:
+        self.redactor.check()
+        return self.apply() if self.is_due() else Counter()
 
+    def apply(self) -> Counts:
+        store, redactor = self.store, self.redactor
+        settings = keyed(redactor.key, redactor.settings.model_dump_json())
+        changed, complete = 0, True
+        if any(map(store.count, ("conversations", "skips", "inputs"))):
+            if gone := [id for id in stored_ids(store) if redactor.forgotten.has_id(redactor.key, id)]:
+                erasing.erase(store, gone)
+            try:
+                with store.transaction():
+                    changed, complete = self._redact_all()
+            except Exception as error:  # one damaged row must not keep a forgotten value alive
+                complete = False
+                self.progress.warn(
+                    f"The rules could not be applied to what is stored ({describe(error)}); the next run tries again."
+                )
+            # This reaches every table. Where the rules were not applied, it changes turns under their quotes.
+            if redactor.forgotten.values and erasing.sweep(store, redactor.without_forgotten) and not complete:
+                erasing.invalidate(store, stored_ids(store))
+            if store.state(_SETTINGS) not in (None, settings):
+                make_all_due(store)
+            compact(store)
+            scrub(self.home, redactor, self.progress)
+        # Noted only now, so that a run that was killed before the file was rewritten does it again.
+        with store.transaction():
+            store.set_state(_APPLIED, self._wanted() if complete else "")
+            store.set_state(_SETTINGS, settings)
+            note_forgotten(store, redactor)
+        return Counter({"conversations redacted again": changed})
 
-def _sweep_forgotten(run: Run, complete: bool) -> None:
-    """Reaches every table. Where the rules were not applied, it changes turns behind the backs of their quotes."""
-    store, redactor = run.store, run.redactor
-    if redactor.forgotten.values and sweep(store, redactor.without_forgotten) and not complete:
-        invalidate(store, store.column("SELECT id FROM conversations"))
+    def repair(self) -> None:
+        """Leaves the store as if nothing had been extracted yet. Models' answers and corrections are kept."""
+        self.apply()
+        erasing.invalidate(self.store, stored_ids(self.store))
+        make_all_due(self.store)
+        compact(self.store)
 
+    def _wanted(self) -> str:
+        return keyed(self.redactor.key, self.redactor.fingerprint, sorted(self.redactor.forgotten.things))
 
-def _apply(run: Run) -> bool:
-    """Returns whether the rules could be applied to every conversation."""
-    store, redactor = run.store, run.redactor
-    ids = store.column("SELECT id FROM conversations ORDER BY id")
-    changed, failed, said = [], 0, {}
-    with run.listener.task("Redacting what is stored", len(ids)) as advance:
-        for batch in in_batches(store, ids):
-            pairs = []
-            for old in load_conversations(store, batch):
-                try:
-                    if (new := replace(redactor.conversation(old), project=old.project)) != old:
-                        said |= _what_models_said(run, old)
-                        pairs.append((old, new))
-                except RedactionError:
-                    failed += 1
-                advance(1)
-            changed += _save(run, pairs)
-    if failed:
-        tell(run, Skip("stored conversation that the new rules could not be applied to", count=failed, warning=True))
-    run.report.counts["conversations redacted again"] += len(changed)
-    altered = cache.rewrite_text(store, lambda text: said.get(text) or redactor.label(text))
-    if changed or altered:
-        invalidate(store, changed)
-    for table, column in _PATHS:
-        rewrite_column(store, table, column, redactor.label)
-    return not failed
+    def _redact_all(self) -> tuple[int, bool]:
+        """Returns how many conversations changed, and whether the rules could be applied to every one."""
+        store, redactor = self.store, self.redactor
+        ids = stored_ids(store)
+        changed, failed, said = [], 0, {}
+        with self.progress.task("Redacting what is stored", len(ids)) as advance:
+            for batch in in_batches(store, ids):
+                clean: dict[str, Conversation] = {}
+                for old in load_conversations(store, batch):
+                    try:
+                        if (new := replace(redactor.conversation(old), project=old.project)) != old:
+                            said |= self._what_models_said(old)
+                            clean[old.id] = new
+                    except RedactionError:
+                        failed += 1
+                    advance(1)
+                erasing.rename(store, {id: new.id for id, new in clean.items() if id != new.id})
+                changed += (saved := [new.id for new in clean.values()])
+                save_conversations(store, list(clean.values()), load_provenance(store, saved))
+        if failed:
+            reason = "stored conversation that the new rules could not be applied to"
+            self.progress.skip(Skip(reason, count=failed, warning=True))
+        if cache.rewrite_text(store, lambda text: said.get(text) or redactor.label(text)) or changed:
+            erasing.invalidate(store, changed)
+        erasing.rewrite_paths(store, redactor.label)
+        return len(changed), not failed
 
-
-def _what_models_said(run: Run, old: Conversation) -> dict[str, str]:
-    """Redacted together with the conversation, because a statement may hold a secret that only a turn labels."""
-    texts: list[str] = []
-    for reading in cache.load(run.store, [old.id])[old.id]:
-        for finding in reading.findings:
-            if finding.item:
-                finding.item.rewritten(lambda text: texts.append(text) or text)
-    if not texts:
-        return {}
-    return dict(zip(texts, run.redactor.texts([*texts, *(turn.text for turn in old.turns)]), strict=False))
-
-
-def _save(run: Run, pairs: Sequence[tuple[Conversation, Conversation]]) -> list[str]:
-    if not pairs:
-        return []
-    rename(run.store, {old.id: new.id for old, new in pairs if old.id != new.id})
-    ids = [new.id for _, new in pairs]
-    save_conversations(run.store, [new for _, new in pairs], load_provenance(run.store, ids))
-    return ids
+    def _what_models_said(self, old: Conversation) -> dict[str, str]:
+        """Redacted together with the conversation, because a statement may hold a secret that only a turn labels."""
+        texts: list[str] = []
+        for reading in cache.load(self.store, [old.id])[old.id]:
+            for finding in reading.findings:
+                if finding.item:
+                    finding.item.rewritten(lambda text: texts.append(text) or text)
+        clean = self.redactor.texts([*texts, *(turn.text for turn in old.turns)]) if texts else []
+        return dict(zip(texts, clean, strict=False))

@@ -10,17 +10,25 @@ from ...extractors.gaps.judging import judged
 from ...extractors.gaps.retrieval import Library
 from ...extractors.gaps.sentences import sentences_of
 from ...extractors.gaps.staleness import Change
-from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT
+from ...knowledge.conversation import COMMIT
 from ...knowledge.errors import OnrecordError, UsageError, describe
-from ...knowledge.store.records import load_records
-from ...redaction import RedactionError
+from ...knowledge.home import Home
+from ...knowledge.store import projects
+from ...knowledge.store.conversations import stored_ids, times_of_talk
+from ...knowledge.store.database import Database
+from ...knowledge.store.issues import save_gaps
+from ...knowledge.store.records import records_of
+from ...redaction import RedactionError, Redactor
 from ...renderers.gaps import LISTED, Behind, Gap, GapReport, Place, StalePage, Stretch, gaps_page
 from ...sources.documents import history, manuals
 from ...sources.git.repositories import open_repository
+from .. import stages
 from ..checks.gate import refuse_if_failed
-from ..context import Run
 from ..ingest.assign import repositories_of
-from ..publish import reports
+from ..progress import Progress
+from ..publish.actions import write_actions
+from ..publish.files import project_folders
+from ..session import Session
 from . import judge as gaps_judge
 
 _SUBJECTS_SHOWN = 3
@@ -33,11 +41,11 @@ class Comparison:
     findings: list[Finding]
 
 
-def chosen_projects(run: Run, project: str | None) -> list[str]:
-    known = run.store.column("SELECT DISTINCT project FROM assignments ORDER BY 1")
+def chosen_projects(home: Home, database: Database, project: str | None) -> list[str]:
+    known = projects.names(database)
     if not known:
-        raise OnrecordError(f"Nothing is stored in {run.home.path} yet. Start with `onrecord run PATH`.")
-    refuse_if_failed(run)
+        raise OnrecordError(f"Nothing is stored in {home.path} yet. Start with `onrecord run PATH`.")
+    refuse_if_failed(database)
     if project is None:
         return known
     if same := [name for name in known if name == project] or [n for n in known if n.casefold() == project.casefold()]:
@@ -45,44 +53,62 @@ def chosen_projects(run: Run, project: str | None) -> list[str]:
     raise UsageError("No stored project has that name. `onrecord projects` lists them.")
 
 
-def report_gaps(run: Run, project: str | None = None, repo: Path | None = None) -> Iterator[GapReport]:
-    """A model is asked only if `run.options.extractor` names one. What models said before is always used."""
-    projects = chosen_projects(run, project)
+def report_gaps(
+    session: Session,
+    project: str | None = None,
+    repo: Path | None = None,
+    provider: str | None = None,
+    budget: float | None = None,
+) -> Iterator[GapReport]:
+    """Compares projects with their docs. A model is asked only if a provider is named; old verdicts always count."""
+    home, store, redactor, progress = session.home, session.store, session.redactor, session.progress
+    names = chosen_projects(home, store, project)
     if repo and not repo.is_dir():
         raise UsageError(f"{repo} is not a folder.")
-    if repo and len(projects) > 1:
+    if repo and len(names) > 1:
         raise UsageError("Say whose docs are in that folder, with --project.")
-    judge = gaps_judge.Judge(run) if run.options.extractor != "offline" else None
-    folders = reports.project_folders(run)
-    for name in projects:
-        comparison = compare_project(run, name, repo, judge)
-        if comparison is None:
-            run.report.notes.append(f"{name} has no repository here. Give --repo, or set its `repo` in onrecord.toml.")
-            continue
-        _save(run, name, comparison.findings)
-        report = _with_history(run, GapReport(name, len(comparison.docs), gaps_of(comparison.findings)), comparison)
-        if name in folders:
-            report = replace(report, page=reports.write_page(run, folders[name], "GAPS.md", gaps_page(report)))
-        yield report
+    judge = gaps_judge.Judge(home, store, redactor, progress, provider, budget) if provider else None
+    folders = project_folders(home)
+    with stages.gate(session).unaffected():
+        for name in names:
+            comparison = compare_project(session, name, repo, judge)
+            if comparison is None:
+                progress.note(f"{name} has no repository here. Give --repo, or set its `repo` in onrecord.toml.")
+                continue
+            save_gaps(store, name, ((f.record, f.state) for f in comparison.findings if f.state != "covered"))
+            report = GapReport(name, len(comparison.docs), gaps_of(comparison.findings))
+            report = _with_history(store, redactor, progress, report, comparison)
+            page = (
+                stages.reports(session).write_page(folders[name], "GAPS.md", gaps_page(report))
+                if name in folders
+                else None
+            )
+            yield replace(report, page=page)
     if judge:
         judge.report()
 
 
+def publish_gaps(session: Session, options: stages.Options) -> None:
+    """Brings ACTIONS.md and the snapshot up to date with the last comparison."""
+    write_actions(session.store, stages.reports(session), options.out)
+    stages.SNAPSHOT.perform(session, options)
+
+
 def compare_project(
-    run: Run, project: str, repo: Path | None = None, judge: gaps_judge.Judge | None = None
+    session: Session, project: str, repo: Path | None = None, judge: gaps_judge.Judge | None = None
 ) -> Comparison | None:
-    """None for a project with no repository. Without a judge it changes nothing."""
-    roots = [repo.resolve()] if repo else repositories_of(run.store, run.home.settings).get(project, [])
+    """Returns None for a project with no repository. Without a judge it changes nothing."""
+    roots = [repo.resolve()] if repo else repositories_of(session.store, session.home.settings).get(project, [])
     root = next((root for root in roots if not ((found := open_repository(root)) and found.bare)), None)
     if root is None:
         return None
-    with run.listener.task(f"Comparing {project} with its docs"):
-        docs = _docs(run, root)
+    with session.progress.task(f"Comparing {project} with its docs"):
+        docs = _docs(session.redactor, session.progress, root)
         library = Library([sentence for path, text in docs.items() for sentence in sentences_of(path, text)])
-        findings = ranked(compare(load_records(run.store, "project = ?", [project]), library))
+        findings = ranked(compare(records_of(session.store, project), library))
     if judge:
         judge.ask(project, findings)
-    verdicts = gaps_judge.verdicts(run.store)
+    verdicts = gaps_judge.verdicts(session.store)
     return Comparison(root, docs, ranked(judged(finding, verdicts) for finding in findings))
 
 
@@ -93,46 +119,39 @@ def gaps_of(findings: Sequence[Finding]) -> list[Gap]:
     ]
 
 
-def _docs(run: Run, root: Path) -> dict[str, str]:
+def _docs(redactor: Redactor, progress: Progress, root: Path) -> dict[str, str]:
     docs = {}
     for doc in manuals.read(root):
         try:
             if doc.text is not None:
-                path, text = run.redactor.texts([doc.path, doc.text])
+                path, text = redactor.texts([doc.path, doc.text])
                 docs[path] = text
                 continue
             cause = "is too large or cannot be read"
         except RedactionError:
             cause = "could not be redacted"
-        run.warn(f"{run.redactor.label(doc.path)} {cause}, so what only it states counts as missing.")
+        progress.warn(f"{redactor.label(doc.path)} {cause}, so what only it states counts as missing.")
     return docs
 
 
-def _save(run: Run, project: str, findings: Sequence[Finding]) -> None:
-    rows = sorted(
-        (f.record.id, f.record.evidence[0].conversation_id, f.state) for f in findings if f.state != "covered"
-    )
-    columns = ("record_id", "conversation_id", "state")
-    if rows != run.store.tuples(f"SELECT {', '.join(columns)} FROM gaps WHERE project = ? ORDER BY 1", [project]):
-        with run.store.transaction():
-            run.store.delete("gaps", "project", [project])
-            run.store.load("gaps", [dict(zip(columns, row, strict=True), project=project) for row in rows])
-
-
-def _with_history(run: Run, report: GapReport, comparison: Comparison) -> GapReport:
+def _with_history(
+    database: Database, redactor: Redactor, progress: Progress, report: GapReport, comparison: Comparison
+) -> GapReport:
     repository = open_repository(comparison.root)
     try:
         commits = history.commits(repository) if repository else []
     except (OnrecordError, OSError) as error:
-        run.warn(f"The commits of {report.project} could not be read ({describe(error)}), so staleness is left out.")
+        progress.warn(
+            f"The commits of {report.project} could not be read ({describe(error)}), so staleness is left out."
+        )
         return report
-    forgotten, key = run.redactor.forgotten, run.home.key
+    forgotten, key = redactor.forgotten, redactor.key
     changes = [
         Change(commit.hash, at, commit.message, tuple(path for _, path in commit.files))
         for commit in commits
         if (at := commit.written or commit.committed) and not forgotten.has_id(key, commit.hash)
     ]
-    label = run.redactor.label
+    label = redactor.label
 
     def subject(change: Change) -> tuple[str, str]:
         return change.hash, label(change.message).strip().partition("\n")[0]
@@ -141,22 +160,12 @@ def _with_history(run: Run, report: GapReport, comparison: Comparison) -> GapRep
         StalePage(doc.path, doc.written, doc.commits, doc.latest.at, doc.latest.hash, label(doc.code))
         for doc in staleness.stale_docs(comparison.docs, changes)
     ]
-    talked_at = _times_of_talk(run, report.project)
+    talked_at = times_of_talk(database, report.project)
     stretches = [
         Stretch(its[0].at, its[-1].at, len(its), tuple(map(subject, its[-_SUBJECTS_SHOWN:] if n < LISTED else ())))
         for n, its in enumerate(staleness.unaccounted(changes, talked_at))
     ]
-    stored = set(run.store.column("SELECT id FROM conversations WHERE source = ?", [COMMIT]))
+    stored = set(stored_ids(database, COMMIT))
     unread = [change.at for change in changes if change.hash not in stored]
     behind = Behind(len(unread), max(unread)) if unread else None
     return replace(report, commits=len(changes), stale=stale, stretches=stretches, behind=behind, talk=bool(talked_at))
-
-
-def _times_of_talk(run: Run, project: str) -> list[str]:
-    """When something was said in the project's chats and logs, or written in a work log that is kept by hand."""
-    return run.store.column(
-        """SELECT DISTINCT coalesce(t."at", c.started_at) AS said
-           FROM turns t JOIN conversations c ON c.id = t.conversation_id JOIN assignments USING (conversation_id)
-           WHERE project = ? AND said IS NOT NULL AND (source NOT IN (?, ?, ?) OR collection = 'log')""",
-        [project, COMMIT, CORRECTION, DOCUMENT],
-    )

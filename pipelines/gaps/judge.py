@@ -9,13 +9,17 @@ from ...extractors.llm.cache import Outcome
 from ...extractors.llm.dispatch import Dispatcher
 from ...extractors.llm.exchange import Reply, Request
 from ...extractors.llm.tariffs import tariff_for
+from ...knowledge.home import Home
 from ...knowledge.ledger import dollars
 from ...knowledge.store.database import Database
+from ...knowledge.store.working import Store
+from ...redaction import Redactor
 from ...renderers.page import count
-from ..context import Run
 from ..extract.model.budget import budget_for, stop_note
+from ..extract.model.context import ModelChoice, Run
 from ..extract.model.live import client_for
 from ..extract.model.pending import checked
+from ..progress import Progress
 
 
 def verdicts(database: Database) -> Verdicts:
@@ -27,17 +31,22 @@ def verdicts(database: Database) -> Verdicts:
 class Judge:
     """One budget for all projects. It is the dispatcher's inbox too."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(
+        self, home: Home, store: Store, redactor: Redactor, progress: Progress, provider: str, budget: float | None
+    ) -> None:
+        run = Run(home, store, redactor, progress, ModelChoice(provider, budget))
         settings = run.home.settings.llm
         self.run, self.answered = run, 0
         self.budget = budget_for(run, tariff_for(settings, run.options.extractor))
-        self.dispatcher = Dispatcher(client_for(run), self, self.budget, settings, run.warn, lambda r: checked(run, r))
+        self.dispatcher = Dispatcher(
+            client_for(run), self, self.budget, settings, run.progress.warn, lambda r: checked(run, r)
+        )
 
     def ask(self, project: str, findings: Sequence[Finding]) -> None:
         if project in self.run.home.settings.llm.exclude:
-            self.run.report.notes.append(f"{project} is under `exclude` in [llm], so it was compared offline.")
+            self.run.progress.notes.append(f"{project} is under `exclude` in [llm], so it was compared offline.")
         elif requests := list(requests_for(findings, verdicts(self.run.store))):
-            with self.run.listener.task(f"Judging {project} with {self.budget.tariff.model}", len(requests)) as advance:
+            with self.run.progress.task(f"Judging {project} with {self.budget.tariff.model}", len(requests)) as advance:
                 self.dispatcher.send(requests, advance)
 
     def take(self, request: Request, reply: Reply) -> Outcome:
@@ -66,11 +75,11 @@ class Judge:
     def report(self) -> None:
         run, tally = self.run, self.dispatcher.tally
         model, spent = self.budget.tariff.model, dollars(self.budget.spent)
-        run.report.notes.append(f"{model} answered {count(self.answered, 'request')}, for {spent}.")
+        run.progress.notes.append(f"{model} answered {count(self.answered, 'request')}, for {spent}.")
         for cause, times in tally.failures.items():
-            run.warn(f"{count(times, 'request')} failed ({cause}); their records keep the offline finding.")
+            run.progress.warn(f"{count(times, 'request')} failed ({cause}); their records keep the offline finding.")
         if tally.shortfall is not None:
-            run.report.notes.append(stop_note(run, self.budget, tally.shortfall))
+            run.progress.notes.append(stop_note(run, self.budget, tally.shortfall))
         if tally.error:
-            run.warn(str(tally.error))
-        run.report.failed |= bool(tally.error or (tally.failures and not self.answered))
+            run.progress.warn(str(tally.error))
+        run.progress.failed |= bool(tally.error or (tally.failures and not self.answered))

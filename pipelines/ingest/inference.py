@@ -1,58 +1,51 @@
 """Gathers from the store what inference needs. A conversation's terms are worked out once for each version of it."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from ...knowledge.conversation import CORRECTION, UNASSIGNED
+from ...knowledge.settings import Settings
+from ...knowledge.store import projects
 from ...knowledge.store.conversations import in_batches, load_conversations
-from ...knowledge.store.database import Database, among
+from ...knowledge.store.database import Database
+from ...knowledge.store.working import Store
 from ...sources.projects import terms
 from ...sources.projects.inference import Mention, Profiles, Unfiled, infer
 from ...sources.projects.model import Header, Placement, folded
 from ...sources.projects.names import Name, known_names
-from ..context import Run
-
-_FINGERPRINT = f"digest || '/{terms.VERSION}'"
+from ..progress import Progress
 
 
-def place_unfiled(run: Run, headers: Sequence[Header], placed: Mapping[str, Placement]) -> dict[str, Placement]:
+def place_unfiled(
+    store: Store, settings: Settings, progress: Progress, headers: Sequence[Header], placed: Mapping[str, Placement]
+) -> dict[str, Placement]:
     """A placement for each conversation that has none. Call it within a transaction."""
     # Always, since an outdated row may hold a word that has since been redacted or forgotten.
-    run.store.execute(f"""DELETE FROM conversation_terms WHERE NOT EXISTS (
-        SELECT 1 FROM conversations WHERE id = conversation_id AND {_FINGERPRINT} = fingerprint)""")
+    projects.drop_outdated_terms(store, terms.VERSION)
     unfiled = [header for header in headers if header.id not in placed]
     filed = [h for h in headers if h.id in placed and h.source != CORRECTION and placed[h.id].project != UNASSIGNED]
-    settings = run.home.settings
     if not (unfiled and (filed or settings.projects)):
         return {h.id: Placement(UNASSIGNED, "none", "no project is known yet") for h in unfiled}
 
-    found = _terms(run, [header.id for header in (*filed, *unfiled)])
+    found = _terms(store, progress, [header.id for header in (*filed, *unfiled)])
     profiles, aliases = Profiles(), {(name, name) for name in settings.projects}
     for header in filed:
         project = placed[header.id].project
         profiles.add(project, list(found[header.id]), chat=header.is_chat)
         aliases |= {(project, project), (project, (header.from_repository and header.repository) or project)}
-    mentions = _mentions(run.store, [header.id for header in unfiled], known_names(aliases, settings))
+    mentions = _mentions(store, [header.id for header in unfiled], known_names(aliases, settings))
     inferred = infer([Unfiled(h.id, found[h.id], mentions[h.id]) for h in unfiled], profiles)
     return inferred | _by_chatgpt_project(headers, {**placed, **inferred})
 
 
-def _terms(run: Run, ids: Sequence[str]) -> dict[str, terms.Terms]:
-    store = run.store
-    found = {id: json.loads(body) for id, body in store.tuples("SELECT conversation_id, terms FROM conversation_terms")}
-    missing = [id for id in ids if id not in found]
-    if not missing:
-        return found
-    fingerprints = store.mapping(f"SELECT id, {_FINGERPRINT} FROM conversations")
-    with run.listener.task("Learning each project's terms", len(missing)) as advance:
-        for batch in in_batches(store, missing):
-            found.update(zip(batch, terms.terms_of(load_conversations(store, batch)), strict=True))
-            rows = [
-                {"conversation_id": id, "fingerprint": fingerprints[id], "terms": json.dumps(found[id])} for id in batch
-            ]
-            store.load("conversation_terms", rows)
-            advance(len(batch))
+def _terms(store: Store, progress: Progress, ids: Sequence[str]) -> dict[str, terms.Terms]:
+    found = projects.load_terms(store)
+    if missing := [id for id in ids if id not in found]:
+        with progress.task("Learning each project's terms", len(missing)) as advance:
+            for batch in in_batches(store, missing):
+                found |= (new := dict(zip(batch, terms.terms_of(load_conversations(store, batch)), strict=True)))
+                projects.save_terms(store, new, terms.VERSION)
+                advance(len(batch))
     return found
 
 
@@ -63,18 +56,7 @@ def _mentions(database: Database, ids: Sequence[str], names: Mapping[str, Name])
         return mentions
     longest_first = sorted((name.pattern for name in names.values()), key=lambda pattern: (-len(pattern), pattern))
     pattern = rf"(?:^|[^\pL\pN])({'|'.join(longest_first)})(?:$|[^\pL\pN])"
-    condition, parameters = among("id", ids)
-    rows = database.tuples(
-        f"""WITH chats AS (SELECT id, concat_ws(' | ', title, collection) AS text FROM conversations WHERE {condition}),
-            said AS (
-                SELECT id, 0 AS n, text FROM chats UNION ALL
-                SELECT id, row_number() OVER (PARTITION BY id ORDER BY turn), left(turns.text, 20000)
-                FROM turns JOIN chats ON id = conversation_id WHERE role = 'user'),
-            hits AS (SELECT id, n, unnest(regexp_extract_all(lower(text), ?, 1)) AS name FROM said)
-            SELECT id, name, min(n) <= 1 OR count(DISTINCT n) > 1 FROM hits GROUP BY ALL ORDER BY ALL""",
-        [*parameters, pattern],
-    )
-    for id, written, prominent in rows:
+    for id, written, prominent in projects.mentions(database, ids, pattern):
         if name := names.get(folded(written)):
             mentions[id].append(Mention(name, prominent))
     return mentions
@@ -88,11 +70,11 @@ def _by_chatgpt_project(headers: Sequence[Header], placed: Mapping[str, Placemen
             members[header.collection].append(header.id)
     joined = {}
     for ids in members.values():
-        projects = Counter(placed[id].project for id in ids if placed[id].project != UNASSIGNED)
+        owners = Counter(placed[id].project for id in ids if placed[id].project != UNASSIGNED)
         # One inference among many chats is too little to carry them all.
-        sure = any(placed[id].basis not in ("inferred", "none") for id in ids) or 3 * projects.total() >= len(ids)
-        if len(projects) == 1 and sure:
+        sure = any(placed[id].basis not in ("inferred", "none") for id in ids) or 3 * owners.total() >= len(ids)
+        if len(owners) == 1 and sure:
             reason = "inferred: the other chats of its ChatGPT project are here"
-            placement = Placement(next(iter(projects)), "inferred", reason)
+            placement = Placement(next(iter(owners)), "inferred", reason)
             joined |= {id: placement for id in ids if placed[id].basis == "none"}
     return joined

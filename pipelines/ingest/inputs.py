@@ -1,7 +1,8 @@
 """Finds the inputs that changed, and has them read, redacted and stored."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ... import sources
@@ -9,47 +10,18 @@ from ...knowledge.conversation import COMMIT, Skip
 from ...knowledge.errors import UsageError
 from ...knowledge.hashing import keyed
 from ...knowledge.settings import Settings
-from ...knowledge.store.database import Row
-from ..context import Run
-from ..skips import load_skips, save_skips, summed, tell
+from ...knowledge.store.conversations import raw_digests, stored_ids
+from ...knowledge.store.database import Database, Row
+from ...knowledge.store.inputs import load_inputs, load_skips, save_skips, summed
+from ...knowledge.store.working import Store
+from ...redaction import Redactor
+from ..progress import Counts, Progress
+from ..workers import WorkerPool
 from .read import Reader, unreadable
 from .shards import Reading, read_all
 from .write import Writer
 
 _UNFINISHED = "file that is still being downloaded or written; a later run reads it"
-
-
-@dataclass(frozen=True)
-class _Due:
-    source: sources.Input
-    row: Row  # for the `inputs` table
-    before: Row | None
-
-    @property
-    def resumes(self) -> bool:
-        """Commits never change, so those stored are passed over, unless they must be filed anew."""
-        filed_alike = self.before is not None and self.before["context"] == self.row["context"]
-        return self.source.kind == "repository" and filed_alike
-
-
-def ingest(run: Run) -> None:
-    paths = run.options.paths or paths_in(run.home.settings)
-    if not paths:
-        if not run.store.value("SELECT count(*) FROM conversations"):
-            raise UsageError(
-                "Give a PATH to read: an export, a folder of logs or a repository. Or run `onrecord init`."
-            )
-        return
-    reader = Reader(run.home.key, run.redactor, run.store.mapping("SELECT id, raw_digest FROM conversations"))
-    writer = Writer(run)
-    due = list(_find_due(run, reader, writer, paths))
-    if due:
-        run.helpers.start()
-        _read(run, reader, writer, due)
-    writer.flush()
-    if not (run.report.counts["conversations in the input"] or (run.unattended and run.report.skipped[_UNFINISHED])):
-        run.report.failed = True
-        run.warn("No conversation was found. `onrecord status --skipped` lists what was passed over, and why.")
 
 
 def paths_in(settings: Settings) -> tuple[Path, ...]:
@@ -60,80 +32,117 @@ def input_key(key: bytes, path: Path) -> str:
     return keyed(key, "input", path)
 
 
-def _find_due(run: Run, reader: Reader, writer: Writer, paths: tuple[Path, ...]) -> Iterator[_Due]:
-    stored = {row["key"]: row for row in run.store.rows("SELECT * FROM inputs")}
-    skips: list[Skip] = []
-    quiet = run.home.settings.nightly.quiet_seconds if run.unattended and not run.options.paths else 0
-    with run.listener.task("Looking for changes") as advance:
-        for found in sources.discover(paths):
-            advance(1)
-            if isinstance(found, Skip):
-                skips.append(found)
-                continue
-            before = stored.get(input_key(run.home.key, found.path))
-            try:
-                if not sources.is_complete(found, quiet):
-                    tell(run, Skip(_UNFINISHED, run.redactor.label(str(found.path)), warning=found.named))
-                    continue
-                row = _describe(run, found, before)
-            except OSError as error:
-                skips.append(unreadable(found, error))
-                continue
-            if before and (row["digest"], row["context"]) == (before["digest"], before["context"]):
-                _unchanged(run, writer, row, before)
-            else:
-                yield _Due(found, row, before)
-    skips = summed([replace(reader.redacted_skip(skip), retry=False) for skip in skips])
-    for skip in skips:
-        tell(run, skip)
-    if skips != load_skips(run, "find", ""):
-        with run.store.transaction():
-            save_skips(run, "find", {"": skips})
+def changed(key: bytes, database: Database | None, paths: Sequence[Path], quiet_seconds: float = 0) -> Iterator[str]:
+    """Yields a hash for each complete input whose sizes and times are not the stored ones. It reads none of them."""
+    stored = {name: row["stamp"] for name, row in load_inputs(database).items()} if database else {}
+    for source in sources.discover(paths):
+        with suppress(OSError):  # gone since it was listed
+            if isinstance(source, sources.Input) and sources.is_complete(source, quiet_seconds):
+                name, stamp = input_key(key, source.path), keyed(key, sources.stamp(source))
+                if stored.get(name) != stamp:
+                    yield name + stamp
 
 
-def _describe(run: Run, source: sources.Input, before: Row | None) -> Row:
-    key = run.home.key
-    stamp = keyed(key, sources.stamp(source))
-    same = before is not None and before["stamp"] == stamp
-    return {
-        "key": input_key(key, source.path),
-        "label": before["label"] if before else run.redactor.label(str(source.path)),
-        "kind": source.kind,
-        "stamp": stamp,
-        "digest": before["digest"] if before and same else keyed(key, sources.content_hash(source)),
-        "context": keyed(key, sources.reader_version(), source.folder, run.options.project),
-        "conversations": before["conversations"] if before else 0,
-    }
+class Ingest:
+    """`project` files all that is read. A file must have been left alone for `quiet_seconds`."""
 
+    def __init__(
+        self,
+        store: Store,
+        redactor: Redactor,
+        progress: Progress,
+        workers: WorkerPool,
+        project: str | None = None,
+        quiet_seconds: float = 0,
+    ) -> None:
+        self.store, self.redactor, self.progress, self.workers = store, redactor, progress, workers
+        self.project, self.quiet_seconds = project, quiet_seconds
+        self.reader = Reader(redactor.key, redactor, raw_digests(store))
+        self.writer = Writer(store, redactor, progress, project)
+        self.counts = self.writer.counts
 
-def _unchanged(run: Run, writer: Writer, row: Row, before: Row) -> None:
-    run.report.counts["inputs unchanged"] += 1
-    run.report.counts["conversations in the input"] += row["conversations"]
-    if not row["conversations"]:
-        for skip in load_skips(run, "read", row["key"]):
-            tell(run, skip)
-    if row != before:
-        writer.finish(row, None)
+    def read(self, paths: Sequence[Path], may_wait: bool = False) -> Counts:
+        """With `may_wait`, it is no failure that all there is to read is still being written."""
+        if not (paths or self.reader.seen):
+            raise UsageError(
+                "Give a PATH to read: an export, a folder of logs or a repository. Or run `onrecord init`."
+            )
+        if not paths:
+            return self.counts
+        if due := list(self._find_due(paths)):
+            self._read(due)
+        self.writer.flush()
+        if not (self.counts["conversations in the input"] or (may_wait and self.progress.skipped[_UNFINISHED])):
+            self.progress.fail(
+                "No conversation was found. `onrecord status --skipped` lists what was passed over, and why."
+            )
+        return self.counts
 
-
-def _read(run: Run, reader: Reader, writer: Writer, due: list[_Due]) -> None:
-    commits = frozenset(run.store.column("SELECT id FROM conversations WHERE source = ?", [COMMIT]))
-    readings = [Reading(item.source, item.row["digest"], item.row["context"], item.resumes) for item in due]
-    with run.listener.task("Reading and redacting") as advance:
-        for item, content in zip(due, read_all(run, reader, readings, commits), strict=True):
-            folder = item.source.folder and run.redactor.label(item.source.folder)
-            count, skips = 0, []
-            for found in content:
+    def _find_due(self, paths: Sequence[Path]) -> Iterator[tuple[Reading, Row]]:
+        stored = load_inputs(self.store)
+        skips: list[Skip] = []
+        with self.progress.task("Looking for changes") as advance:
+            for found in sources.discover(paths):
+                advance(1)
                 if isinstance(found, Skip):
                     skips.append(found)
-                else:
-                    writer.add(found, item.row["key"], folder)
-                    count += 1
-                    advance(1)
-            for skip in summed(skips):
-                tell(run, skip)
-            count = max(count, item.row["conversations"]) if item.resumes else count
-            run.report.counts["inputs read"] += count > 0
-            run.report.counts["conversations in the input"] += count
-            again = {"stamp": "", "digest": "", "context": ""} if any(skip.retry for skip in skips) else {}
-            writer.finish({**item.row, **again, "conversations": count}, skips)
+                    continue
+                before = stored.get(input_key(self.redactor.key, found.path))
+                try:
+                    if not sources.is_complete(found, self.quiet_seconds):
+                        self.progress.skip(Skip(_UNFINISHED, self.redactor.label(str(found.path)), warning=found.named))
+                        continue
+                    row = self._describe(found, before)
+                except OSError as error:
+                    skips.append(unreadable(found, error))
+                    continue
+                filed_alike = before is not None and before["context"] == row["context"]
+                if before and filed_alike and row["digest"] == before["digest"]:
+                    self._unchanged(row, before)
+                else:  # commits never change, so those stored are passed over, unless they must be filed anew
+                    yield Reading(found, row["digest"], row["context"], found.kind == "repository" and filed_alike), row
+        skips = summed(replace(self.reader.redacted_skip(skip), retry=False) for skip in skips)
+        self.progress.skip(*skips)
+        if skips != load_skips(self.store, "find", ""):
+            save_skips(self.store, "find", {"": skips})
+
+    def _describe(self, source: sources.Input, before: Row | None) -> Row:
+        key = self.redactor.key
+        stamp = keyed(key, sources.stamp(source))
+        same = before is not None and before["stamp"] == stamp
+        return {
+            "key": input_key(key, source.path),
+            "label": before["label"] if before else self.redactor.label(str(source.path)),
+            "kind": source.kind,
+            "stamp": stamp,
+            "digest": before["digest"] if before and same else keyed(key, sources.content_hash(source)),
+            "context": keyed(key, sources.reader_version(), source.folder, self.project),
+            "conversations": before["conversations"] if before else 0,
+        }
+
+    def _unchanged(self, row: Row, before: Row) -> None:
+        self.counts.update({"inputs unchanged": 1, "conversations in the input": row["conversations"]})
+        if not row["conversations"]:
+            self.progress.skip(*load_skips(self.store, "read", row["key"]))
+        if row != before:
+            self.writer.finish(row, None)
+
+    def _read(self, due: Sequence[tuple[Reading, Row]]) -> None:
+        commits = frozenset(stored_ids(self.store, COMMIT))
+        contents = read_all(self.workers, self.reader, [reading for reading, _ in due], commits)
+        with self.progress.task("Reading and redacting") as advance:
+            for (reading, row), content in zip(due, contents, strict=True):
+                folder = reading.source.folder and self.redactor.label(reading.source.folder)
+                count, skips = 0, []
+                for found in content:
+                    if isinstance(found, Skip):
+                        skips.append(found)
+                    else:
+                        self.writer.add(found, row["key"], folder)
+                        count += 1
+                        advance(1)
+                self.progress.skip(*summed(skips))
+                count = max(count, row["conversations"]) if reading.resume else count
+                self.counts.update({"inputs read": int(count > 0), "conversations in the input": count})
+                again = {"stamp": "", "digest": "", "context": ""} if any(skip.retry for skip in skips) else {}
+                self.writer.finish({**row, **again, "conversations": count}, skips)

@@ -10,13 +10,14 @@ from operator import itemgetter
 from ... import sources
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.hashing import keyed
-from ..context import Run
-from ..shards import spread
+from ..workers import WorkerPool
 from .read import Reader, Version
 
 SHARD_BYTES = 8_000_000
 # Every part parses the whole input, so more parts than this gain nothing.
 _MOST_PARTS = 8
+# A local worker hands back a whole input at once, so a larger one is streamed by the run itself.
+_LARGEST_FOR_A_WORKER = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -59,33 +60,33 @@ class _Work:
 
 
 def read_all(
-    run: Run, reader: Reader, readings: Sequence[Reading], commits: Container[str]
+    workers: WorkerPool, reader: Reader, readings: Sequence[Reading], commits: Container[str]
 ) -> Iterator[Iterator[Version | Skip]]:
-    """What each input holds, in the order in which one process would read it."""
+    """Yields what each input holds, in the order in which one process would read it."""
 
     def here(reading: Reading) -> Iterator[Version | Skip]:
         return reader.read(reading.source, reading.context, commits if reading.resume else ())
 
     sizes = [_size(reading.source) for reading in readings]
-    # With one large input among small ones, a helper would gain nothing.
-    if not run.cluster and sum(sizes) - max(sizes) < 2 * SHARD_BYTES:
-        yield from map(here, readings)
-        return
-    counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) if run.cluster else 1 for size in sizes]
+    counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) for size in sizes]
+    if not workers.cluster:
+        # With one large input among small ones, a worker would gain nothing.
+        worth = workers.size and sum(sizes) - max(sizes) >= 2 * SHARD_BYTES
+        counts = [1 if worth and size <= _LARGEST_FOR_A_WORKER else 0 for size in sizes]
     shares = (_Share(r, part, parts) for r, parts in zip(readings, counts, strict=True) for part in range(parts))
-    results = spread(run, _Work(reader, commits), shares)
+    results = workers.map_shards(_Work(reader, commits), shares, remote=True, least=2, each=1)
     unseen = 0
     for reading, parts in zip(readings, counts, strict=True):
         merged = heapq.merge(*islice(results, parts), key=itemgetter(0))
         first = list(islice(merged, 1))
-        if first and first[0][1] is None:
+        if not parts or (first and first[0][1] is None):
             unseen += 1
             yield here(reading)
         else:
             yield (found for _, found in chain(first, merged) if found is not None)
     next(results, None)  # lets it tidy up
-    if unseen and run.cluster:
-        run.warn(f"The cluster sees {unseen} of the inputs changed or not at all, so they were read here.")
+    if unseen and workers.cluster:
+        workers.progress.warn(f"The cluster sees {unseen} of the inputs changed or not at all, so they were read here.")
 
 
 def _size(source: sources.Input) -> int:

@@ -1,16 +1,23 @@
 """The one writer: merges redacted conversations with what is stored, and loads them in bulk."""
 
+from collections import Counter
 from dataclasses import replace
 
 from ...knowledge.conversation import Conversation, Skip
-from ...knowledge.store.conversations import Provenance, load_conversations, load_provenance, save_conversations
-from ...knowledge.store.database import Row, among
-from ...knowledge.store.working import frame_of
+from ...knowledge.store.conversations import (
+    Provenance,
+    anchor_owners,
+    load_conversations,
+    load_provenance,
+    save_conversations,
+)
+from ...knowledge.store.database import Row
+from ...knowledge.store.inputs import save_inputs, save_skips
+from ...knowledge.store.working import Store
 from ...knowledge.versions import merge
-from ...redaction import RedactionError
-from ..context import Run
+from ...redaction import RedactionError, Redactor
 from ..forget.keep_out import unforgotten
-from ..skips import save_skips, tell
+from ..progress import Counts, Progress
 from .read import Version
 
 _BATCH_CHARACTERS = 16_000_000
@@ -19,8 +26,9 @@ _BATCH_CHARACTERS = 16_000_000
 class Writer:
     """An input is marked as read in the transaction that stores its last conversation, so a crash loses nothing."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, store: Store, redactor: Redactor, progress: Progress, project: str | None) -> None:
+        self.store, self.redactor, self.progress, self.project = store, redactor, progress, project
+        self.counts: Counts = Counter()
         self._reset()
 
     def _reset(self) -> None:
@@ -35,9 +43,7 @@ class Writer:
         if conversation is None:
             self.found_again[version.id] = input_key
             return
-        self.versions.append(
-            (conversation, Provenance(input_key, folder, self.run.options.project, version.raw_digest))
-        )
+        self.versions.append((conversation, Provenance(input_key, folder, self.project, version.raw_digest)))
         self.size += sum(len(turn.text) + 200 for turn in conversation.turns) + 1000 * len(conversation.activities)
         self.size += sum(len(artefact.content or "") for artefact in conversation.artefacts)
         if self.size > _BATCH_CHARACTERS:
@@ -51,25 +57,19 @@ class Writer:
     def flush(self) -> None:
         if not (self.versions or self.inputs):
             return
-        store = self.run.store
-        with store.transaction():
-            if self.found_again:
-                moved = frame_of([{"id": id, "key": key} for id, key in self.found_again.items()])
-                with store.registered("moved", moved):
-                    store.execute("UPDATE conversations c SET input_key = moved.key FROM moved WHERE c.id = moved.id")
+        with self.store.transaction():
+            save_inputs(self.store, self.inputs, self.found_again)
             self._save_versions()
-            store.delete("inputs", "key", [row["key"] for row in self.inputs])
-            store.load("inputs", self.inputs)
-            save_skips(self.run, "read", self.skips)
+            save_skips(self.store, "read", self.skips)
         self._reset()
 
     def _save_versions(self) -> None:
-        store, counts = self.run.store, self.run.report.counts
-        versions = unforgotten(self.run, self.versions)
+        store, counts = self.store, self.counts
+        versions = unforgotten(self.redactor, self.progress, self.versions)
         ids = list(dict.fromkeys(conversation.id for conversation, _ in versions))
         stored = {conversation.id: conversation for conversation in load_conversations(store, ids)}
         merged, provenance = dict(stored), load_provenance(store, ids)
-        owners = self._owners([conversation for conversation, _ in versions])
+        owners = anchor_owners(store, "anchor", [t.anchor for c, _ in versions if c.global_anchors for t in c.turns])
         for conversation, origin in versions:
             id, own = conversation.id, self._without_copies(conversation, owners)
             if id in merged:
@@ -94,19 +94,9 @@ class Writer:
 
     def _redacted(self, merged: Conversation) -> Conversation:
         try:
-            return replace(self.run.redactor.merged(merged), id=merged.id, project=merged.project)
+            return replace(self.redactor.merged(merged), id=merged.id, project=merged.project)
         except RedactionError:
             return merged  # each version was redacted, and the data checks will look again
-
-    def _owners(self, conversations: list[Conversation]) -> dict[str, str]:
-        """Which conversation already holds each anchor that a fork or a resumed session may have copied."""
-        anchors = [turn.anchor for c in conversations if c.global_anchors for turn in c.turns]
-        condition, parameters = among("anchor", anchors)
-        return self.run.store.mapping(
-            f"""SELECT anchor, id FROM turns JOIN conversations ON id = conversation_id
-                WHERE global_anchors AND {condition}""",
-            parameters,
-        )
 
     def _without_copies(self, conversation: Conversation, owners: dict[str, str]) -> Conversation:
         if not conversation.global_anchors:
@@ -117,13 +107,7 @@ class Writer:
         if not copied:
             return conversation
         skip = Skip("turn copied from another conversation", conversation.id, len(copied))
-        tell(self.run, skip)
+        self.progress.skip(skip)
         self.skips[conversation.id] = [skip]
         first_copy = next(turn.anchor for turn in conversation.turns if turn.anchor in copied)
-        return replace(
-            conversation,
-            parent_id=conversation.parent_id or owners[first_copy],
-            turns=tuple(turn for turn in conversation.turns if turn.anchor not in copied),
-            activities=tuple(activity for activity in conversation.activities if activity.turn_anchor not in copied),
-            artefacts=tuple(artefact for artefact in conversation.artefacts if artefact.turn_anchor not in copied),
-        )
+        return replace(conversation.without(copied), parent_id=conversation.parent_id or owners[first_copy])

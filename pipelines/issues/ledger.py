@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from ...extractors.consolidation.ids import record_id
 from ...knowledge.hashing import keyed
 from ...knowledge.records import Record
 from ...knowledge.store.database import Database
+from ...knowledge.store.issues import Filed, load_issues, save_issues
+from ...knowledge.store.records import load_aliases
+from ...knowledge.store.working import Store
+from ...redaction import Redactor
 from ...renderers.issues import marker_in
 from ...renderers.markdown import skeleton
 from ...text.times import iso
 from ...trackers import Issue
-from ..context import Run
 
 # A request that had no answer may still be in the tracker's queue for a while.
 SETTLING = timedelta(minutes=10)
@@ -21,23 +24,12 @@ SETTLING = timedelta(minutes=10)
 Key = tuple[str, str]  # the kind of issue, and the record's id
 
 
-@dataclass(frozen=True, slots=True)
-class Filed:
-    kind: str
-    record_id: str
-    conversation_id: str
-    state: str
-    at: str | None = None
-    number: int | None = None
-    url: str | None = None
-
-
 class Identities:
     """Finds today's record by any id that it has had, here or in another home."""
 
     def __init__(self, database: Database, records: Sequence[Record]) -> None:
         self.records = {record.id: record for record in records}
-        self.aliases: dict[str, str] = database.mapping("SELECT alias, id FROM aliases ORDER BY alias")
+        self.aliases = load_aliases(database)
         self._former: dict[str, list[str]] = defaultdict(list)
         for alias, id in self.aliases.items():
             self._former[id].append(alias)
@@ -65,11 +57,8 @@ def _by_passage(record: Record) -> list[str]:
 
 
 def load_filed(database: Database, identities: Identities, tracker: str | None = None) -> dict[Key, Filed]:
-    rows = database.rows(
-        'SELECT * EXCLUDE (tracker) FROM issues WHERE tracker = coalesce(?, tracker) ORDER BY "at", number', [tracker]
-    )
     filed = {}
-    for row in (Filed(**row) for row in rows):
+    for row in load_issues(database, tracker):
         record = identities.find([row.record_id])
         filed[row.kind, record.id if record else row.record_id] = row
     return filed
@@ -78,10 +67,10 @@ def load_filed(database: Database, identities: Identities, tracker: str | None =
 class Ledger:
     """For one tracker. Nothing is stored until `save`."""
 
-    def __init__(self, run: Run, address: str, identities: Identities) -> None:
-        self.run, self.identities = run, identities
-        self.key = keyed(run.home.key, "tracker", address, length=16)
-        self.filed = load_filed(run.store, identities, self.key)
+    def __init__(self, store: Store, redactor: Redactor, address: str, identities: Identities) -> None:
+        self.store, self.redactor, self.identities = store, redactor, identities
+        self.key = keyed(redactor.key, "tracker", address, length=16)
+        self.filed = load_filed(store, identities, self.key)
         self._saved = dict(self.filed)
         self.issues: dict[Key, list[Issue]] = {}
 
@@ -105,14 +94,12 @@ class Ledger:
         """None stands for an issue that is about to be sent."""
         row = Filed(*key, self.identities.records[key[1]].evidence[0].conversation_id, "sent", iso(datetime.now(UTC)))
         if issue:
-            linkable = issue.url.startswith(("https://", "http://")) and not self.run.redactor.leaks(issue.url)
+            linkable = issue.url.startswith(("https://", "http://")) and not self.redactor.leaks(issue.url)
             state = "open" if issue.open else "closed"
             row = replace(row, state=state, at=issue.at, number=issue.number, url=issue.url if linkable else None)
         self.filed[key] = row
 
     def save(self) -> None:
         if self.filed != self._saved:
-            with self.run.store.transaction():
-                self.run.store.delete("issues", "tracker", [self.key])
-                self.run.store.load("issues", [asdict(row) | {"tracker": self.key} for row in self.filed.values()])
+            save_issues(self.store, self.key, self.filed.values())
             self._saved = dict(self.filed)

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from ...knowledge.hashing import keyed
 from ...knowledge.records import Record
 from ...knowledge.settings.issues import TrackerSettings
+from ...knowledge.store.issues import save_replies, taken_replies
 from ...renderers.issues import options_in
 from ...trackers import Comment, Issue, Tracker
 from ...trackers.replies import Reply, read_reply
-from ..context import Run
+from ..progress import Progress
 from ..review import actions
+from ..review.files import Corrections
 from .ledger import Ledger
 
 
@@ -25,9 +27,11 @@ class Heard:
     keys: tuple[str, ...]  # its own, and those of the replies that it overtakes
 
 
-def new_replies(run: Run, project: str, tracker: Tracker, ledger: Ledger, settings: TrackerSettings) -> Iterator[Heard]:
+def new_replies(
+    progress: Progress, project: str, tracker: Tracker, ledger: Ledger, settings: TrackerSettings
+) -> Iterator[Heard]:
     owners = {name.removeprefix("@").casefold() for name in settings.owners}
-    taken = set(run.store.column("SELECT key FROM issue_replies"))
+    taken = taken_replies(ledger.store)
     for (kind, id), issues in ledger.issues.items():
         record = ledger.identities.records[id]
         if kind == "gap" or record.project != project:
@@ -40,35 +44,29 @@ def new_replies(run: Run, project: str, tracker: Tracker, ledger: Ledger, settin
                 owner = comment.author is None or comment.author.casefold() in owners
                 reply = read_reply(comment.text, kind, options_in(issue.body))
                 if reply and owner:
-                    key = keyed(run.home.key, "reply", comment.url, reply.action, reply.text)
+                    key = keyed(ledger.redactor.key, "reply", comment.url, reply.action, reply.text)
                     fresh |= {} if key in taken else {key: (issue, comment, reply)}
                 elif reply and record.current:
-                    _note(
-                        run,
+                    progress.note(
                         f"A reply on issue {issue.number} is not by one of `owners` under [issues], so it is ignored.",
                     )
                 elif owner and issue.open and record.current:
                     form = "`Answer:`" if kind == "question" else "`Veto` or `Approve`"
-                    _note(run, f"Issue {issue.number} has a comment that settles nothing: a reply starts with {form}.")
+                    progress.note(
+                        f"Issue {issue.number} has a comment that settles nothing: a reply starts with {form}."
+                    )
         if fresh and record.current:
             yield Heard(record, *max(reversed(fresh.values()), key=lambda said: said[1].at or ""), tuple(fresh))
         elif fresh:
-            _note(
-                run, f"{id} is {record.status} already, so a reply to it is ignored. `onrecord review` can change it."
+            progress.note(
+                f"{id} is {record.status} already, so a reply to it is ignored. `onrecord review` can change it."
             )
 
 
-def take(run: Run, heard: Heard) -> None:
+def take(book: Corrections, heard: Heard) -> None:
     reply, comment = heard.reply, heard.comment
     # Cut only after redaction, which might not know half of a secret.
-    text = run.redactor.text(reply.text)[: actions.LONGEST] or None
+    text = book.redactor.text(reply.text)[: actions.LONGEST] or None
     origin = actions.Origin(comment.at, comment.author, comment.url)
-    actions.correct(run, reply.action, [heard.record.id], text=text, origin=origin)
-    source = heard.record.evidence[0].conversation_id
-    with run.store.transaction():
-        run.store.load("issue_replies", [{"key": key, "conversation_id": source} for key in heard.keys])
-
-
-def _note(run: Run, note: str) -> None:
-    if note not in run.report.notes:
-        run.report.notes.append(note)
+    actions.correct(book, reply.action, [heard.record.id], text=text, origin=origin)
+    save_replies(book.store, heard.keys, heard.record.evidence[0].conversation_id)

@@ -8,16 +8,18 @@ from pathlib import Path
 from ...knowledge.errors import OnrecordError
 from ...knowledge.records import Record
 from ...knowledge.settings.issues import TrackerSettings
+from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import load_records
+from ...redaction import Redactor
 from ...renderers.issues import Draft
 from ...trackers import Issue, NoAnswerError, RefusedError, Tracker, TrackerError
 from ...trackers.api import NoTokenError
 from ...trackers.folder import Folder
-from ..context import Run
+from .. import stages
 from ..gaps import compare
-from ..publish import reports
-from ..review.files import stored_corrections
+from ..publish.reports import Reports
+from ..session import Session
 from . import replies as issues_replies
 from .ledger import SETTLING, Identities, Ledger
 from .replies import Heard
@@ -52,69 +54,68 @@ class Synced:
     unconfirmed: list[Draft] = field(default_factory=list)  # offline records that wait for a person, best first
 
 
-def sync(run: Run, request: Request) -> list[Synced]:
-    """A dry run only reads. After `apply`, replies reach the records with `materialize(run, read=False)`."""
-    identities = Identities(run.store, load_records(run.store))
+def sync(session: Session, request: Request) -> list[Synced]:
+    """A dry run only reads. After `apply`, replies reach the records with `stages.refresh`."""
+    identities = Identities(session.store, load_records(session.store))
     results = []
-    for project in compare.chosen_projects(run, request.project):
+    for project in compare.chosen_projects(session.home, session.store, request.project):
         results.append(result := Synced(project))
         try:
-            _sync(run, request, identities, result)
+            _sync(session, request, identities, result)
         except OnrecordError as error:
-            run.report.failed = True
-            run.warn(f"{project}: {error}")
+            session.progress.fail(f"{project}: {error}")
     return results
 
 
-def _sync(run: Run, request: Request, identities: Identities, result: Synced) -> None:
+def _sync(session: Session, request: Request, identities: Identities, result: Synced) -> None:
     project = result.project
-    settings = run.home.settings.issues.project(project)
+    settings = session.home.settings.issues.project(project)
     limit = settings.limit if request.limit is None else request.limit
     try:
-        tracker = open_tracker(run, project, settings, request.folder)
+        tracker = open_tracker(session.home, session.store, project, settings, request.folder)
     except NoTokenError as error:
         if request.apply:
             raise
-        run.warn(f"{project}: the tracker was not read, so some of these may be filed already. {error}")
+        session.progress.warn(f"{project}: the tracker was not read, so some of these may be filed already. {error}")
         result.tracker = settings.tracker
-        due = _due(run, Ledger(run, "", identities), result, limit)
-        result.filed = [(_proposal(run, draft, identities, markdown=False), None) for draft in due]
+        due = _due(session, Ledger(session.store, session.redactor, "", identities), result, limit)
+        result.filed = [(_proposal(session.redactor, draft, identities, markdown=False), None) for draft in due]
         return
     with closing(tracker):
         result.tracker = tracker.name
         barred = tracker.public() and not settings.allow_public
-        ledger = Ledger(run, tracker.address, identities)
+        ledger = Ledger(session.store, session.redactor, tracker.address, identities)
         ledger.see(tracker.issues())
-        for heard in list(issues_replies.new_replies(run, project, tracker, ledger, settings)):
+        for heard in list(issues_replies.new_replies(session.progress, project, tracker, ledger, settings)):
             if request.apply:
-                issues_replies.take(run, heard)
+                issues_replies.take(stages.corrections(session), heard)
             result.replies.append(heard)
         if request.apply:
             ledger.save()
-        due = _due(run, ledger, result, limit)
+        due = _due(session, ledger, result, limit)
         if due and barred:
             raise TrackerError(
                 f"Anybody can read {tracker.name}, and issues quote your chats, so none is filed. "
                 "Set `allow_public = true` under [issues] to file them all the same."
             )
         for draft in due:
-            proposal = _proposal(run, draft, identities, markdown=isinstance(tracker, Folder))
+            proposal = _proposal(session.redactor, draft, identities, markdown=isinstance(tracker, Folder))
             if not request.apply:
                 result.filed.append((proposal, None))
-            elif issue := _file(run, tracker, ledger, proposal, settings):
+            elif issue := _file(stages.reports(session), tracker, ledger, proposal, settings):
                 result.filed.append((proposal, issue))
 
 
-def _due(run: Run, ledger: Ledger, result: Synced, limit: int) -> list[Draft]:
+def _due(session: Session, ledger: Ledger, result: Synced, limit: int) -> list[Draft]:
     settled = {heard.record.id for heard in result.replies}
     records = [record for record in ledger.identities.records.values() if record.project == result.project]
     due = []
-    for draft in _drafts(run, result.project, records):
+    for draft in _drafts(session, result.project, records):
         record = draft.record
         if filed := ledger.filed.get((draft.kind, record.id)):
             result.present += 1
             if filed.state == "sent":
-                run.report.notes.append(f"The issue for {record.id} may still arrive, so it is not sent again yet.")
+                session.progress.note(f"The issue for {record.id} may still arrive, so it is not sent again yet.")
         elif record.extractor == "offline" and not record.reviewed:
             result.unconfirmed.append(draft)
         elif record.id not in settled:
@@ -123,11 +124,11 @@ def _due(run: Run, ledger: Ledger, result: Synced, limit: int) -> list[Draft]:
     return due[:limit]
 
 
-def _drafts(run: Run, project: str, records: Sequence[Record]) -> Iterator[Draft]:
+def _drafts(session: Session, project: str, records: Sequence[Record]) -> Iterator[Draft]:
     """Best first: what misleads a reader, what waits for an answer, what may be vetoed, what is not written down."""
-    comparison = compare.compare_project(run, project)
+    comparison = compare.compare_project(session, project)
     found = compare.gaps_of(comparison.findings) if comparison else []
-    confirmed = _confirmed_choices(run.store)
+    confirmed = _confirmed_choices(session.store)
     newest = sorted(records, key=lambda record: (record.reviewed, record.as_of or "", record.id), reverse=True)
     current = [record for record in newest if record.current]
     questions = [record for record in current if record.kind == "open_question"]
@@ -154,15 +155,17 @@ def _confirmed_choices(database: Database) -> set[str]:
     }
 
 
-def _proposal(run: Run, draft: Draft, identities: Identities, markdown: bool) -> Proposal:
+def _proposal(redactor: Redactor, draft: Draft, identities: Identities, markdown: bool) -> Proposal:
     replaced = [identities.records[id] for id in draft.record.linked("supersedes") if id in identities.records]
     marks, _, words = draft.body(identities.others(draft.record), replaced).partition("\n\n")
     # Side by side, texts that were redacted apart may match a rule. The marks must stay as they are.
-    title, words = run.redactor.texts([draft.title(markdown), words])
+    title, words = redactor.texts([draft.title(markdown), words])
     return Proposal(draft, title, f"{marks}\n\n{words}")
 
 
-def _file(run: Run, tracker: Tracker, ledger: Ledger, proposal: Proposal, settings: TrackerSettings) -> Issue | None:
+def _file(
+    reports: Reports, tracker: Tracker, ledger: Ledger, proposal: Proposal, settings: TrackerSettings
+) -> Issue | None:
     record = proposal.draft.record
     key = (proposal.draft.kind, record.id)
     ledger.note(key, None)
@@ -180,11 +183,10 @@ def _file(run: Run, tracker: Tracker, ledger: Ledger, proposal: Proposal, settin
         ledger.save()
         if not isinstance(error, RefusedError):
             raise
-        run.report.failed = True
-        run.warn(f"{record.id} was not filed: {error}")
+        reports.progress.fail(f"{record.id} was not filed: {error}")
         return None
     if isinstance(tracker, Folder):
-        reports.note_issue(run, Path(issue.url), [citation.conversation_id for citation in record.evidence])
+        reports.note_issue(Path(issue.url), [citation.conversation_id for citation in record.evidence])
     ledger.note(key, issue)
     ledger.save()
     return issue

@@ -4,35 +4,35 @@ from collections import Counter
 from pathlib import Path
 
 from ...knowledge.conversation import CORRECTION
+from ...knowledge.home import Home
 from ...knowledge.records import Record
 from ...knowledge.store.database import Database
-from ...knowledge.store.records import load_records
+from ...knowledge.store.issues import Filed, load_gaps, loose_ends
 from ...renderers.actions import Action, actions_page
 from ...renderers.entries import assumed
-from ..context import Run
-from ..issues.ledger import Filed, Identities, load_filed
-from . import reports
+from ..issues.ledger import Identities, load_filed
+from ..progress import Counts
+from .files import project_folders
+from .reports import Reports
 
 _VERBS = {"blocker": "Unblock", "open_question": "Answer", "promise": "Follow up"}
-_WAITING = """status = 'open' OR (kind = 'decision' AND status = 'accepted' AND "by" = 'assistant')
-    OR id IN (SELECT coalesce(a.id, record_id) FROM (SELECT record_id FROM gaps UNION SELECT record_id FROM issues)
-              LEFT JOIN aliases a ON alias = record_id)"""
 
 
-def write_actions(run: Run) -> None:
-    """A step, for after the pages. It also cleans GAPS.md and issue files of what has since been forgotten."""
-    reports.clean_outdated(run)
-    if folder := _folder(run):
-        reports.write_page(run, folder, "ACTIONS.md", render_actions(run.store))
+def write_actions(database: Database, reports: Reports, out: Path | None = None) -> Counts:
+    """Writes ACTIONS.md, and cleans GAPS.md and issue files of what has since been forgotten."""
+    reports.clean_outdated()
+    if folder := _folder(reports.home, out):
+        reports.write_page(folder, "ACTIONS.md", render_actions(database))
+    return reports.counts
 
 
 def render_actions(database: Database) -> str:
-    records = load_records(database, _WAITING)
+    records = loose_ends(database)
     identities = Identities(database, records)
     filed = {key: row for key, row in load_filed(database, identities).items() if row.state != "sent"}
     gaps = {
         record.id: state
-        for id, state in database.tuples("SELECT record_id, state FROM gaps")
+        for id, state in load_gaps(database).items()
         if (record := identities.find([id]))
         and (record.current or (record.status, state) == ("rejected", "contradicted"))
     }
@@ -60,14 +60,14 @@ def _approved(record: Record, issue: Filed) -> bool:
     return any(c.source == CORRECTION and (c.at or "") > (issue.at or "") for c in record.evidence)
 
 
-def _folder(run: Run) -> Path | None:
+def _folder(home: Home, out: Path | None) -> Path | None:
     """Never inside a repository that holds only one project's pages, since the page speaks of all."""
-    settings = run.home.settings
-    if chosen := run.options.out or settings.issues.actions:
+    settings = home.settings
+    if chosen := out or settings.issues.actions:
         return chosen.expanduser().resolve()
-    folders = reports.project_folders(run)
+    folders = project_folders(home)
     for project, folder in reversed(folders.items()):
         own = settings.project(project)
-        if not (own.out and folder.is_relative_to(((own.repo or run.home.path) / own.out.expanduser()).resolve())):
+        if not (own.out and folder.is_relative_to(home.within(project, own.out))):
             return folder.parent
-    return run.home.path if folders else None
+    return home.path if folders else None

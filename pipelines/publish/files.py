@@ -1,5 +1,6 @@
 """Pages on disk. Only a file with onrecord's mark is ever replaced or removed, and an edit to one is kept."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...renderers.page import is_ours, is_unedited
 from ...renderers.project import PAGE_FILES
-from ..context import Run
+from ..progress import Counts, Progress
 
 # Pages lie directly in a project's folder, or in one of these below it.
 _SUBFOLDERS = {name.partition("/")[0] for name in PAGE_FILES if "/" in name}
@@ -39,6 +40,11 @@ def load_register(home: Home) -> list[Written]:
         return []
 
 
+def project_folders(home: Home) -> dict[str, Path]:
+    """Returns where each project's pages went last."""
+    return {written.project: written.folder for written in load_register(home)}
+
+
 def save_register(home: Home, register: list[Written]) -> None:
     write_atomically(home.path / "pages.json", _REGISTER.dump_json(register, indent=1))
 
@@ -55,7 +61,7 @@ def intact(written: Written) -> bool:
     return all(digest(read_page(written.folder / name)) == sum for name, sum in written.files.items())
 
 
-def other_names(run: Run, folder: Path, names: Iterable[str]) -> dict[str, str]:
+def other_names(progress: Progress, folder: Path, names: Iterable[str]) -> dict[str, str]:
     """New names for the pages whose own are taken by somebody else's files."""
     renamed = {}
     for name in names:
@@ -64,32 +70,30 @@ def other_names(run: Run, folder: Path, names: Iterable[str]) -> dict[str, str]:
             free = free.removesuffix(".md") + ".onrecord.md"
         if free != name:
             renamed[name] = free
-            run.warn(f"{folder / name} was not written by onrecord and is left alone; the page is {free}.")
+            progress.warn(f"{folder / name} was not written by onrecord and is left alone; the page is {free}.")
     return renamed
 
 
-def put(run: Run, folder: Path, pages: Mapping[str, str]) -> dict[str, str]:
-    for name, text in pages.items():
-        present = read_page(folder / name)
-        if present != text:
-            keep_edits(run, folder / name, present)
-            write_atomically(folder / name, text.encode())
-            run.report.counts["pages written"] += 1
-    run.report.counts["pages removed"] += clear(run, folder, keep=pages)
-    return {name: digest(text) for name, text in pages.items()}
-
-
-def clear(run: Run, folder: Path, keep: Iterable[str] = ()) -> int:
-    """Removes onrecord's pages from a folder, but for those named, and the folder too if that empties it."""
-    kept = {folder / name for name in keep}
+def put(progress: Progress, folder: Path, pages: Mapping[str, str]) -> Counts:
+    """Makes these onrecord's only pages in a folder, and removes the folder if that empties it."""
+    written = sum(write_page(progress, folder / name, text) for name, text in pages.items())
+    kept = {folder / name for name in pages}
     stale = [(path, text) for path, text in _pages_in(folder) if path not in kept]
     for path, text in stale:
-        keep_edits(run, path, text)
+        keep_edits(progress, path, text)
         path.unlink()
     for directory in (*(folder / name for name in _SUBFOLDERS), folder) if stale else ():
         with suppress(OSError):
             directory.rmdir()
-    return len(stale)
+    return Counter({"pages written": written, "pages removed": len(stale)})
+
+
+def write_page(progress: Progress, path: Path, text: str) -> bool:
+    """Returns whether the file changed."""
+    if (present := read_page(path)) != text:
+        keep_edits(progress, path, present)
+        write_atomically(path, text.encode())
+    return present != text
 
 
 def _pages_in(folder: Path) -> Iterator[tuple[Path, str]]:
@@ -101,8 +105,10 @@ def _pages_in(folder: Path) -> Iterator[tuple[Path, str]]:
             yield path, text
 
 
-def keep_edits(run: Run, path: Path, present: str | None) -> None:
+def keep_edits(progress: Progress, path: Path, present: str | None) -> None:
     if present is not None and not is_unedited(present):
         copy = path.with_name(f"{path.name}.edited-{digest(present, length=6)}")
         write_atomically(copy, path.read_bytes())
-        run.warn(f"{path} was edited by hand; your version is kept as {copy.name}. `onrecord review` makes edits last.")
+        progress.warn(
+            f"{path} was edited by hand; your version is kept as {copy.name}. `onrecord review` makes edits last."
+        )

@@ -1,52 +1,57 @@
 """Keeps the search index in step with the turns and the records."""
 
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator
 
 from ...knowledge.errors import OnrecordError
-from ...models.embeddings.embedders import embedder_for
+from ...knowledge.settings.search import SearchSettings
+from ...knowledge.store.working import Store
+from ...models.embeddings.embedders import Embedder, embedder_for
 from ...search.index import indexing
 from ...search.index.documents import CORPORA, Corpus, Document
-from ..context import Run
-from ..shards import share
+from ..progress import Counts, Progress
+from ..workers import WorkerPool
 
 
-def index(run: Run) -> None:
-    store = run.store
+def is_due(store: Store, settings: SearchSettings) -> bool:
+    return any(indexing.unindexed(store, corpus) for corpus in CORPORA) or any(_unembedded(store, settings))
+
+
+def update_index(
+    store: Store, settings: SearchSettings, progress: Progress, workers: WorkerPool, remote: bool = True
+) -> Counts:
+    """Without `remote`, no text goes to an embedding service, and a later run adds those vectors."""
+    counts: Counts = Counter()
     indexing.drop_outdated(store)
     prose: dict[Corpus, list[Document]] = {}
     for corpus in CORPORA:
         indexing.drop_stale(store, corpus)
         if digests := indexing.unindexed(store, corpus):
-            with run.listener.task(f"Indexing {corpus}", len(digests)) as advance:
-                prose[corpus] = indexing.add_terms(store, corpus, digests, advance, partial(share, run))
-            run.report.counts["texts indexed"] += len(digests)
-    _embed(run, prose)
-    _fetch_reranker(run)
-
-
-def _embed(run: Run, prose: dict[Corpus, list[Document]]) -> None:
+            with progress.task(f"Indexing {corpus}", len(digests)) as advance:
+                prose[corpus] = indexing.add_terms(store, corpus, digests, advance, workers.map_shards)
+            counts["texts indexed"] += len(digests)
     failed = set()
-    for corpus in reversed(CORPORA):  # records first: they are few, and matter most
-        embedder = embedder_for(run.home.settings.search.embedding, corpus)
-        if embedder is None or embedder.name in failed:
-            continue
-        if docs := indexing.unembedded(run.store, corpus, embedder.name):
+    for corpus, embedder, docs in _unembedded(store, settings):
+        if embedder.name not in failed and (remote or not embedder.remote):
             try:
-                with run.listener.task(f"Embedding {corpus}", len(docs)) as advance:
-                    indexing.add_vectors(run.store, corpus, docs, embedder, prose.get(corpus, ()), advance)
-                run.report.counts["texts embedded"] += len(docs)
+                with progress.task(f"Embedding {corpus}", len(docs)) as advance:
+                    indexing.add_vectors(store, corpus, docs, embedder, prose.get(corpus, ()), advance)
+                counts["texts embedded"] += len(docs)
             except OnrecordError as error:
                 failed.add(embedder.name)
-                run.warn(f"{error} Search uses full text meanwhile, and a later run adds the missing vectors.")
-
-
-def _fetch_reranker(run: Run) -> None:
-    """Queries never download, so a run does it for them."""
-    settings = run.home.settings.search.reranker
-    if settings.configured:
+                progress.warn(f"{error} Search uses full text meanwhile, and a later run adds the missing vectors.")
+    if settings.reranker.configured:  # queries never download, so a run does it for them
         from ...models.embeddings.onnx_models import locate
 
         try:
-            locate(settings, download=True)
+            locate(settings.reranker, download=True)
         except OnrecordError as error:
-            run.warn(f"{error} Search goes without the reranker meanwhile.")
+            progress.warn(f"{error} Search goes without the reranker meanwhile.")
+    return counts
+
+
+def _unembedded(store: Store, settings: SearchSettings) -> Iterator[tuple[Corpus, Embedder, dict[str, int]]]:
+    for corpus in reversed(CORPORA):  # records first: they are few, and matter most
+        embedder = embedder_for(settings.embedding, corpus)
+        if embedder and (docs := indexing.unembedded(store, corpus, embedder.name)):
+            yield corpus, embedder, docs

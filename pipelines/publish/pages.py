@@ -1,74 +1,94 @@
 """Renders each project's pages and puts them in its folder."""
 
+from collections import Counter
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from ... import __version__
 from ...knowledge.errors import describe
 from ...knowledge.hashing import digest
+from ...knowledge.home import Home
+from ...knowledge.store import projects
+from ...knowledge.store.database import Database
 from ...renderers.names import folder_names
 from ...renderers.page import TEMPLATES
 from ...renderers.project import render_project
-from ..context import Run
+from ..progress import Counts, Progress
 from . import files
 from .files import Written
 
+# Without --out, pages go to their project's own `out`, else below the working folder (`here`) or where they went
+# last (`unattended`). With `last`, they go where they went last whatever the settings say.
+Placing = Literal["here", "last", "unattended"]
 
-def write_pages(run: Run) -> None:
-    before = files.load_register(run.home)
-    projects = run.store.column("SELECT DISTINCT project FROM assignments ORDER BY 1")
-    names = folder_names(projects)
-    register = {written.folder: written for written in before}
-    version = digest(run.store.revision, _templates_version())
-    for project in projects:
-        folder = _folder(run, project, names[project], before)
+
+def is_due(home: Home, database: Database) -> bool:
+    current = {written.project for written in files.load_register(home) if written.version == _version(database)}
+    return current != set(projects.names(database))
+
+
+def write_pages(home: Home, database: Database, progress: Progress, out: Path | None, placing: Placing) -> Counts:
+    counts: Counts = Counter()
+    before = files.load_register(home)
+    names = folder_names(projects.names(database))
+    register, latest = {written.folder: written for written in before}, set[Path]()
+    version = _version(database)
+    for project, name in sorted(names.items()):
+        folder = out.expanduser().resolve() / name if out else _folder(home, progress, placing, project, name, before)
         if folder is None:
             continue
-        if folder in run.report.folders.values():
-            folder /= names[project]
+        if folder in latest:
+            folder /= name
         try:
             known = register.pop(folder, None)
             if not (known and (known.project, known.version) == (project, version) and files.intact(known)):
-                known = _write(run, project, folder, version)
+                pages = pages_for(database, progress, project, folder)
+                counts += files.put(progress, folder, pages)
+                known = Written(project, folder, version, {name: digest(text) for name, text in pages.items()})
             register[folder] = known
-            run.report.folders[project] = folder
+            latest.add(folder)
         except OSError as error:
-            run.report.failed = True
-            run.warn(f"Cannot write pages to {folder}: {describe(error)}. Choose another folder with --out.")
+            progress.fail(f"Cannot write pages to {folder}: {describe(error)}. Choose another folder with --out.")
     for written in list(register.values()):
         if written.project not in names:
-            run.report.counts["pages removed"] += files.clear(run, written.folder)
-            del register[written.folder]
+            counts += files.put(progress, register.pop(written.folder).folder, {})
     # The folder last written comes last, so that a refresh knows where each project's pages are.
-    latest = set(run.report.folders.values())
     after = sorted(register.values(), key=lambda written: written.folder in latest)
     if after != before:
-        files.save_register(run.home, after)
+        files.save_register(home, after)
+    return counts
 
 
-def _write(run: Run, project: str, folder: Path, version: str) -> Written:
-    pages = render_project(run.store, project)
-    if renamed := files.other_names(run, folder, pages):
-        pages = {renamed.get(name, name): text for name, text in render_project(run.store, project, renamed).items()}
-    return Written(project, folder, version, files.put(run, folder, pages))
+def pages_for(database: Database, progress: Progress, project: str, folder: Path) -> dict[str, str]:
+    """Renders a project's pages, under names that are free in the folder."""
+    pages = render_project(database, project)
+    if renamed := files.other_names(progress, folder, pages):
+        return {renamed.get(name, name): text for name, text in render_project(database, project, renamed).items()}
+    return pages
 
 
-def _folder(run: Run, project: str, name: str, before: list[Written]) -> Path | None:
-    settings = run.home.settings.project(project)
-    if run.options.out:
-        return run.options.out.expanduser().resolve() / name
+def _folder(
+    home: Home, progress: Progress, placing: Placing, project: str, name: str, before: list[Written]
+) -> Path | None:
+    settings = home.settings.project(project)
     last = [written.folder for written in before if written.project == project]
-    if last and (run.refreshing or (run.unattended and not settings.out)):
+    if last and (placing == "last" or (placing == "unattended" and not settings.out)):
         return last[-1]
     if settings.repo and not settings.repo.is_dir():
-        run.warn(f"The repository of {project} is not at {settings.repo}, so its pages were not written.")
+        progress.warn(f"The repository of {project} is not at {settings.repo}, so its pages were not written.")
         return None
     if settings.out:
-        return ((settings.repo or run.home.path) / settings.out.expanduser()).resolve()
-    if run.refreshing or run.unattended:  # a project that is new since the last run goes beside the others
-        beside = (w.folder.parent for w in reversed(before) if not run.home.settings.project(w.project).out)
-        return next((parent / name for parent in beside), run.home.path / "pages" / name if run.unattended else None)
-    return Path("docs", "knowledge", name).resolve()
+        return home.within(project, settings.out)
+    if placing == "here":
+        return Path("docs", "knowledge", name).resolve()
+    # A project that is new since the last run goes beside the others.
+    beside = (written.folder.parent for written in reversed(before) if not home.settings.project(written.project).out)
+    return next((parent / name for parent in beside), home.path / "pages" / name if placing == "unattended" else None)
+
+
+def _version(database: Database) -> str:
+    return digest(database.revision, _templates_version())
 
 
 @cache

@@ -11,7 +11,9 @@ from ...knowledge.errors import OnrecordError
 from ...knowledge.hashing import content_digest
 from ...knowledge.home import Home
 from ...knowledge.store.artefacts import ChatFile
-from ...knowledge.store.database import Database, among
+from ...knowledge.store.conversations import load_provenance
+from ...knowledge.store.database import Database
+from ...knowledge.store.inputs import load_inputs
 from ...redaction.view import TAG
 from ..ingest.inputs import input_key
 
@@ -37,11 +39,8 @@ def _inputs(
     home: Home, database: Database, files: Sequence[ChatFile], given: Sequence[Path]
 ) -> Iterator[sources.Input]:
     """Where the conversations were read from, then the paths given, then the configured sources."""
-    condition, parameters = among("id", [file.conversation_id for file in files])
-    labels = database.mapping(
-        f"SELECT DISTINCT key, label FROM inputs JOIN conversations ON input_key = key WHERE {condition} ORDER BY 2",
-        parameters,
-    )
+    keys = {origin.input_key for origin in load_provenance(database, [file.conversation_id for file in files]).values()}
+    labels = {key: row["label"] for key, row in sorted(load_inputs(database).items()) if key in keys}
     recorded = [path for key, label in labels.items() for path in _paths(label) if input_key(home.key, path) == key]
     seen: set[Path] = set()
     for path in (*recorded, *given, *home.settings.sources):

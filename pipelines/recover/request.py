@@ -8,6 +8,7 @@ from pathlib import Path
 from ...knowledge.errors import OnrecordError, UsageError, describe
 from ...knowledge.hashing import content_digest
 from ...knowledge.home import Home
+from ...knowledge.store import projects
 from ...knowledge.store.artefacts import ChatFile, distinct, load_content, load_files
 from ...knowledge.store.database import Database
 from ...renderers.names import folder_names
@@ -36,7 +37,7 @@ class Recovered:
 def choose(database: Database, request: Request) -> list[ChatFile]:
     """Newest first, so that the latest of several versions gets the plain name."""
     project = request.project
-    if project is not None and not database.value("SELECT count(*) FROM assignments WHERE project = ?", [project]):
+    if project is not None and project not in projects.names(database):
         raise OnrecordError("There is no project of that name. `onrecord status` lists them.")
     files = load_files(database, project)
     if request.patterns:
@@ -75,7 +76,7 @@ def recover(home: Home, database: Database, request: Request) -> Iterator[Recove
     tagged = [file for file in files if content_digest(home.key, stored[file]) != file.digest]
     originals = find_originals(home, database, tagged, request.originals)
     root = _make_folder(request.to)
-    folders = folder_names(database.column("SELECT DISTINCT project FROM assignments"))
+    folders = folder_names(projects.names(database))
     for file in files:
         true = originals.get(file.digest or "")
         redacted = true is None and file in tagged

@@ -1,7 +1,7 @@
 """Files the user's corrections, from the command line or from a tracker.
 
-Each function writes the corrections file and the store. `pipelines.materialize.materialize(run, read=False)` then
-brings records and pages up to date.
+Each function writes the corrections file and the store. `pipelines.stages.refresh` then brings
+records and pages up to date.
 """
 
 from collections.abc import Sequence
@@ -11,15 +11,20 @@ from datetime import UTC, datetime
 from ...extractors.consolidation.identity import Trace
 from ...extractors.consolidation.ids import record_id
 from ...extractors.consolidation.mentions import WAITING, family
+from ...knowledge.conversation import UNASSIGNED
 from ...knowledge.corrections import Action, Correction, Target
 from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.hashing import digest
+from ...knowledge.home import Home
 from ...knowledge.records import STATUSES, Kind, Record
+from ...knowledge.store import projects
+from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
-from ...knowledge.store.records import find_record
+from ...knowledge.store.records import find_record, ids_starting
+from ...knowledge.store.working import Store
+from ...search.questions.filing import spelt_as_known
 from ...text.times import iso
-from ..context import Run
-from .files import all_files, file_key, file_of, redacted, stored_corrections, sync_corrections
+from .files import Corrections, all_files, file_key, file_of, redacted
 
 LONGEST = 4000  # characters of a correction's text
 _SHORTEST_ID = 6
@@ -42,8 +47,7 @@ def look_up(database: Database, id: str) -> Record:
     id = id.strip(" `#").lower()
     if record := find_record(database, id):
         return record
-    sql = "SELECT id FROM (SELECT id FROM records UNION SELECT id FROM pending) WHERE starts_with(id, ?) LIMIT 2"
-    ids = database.column(sql, [id]) if len(id) >= _SHORTEST_ID else []
+    ids = ids_starting(database, id) if len(id) >= _SHORTEST_ID else []
     if len(ids) == 1 and (record := find_record(database, ids[0])):
         return record
     if ids:
@@ -52,7 +56,7 @@ def look_up(database: Database, id: str) -> Record:
 
 
 def correct(
-    run: Run,
+    book: Corrections,
     action: Action,
     ids: Sequence[str],
     *,
@@ -63,12 +67,12 @@ def correct(
     origin: Origin = HERE,
 ) -> list[Correction]:
     """One correction for each record, or none at all if the action does not suit one of them."""
-    records = {record.id: record for record in (look_up(run.store, id) for id in ids)}
-    second = look_up(run.store, other) if other else None
+    records = {record.id: record for record in (look_up(book.store, id) for id in ids)}
+    second = look_up(book.store, other) if other else None
     if action in ("reword", "answer"):
         text = _required(text, "the text")
     if action == "reassign":
-        to = _project(run, _required(to, "a project"))
+        to = _project(book, _required(to, "a project"))
     drafts = []
     for record in records.values():
         if fault := unsuited(action, record, second, to):
@@ -84,34 +88,27 @@ def correct(
                 project=record.project,
             )
         )
-    return _file(run, drafts, origin)
-
-
-def answer(run: Run, id: str, text: str, origin: Origin = HERE) -> Correction:
-    """Closes a question with a decision of the user's, or a promise or a blocker with a note."""
-    action = "answer" if look_up(run.store, id).kind == "open_question" else "close"
-    return correct(run, action, [id], text=text, origin=origin)[0]
-
-
-def veto(run: Run, id: str, note: str | None = None, origin: Origin = HERE) -> Correction:
-    """Turns a choice down. It stays on record, as rejected."""
-    return correct(run, "veto", [id], text=note, origin=origin)[0]
+    return _file(book, drafts, origin)
 
 
 def add(
-    run: Run, project: str | None, text: str, kind: Kind = "decision", why: str | None = None, origin: Origin = HERE
+    book: Corrections,
+    project: str | None,
+    text: str,
+    kind: Kind = "decision",
+    why: str | None = None,
+    origin: Origin = HERE,
 ) -> Correction:
     """`project` may be left out while the home has just one."""
     if project is None:
-        projects = run.store.column("SELECT DISTINCT project FROM assignments")
-        if len(projects) != 1:
+        if len(names := projects.names(book.store)) != 1:
             raise UsageError("Say which project the record belongs to, with --project.")
-        project = str(projects[0])
+        project = names[0]
     if kind == "script":
         raise UsageError("A script cannot be added: scripts come from the commands that were run.")
-    name = _project(run, _required(project, "a project"))
+    name = _project(book, _required(project, "a project"))
     draft = Correction(action="add", text=_required(text, "the text"), kind=kind, why=_optional(why), project=name)
-    return _file(run, [draft], origin)[0]
+    return _file(book, [draft], origin)[0]
 
 
 def record_of(correction: Correction) -> str:
@@ -121,20 +118,20 @@ def record_of(correction: Correction) -> str:
     return record_id(correction.kind or "decision", (correction.conversation_id, correction.id, 0))
 
 
-def undo(run: Run, id: str | None = None) -> Correction:
+def undo(book: Corrections, id: str | None = None) -> Correction:
     """Withdraws a correction: the one with this id, the latest of the record with this id, or the latest of all."""
-    sync_corrections(run)
-    corrections = [entry.correction for entry in stored_corrections(run.store)]
+    book.sync()
+    corrections = [entry.correction for entry in stored_corrections(book.store)]
     if id is not None:
-        record = find_record(run.store, id)
+        record = find_record(book.store, id)
         ids = {id, record.id if record else id}
         cited = {citation.conversation_id for citation in record.evidence} if record else set()
         corrections = [c for c in corrections if c.id == id or record_of(c) in ids or c.conversation_id in cited]
     if not corrections:
         raise UsageError("There is no such correction to undo. `onrecord review log` lists them.")
-    for file in all_files(run.home):
+    for file in all_files(book.home):
         file.remove([corrections[-1].id])
-    sync_corrections(run, withdrawn=[corrections[-1].id])
+    book.sync(withdrawn=[corrections[-1].id])
     return corrections[-1]
 
 
@@ -189,32 +186,42 @@ def _required(text: str | None, what: str) -> str:
     raise UsageError(f"Give {what}: it is empty.")
 
 
-def _project(run: Run, name: str) -> str:
+def _project(book: Corrections, name: str) -> str:
     """A known project's own spelling. A new name is allowed, but is pointed out, since it may be a slip."""
-    known = {*run.store.column("SELECT DISTINCT project FROM assignments"), *run.home.settings.projects}
+    known = {*projects.names(book.store), *book.home.settings.projects}
     same = [project for project in sorted(known) if project.casefold() == name.casefold()]
     if known and not same:
-        run.warn(f"{name} is a new project. If that is a slip, `onrecord review undo` takes it back.")
+        book.progress.warn(f"{name} is a new project. If that is a slip, `onrecord review undo` takes it back.")
     return name if name in known or not same else same[0]
 
 
-def _file(run: Run, drafts: Sequence[Correction], origin: Origin) -> list[Correction]:
-    sync_corrections(run)
-    stored = stored_corrections(run.store)
+def _file(book: Corrections, drafts: Sequence[Correction], origin: Origin) -> list[Correction]:
+    book.sync()
+    stored = stored_corrections(book.store)
     by_id = {entry.correction.id: entry.correction for entry in stored}
     said = {"at": iso(origin.at or datetime.now(UTC)), "author": origin.author, "url": origin.url}
     corrections = []
     for draft in drafts:
-        clean = redacted(run, draft.model_copy(update=said))
+        clean = redacted(book.redactor, draft.model_copy(update=said))
         identity = (clean.url, clean.action, clean.text) if origin.url else (clean.line(), len(stored))
         corrections.append(clean.model_copy(update={"id": digest(*identity, length=10)}))
     for project in dict.fromkeys(c.project for c in corrections if c.id not in by_id):
-        file, repo = file_of(run.home, project), run.home.settings.project(project).repo
+        file, repo = file_of(book.home, project), book.home.settings.project(project).repo
         if repo and file.path.is_relative_to(repo.resolve()) and not repo.is_dir():
             raise OnrecordError(f"The repository of {project} is not at {repo}, so its corrections cannot be written.")
         # A file that has gone missing starts again from the store's copy, or its old lines would count as withdrawn.
-        key = file_key(run.home, file.path)
+        key = file_key(book.home, file.path)
         lost = [entry.correction for entry in stored if entry.file == key] if file.content() is None else []
         file.append([*lost, *(c for c in corrections if c.project == project and c.id not in by_id)])
-    sync_corrections(run)
+    book.sync()
     return [by_id.get(correction.id) or correction for correction in corrections]
+
+
+def move(home: Home, store: Store, id: str, name: str | None) -> None:
+    """Pins a conversation to a project, or with None lets go of it."""
+    before = projects.moved_to(store, id)
+    if name is None and before is None:
+        raise OnrecordError("That conversation was never moved, so there is nothing to undo.")
+    project = name and spelt_as_known(name, [*home.settings.projects, *projects.names(store), UNASSIGNED])
+    if project != before:
+        projects.save_move(store, id, project)

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from ...knowledge.conversation import COMMIT
 from ...knowledge.records import Kind, Record
 from ...knowledge.store.database import Database
-from ...knowledge.store.records import load_records
+from ...knowledge.store.records import records_of
 
 # In the order of the queue. An agent obeys what holds, so a wrong record costs more than a missing one.
 Reason = Literal["conflict", "backwards", "assumed", "pending", "unconfirmed"]
@@ -24,9 +24,11 @@ class Item:
 
 
 def queue(database: Database, project: str | None = None, only: Reason | None = None) -> list[Item]:
-    where = "project = coalesce(?, project) AND kind <> 'script'"
-    records = load_records(database, where, [project])
-    items = [*_of_records(records), *(Item("pending", r) for r in load_records(database, where, [project], "pending"))]
+    records, pending = (
+        [record for record in records_of(database, project, table) if record.kind != "script"]
+        for table in ("records", "pending")
+    )
+    items = [*_of_records(records), *(Item("pending", record) for record in pending)]
     items = [item for item in items if only in (None, item.reason)]
     items.sort(key=lambda item: item.record.as_of or "", reverse=True)
     return sorted(items, key=_rank)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT
 from ...knowledge.store import artefacts
 from ...knowledge.store.database import Database, Row
 
@@ -52,4 +53,32 @@ def skip_totals(database: Database) -> dict[str, int]:
 def skips(database: Database) -> list[Row]:
     return database.rows(
         "SELECT stage, reason, subject, count, warning FROM skips ORDER BY NOT warning, reason, subject"
+    )
+
+
+_TOTALS = {
+    "turns": "SELECT 'conversations', count(*) FROM conversations UNION ALL SELECT 'turns', count(*) FROM turns",
+    "projects": "SELECT 'projects', count(DISTINCT project) FROM assignments",
+    "candidates": "SELECT 'candidates', count(*) FROM candidates",
+    "file_states": "SELECT 'files ' || replace(state, '_', ' '), count(*) FROM artefact_states GROUP BY 1",
+    "records": """SELECT coalesce(status, 'records'), count(*) FROM records GROUP BY ROLLUP (status)
+                  UNION ALL SELECT 'waiting for review', count(*) FROM pending""",
+    "search_index": "SELECT 'texts', count(*) FROM search_documents",
+}
+
+
+def stage_totals(database: Database, stage: str) -> Row:
+    """Returns how much there is of what a stage makes."""
+    return {name: total for name, total in database.tuples(_TOTALS[stage]) if name} if stage in _TOTALS else {}
+
+
+def latest_first(database: Database) -> list[str]:
+    return database.column("SELECT project FROM records GROUP BY 1 ORDER BY max(as_of) DESC NULLS LAST, 1")
+
+
+def latest_chats(database: Database) -> dict[str, str]:
+    return database.mapping(
+        """SELECT source, max(coalesce(updated_at, started_at)) AS latest FROM conversations
+           WHERE source NOT IN (?, ?, ?) GROUP BY 1 HAVING latest IS NOT NULL ORDER BY 1""",
+        [COMMIT, CORRECTION, DOCUMENT],
     )

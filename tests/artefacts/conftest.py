@@ -6,7 +6,7 @@ from onrecord.knowledge.conversation import Artefact
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store import artefacts
 from onrecord.knowledge.store.snapshot import open_snapshot
-from onrecord.pipelines.extract.artefacts import compare_artefacts
+from onrecord.pipelines import stages
 from onrecord.renderers.project import render_project
 
 
@@ -34,7 +34,7 @@ class Project:
         return self.run(chat)
 
     def run(self, *chats):
-        return run_steps(self.home, [compare_artefacts], *chats)
+        return run_steps(self.home, [stages.FILE_STATES], *chats)
 
     @property
     def rows(self):

@@ -6,7 +6,7 @@ from stored import run_steps
 from support import commit, contents, conversation, git
 
 from onrecord.knowledge.conversation import Artefact
-from onrecord.pipelines.extract.artefacts import compare_artefacts
+from onrecord.pipelines import stages
 from onrecord.renderers.page import Renderer
 
 
@@ -200,5 +200,5 @@ def test_nothing_of_the_repository_is_stored_raw(shop, text):
 def test_a_chat_that_moves_takes_its_files_along(shop, text):
     shop.chat({"a.py": text("a")})
     moved = conversation("Make it.", artefacts=(Artefact("a.py", "artifact", text("a")),))
-    run_steps(shop.home, [compare_artefacts], moved, project="blog")
+    run_steps(shop.home, [stages.FILE_STATES], moved, project="blog")
     assert (shop.states, shop.page) == ({}, None)

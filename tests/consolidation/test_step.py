@@ -2,33 +2,39 @@
 
 import pytest
 from planting import chat, store
+from stored import perform
 
 from onrecord.extractors.consolidation import Verdict
 from onrecord.knowledge.store.records import find_record, load_records
-from onrecord.pipelines.consolidate.records import consolidate, nominated_pairs, save_verdicts
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines import stages
+from onrecord.pipelines.consolidate.pairs import nominated_pairs, save_verdicts
+from onrecord.pipelines.session import open_session
 
 
 @pytest.fixture
 def run(home):
-    with open_run(home) as run:
+    with open_session(home) as run:
         yield run
+
+
+def nominated(run):
+    return nominated_pairs(run.home, run.store, run.redactor, run.progress)
 
 
 def records(run, *said, **options):
     if said:
         store(run, *said, **options)
-    consolidate(run)
+    perform(run, stages.RECORDS)
     return load_records(run.store)
 
 
 def test_only_changed_projects_are_redone(run):
     records(run, chat("Use Hugo for the blog."), chat("Use Vite.", n=1, project="game"))
     revision = run.store.revision
-    consolidate(run)
-    assert (run.store.revision, run.report.counts["projects consolidated"]) == (revision, 2)
+    perform(run, stages.RECORDS)
+    assert (run.store.revision, run.counts["projects consolidated"]) == (revision, 2)
     assert len(records(run, chat("Use Jest.", n=2, project="game"))) == 3
-    assert run.report.counts["projects consolidated"] == 3
+    assert run.counts["projects consolidated"] == 3
 
 
 def test_a_record_follows_its_chat_to_another_project(run):
@@ -51,39 +57,39 @@ def test_ids_live_on_through_an_earlier_chat_and_another_reading(run):
 
 def test_a_verdict_links_what_shares_no_word_and_is_not_asked_for_again(run):
     store(run, "Visitors sign the paper book.", "Guests check themselves in on a tablet.")
-    (pair,) = nominated_pairs(run)
+    (pair,) = nominated(run)
     assert pair.earlier.statement == "Visitors sign the paper book."
-    save_verdicts(run, [Verdict(key=pair.key, relation="supersedes", judge="test")])
+    save_verdicts(run.store, [Verdict(key=pair.key, relation="supersedes", judge="test")])
     old, new = records(run)
     assert (old.superseded_by, old.evidence[-1].quote) == (new.id, new.statement)
-    assert nominated_pairs(run) == []
+    assert nominated(run) == []
     revision = run.store.revision
-    save_verdicts(run, [Verdict(key=pair.key, relation="supersedes")])
-    assert (nominated_pairs(run), run.store.revision) == ([], revision)
+    save_verdicts(run.store, [Verdict(key=pair.key, relation="supersedes")])
+    assert (nominated(run), run.store.revision) == ([], revision)
 
 
 def test_a_verdict_undoes_an_unsure_offline_judgement(run):
     assert records(run, "Use SendGrid for receipts.", "Use Postmark for receipts.")[0].status == "superseded"
-    save_verdicts(run, [Verdict(key=nominated_pairs(run)[0].key, relation="unrelated")])
+    save_verdicts(run.store, [Verdict(key=nominated(run)[0].key, relation="unrelated")])
     assert [record.status for record in records(run)] == ["accepted", "accepted"]
 
 
 def test_no_verdict_lets_the_assistant_overrule_the_user(run):
     store(run, "Visitors sign the paper book.", "assistant| I put a tablet at the door.")
-    save_verdicts(run, [Verdict(key=nominated_pairs(run)[0].key, relation="supersedes")])
+    save_verdicts(run.store, [Verdict(key=nominated(run)[0].key, relation="supersedes")])
     first, second = records(run)
     assert (first.status, first.linked("conflicts_with")) == ("accepted", [second.id])
 
 
 def test_a_verdict_closes_by_a_signal(run):
     store(run, "promise| I'll chase the landlord.", "signal| Spoke to Mr Okafor, all sorted.")
-    save_verdicts(run, [Verdict(key=nominated_pairs(run)[0].key, relation="closes")])
+    save_verdicts(run.store, [Verdict(key=nominated(run)[0].key, relation="closes")])
     assert [record.status for record in records(run)] == ["closed"]
 
 
 def test_nominations_are_bounded_over_all_runs(run):
     store(run, *(f"Paint the wall of room {n} in a warm colour." for n in range(60)))
-    pairs = nominated_pairs(run)
+    pairs = nominated(run)
     assert 0 < len(pairs) <= 48
-    save_verdicts(run, [Verdict(key=pair.key, relation="unrelated") for pair in pairs])
-    assert nominated_pairs(run) == []
+    save_verdicts(run.store, [Verdict(key=pair.key, relation="unrelated") for pair in pairs])
+    assert nominated(run) == []

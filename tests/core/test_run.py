@@ -1,7 +1,9 @@
 """The main job, through the command line."""
 
+import errno
 import json
 import shutil
+import signal
 from pathlib import Path
 from uuid import UUID
 
@@ -152,6 +154,27 @@ def test_an_error_in_a_step_shows_no_content_and_the_next_run_finishes(monkeypat
     assert "private words" not in result.err
     run("in")
     assert "Redis" in Path("pages/shop/DECISIONS.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "part",
+    ["dagster.DagsterInstance.ephemeral", "dagster._core.execution.resources_init.single_resource_event_generator"],
+)
+def test_a_failure_of_dagster_itself_is_told_as_one(monkeypatch, part):
+    def unreachable(*_, **__):
+        raise OSError(errno.ENETUNREACH, "Network is unreachable")
+
+    write_export("in/shop", conversation(*FIRST))
+    with monkeypatch.context() as patch:
+        patch.setattr(part, unreachable)
+        assert "Dagster could not run the stages" in run("in", expect=1).err
+    assert "1 new conversation" in run("in").out
+
+
+def test_ctrl_c_in_a_stage_is_no_failure_of_dagster(monkeypatch):
+    write_export("in/shop", conversation(*FIRST))
+    monkeypatch.setattr(pages, "render_project", lambda *_: signal.raise_signal(signal.SIGINT))
+    assert "Dagster" not in run("in", expect=130).err
 
 
 def test_pages_go_to_the_projects_own_folder_else_to_docs_knowledge(home):

@@ -9,8 +9,7 @@ from onrecord.knowledge.errors import OnrecordError
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store import migrations, views
 from onrecord.knowledge.store.conversations import Provenance, load_conversations, save_conversations
-from onrecord.knowledge.store.snapshot import current_path, open_snapshot, publish
-from onrecord.knowledge.store.snapshots import read_snapshot
+from onrecord.knowledge.store.snapshot import current_path, open_snapshot, publish, read_snapshot
 from onrecord.knowledge.store.working import open_store
 
 

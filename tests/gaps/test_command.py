@@ -7,7 +7,7 @@ from support import commit, contents, onrecord
 
 from onrecord.knowledge import ledger
 from onrecord.pipelines.checks.verify import verify
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines.session import open_session
 from onrecord.sources.documents import manuals
 
 PASSWORD = "Zq8" + "!vT4mW9x"
@@ -38,7 +38,7 @@ def test_the_report_cites_both_sides_redacted_and_a_rerun_changes_nothing(home, 
     assert not any(PASSWORD.encode() in data for data in [*before.values(), printed.encode()])
     assert states() == {POSTGRES: "contradicted", RECEIPTS: "missing"}
     assert contents(repo / "docs") | contents(home.path) == before
-    with open_run(home) as run:
+    with open_session(home) as run:
         checked = verify(run.store, home, repo / "docs/shop/GAPS.md")
     assert (checked.printed, checked.failures) == (2, [])
 

@@ -7,9 +7,10 @@ from model_server import serving
 
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
-from onrecord.knowledge.store.records import load_candidates
-from onrecord.pipelines.context import Options, open_run
+from onrecord.knowledge.store.extractions import load_candidates
 from onrecord.pipelines.extract.model.stage import extract_with_model
+from onrecord.pipelines.session import open_session
+from onrecord.pipelines.stages import Options
 
 
 @pytest.fixture(scope="session")
@@ -52,15 +53,15 @@ def store(configure):
     """Stores conversations and runs only the model's step, which is many times quicker than a whole run."""
 
     def extract(*conversations, project="shop", **options):
-        with open_run(Home.find(), Options(**options)) as run:
+        with open_session(Home.find()) as run:
             if conversations:
                 ids = [chat.id for chat in conversations]
                 save_conversations(run.store, conversations, dict.fromkeys(ids, Provenance()))
                 run.store.delete("assignments", "conversation_id", ids)
                 run.store.load("assignments", [{"conversation_id": id, "project": project, "reason": ""} for id in ids])
-            extract_with_model(run)
+            extract_with_model(run.home, run.store, run.redactor, run.progress, Options(**options).model)
             found = load_candidates(run.store, run.store.column("SELECT id FROM conversations"))
-            return Extracted(found, run.report)
+            return Extracted(found, run.progress)
 
     return extract
 

@@ -6,7 +6,7 @@ from support import contents, conversation
 
 from onrecord.extractors.llm import cache
 from onrecord.knowledge.conversation import COMMIT, DOCUMENT
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines.session import open_session
 
 TEXTS = ("Decision: Keep orders on host heron.", "Proposal: Print labels in batches.")
 CHAT = conversation(*TEXTS)
@@ -52,7 +52,7 @@ def test_a_new_commit_is_sent_alone(server, store):
 def test_new_redaction_costs_nothing_and_reaches_the_cached_words(server, store, home):
     store(CHAT, extractor="gemini")
     hidden = conversation(TEXTS[0].replace("heron", "[HOST_0a1b2c]"), TEXTS[1])
-    with open_run(home) as run:
+    with open_session(home) as run:
         assert cache.rewrite_text(run.store, lambda text: text.replace("heron", "[HOST_0a1b2c]")) == 1
     done = store(hidden, extractor="gemini")
     assert len(server.texts()) == 1
@@ -70,7 +70,7 @@ def test_an_edited_turn_is_read_again_and_its_old_record_goes(server, store):
 
 def test_reading_again_replaces_records_and_keeps_them_until_then(server, store, home):
     first = store(CHAT, extractor="gemini")
-    with open_run(home) as run:
+    with open_session(home) as run:
         cache.retire(run.store, [CHAT.id])
     assert store().candidates == first.candidates
     assert [c.extractor for c in store(extractor="openai").candidates] == ["openai", "openai"]
@@ -78,7 +78,7 @@ def test_reading_again_replaces_records_and_keeps_them_until_then(server, store,
 
 def test_a_dropped_conversation_leaves_no_record(server, store, home):
     store(CHAT, extractor="gemini")
-    with open_run(home) as run:
+    with open_session(home) as run:
         cache.drop_conversations(run.store, [CHAT.id])
     assert not store().candidates
 
@@ -99,7 +99,7 @@ def test_the_last_check_catches_what_the_store_should_never_hold(server, store, 
     done = store(conversation(f"Send alerts to {address}."), extractor="gemini")
     assert done.report.counts["requests redacted again"] == 1
     assert address not in str(server.calls[0].body)
-    with open_run(home) as run:
+    with open_session(home) as run:
         assert "[EMAIL_" in (cached := run.store.value("SELECT findings FROM readings"))
     assert address not in cached
 

@@ -9,7 +9,7 @@ from onrecord.extractors.llm import cache
 from onrecord.extractors.llm.pace import Pace, retry_after
 from onrecord.knowledge import ledger
 from onrecord.knowledge.settings.llm import LlmSettings
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines.session import open_session
 
 WORDS = ("linting", "tracing", "sharding", "paging", "signing", "queueing")
 CHATS = [conversation(f"Decision: Adopt {word}.", id=f"chat-{n}") for n, word in enumerate(WORDS)]
@@ -117,7 +117,7 @@ def test_what_is_blocked_is_sent_once_until_the_user_asks(server, store, extract
     assert done.report.skipped == {"part of a conversation that the model's filter blocked": 1}
     server.fault = lambda call: None
     assert not store(extractor=extractor).candidates
-    with open_run(home) as run:
+    with open_session(home) as run:
         cache.forgive(run.store)
     assert store(extractor=extractor).candidates
     assert len(server.calls) == 2

@@ -14,7 +14,7 @@ import onrecord.pipelines.dagster.materialize  # noqa: F401
 from onrecord.interfaces.cli import main
 from onrecord.knowledge.store.working import Store
 from onrecord.models.embeddings.static import embed
-from onrecord.pipelines import helpers
+from onrecord.pipelines import workers
 from onrecord.redaction import Redactor
 
 
@@ -39,7 +39,7 @@ def run(last_step):
     return status
 
 
-helpers.MOST_PROCESSES = 1
+workers.MOST_PROCESSES = 1
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # threads do not survive a fork
 embed([Redactor(b"").text("Loads the rules and the vectors.")])
 dg.materialize_to_memory([dg.asset(name="loads_dagster")(lambda: None)])

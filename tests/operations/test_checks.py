@@ -8,7 +8,7 @@ import pytest
 from support import contents, conversation, onrecord, write_export
 
 from onrecord.knowledge.store.working import open_store
-from onrecord.pipelines.checks import facts
+from onrecord.pipelines.checks import gate
 
 SECRET = "-".join(("Walnut", "Ferry", "57"))
 NORWAY = "statement LIKE '%Norway%'"
@@ -22,6 +22,8 @@ def patched(where, **fields):
 DAMAGE = {
     "no quote": ("cited", patched(NORWAY, evidence=[])),
     "unreadable record": ("cited", f"UPDATE records SET body = '{{' WHERE {NORWAY}"),
+    "impossible status": ("cited", f"UPDATE records SET status = 'open' WHERE {NORWAY}"),
+    "no time": ("cited", f"UPDATE records SET as_of = 'Norway' WHERE {NORWAY}"),
     "changed turn": ("quotes", "UPDATE turns SET text = replace(text, 'Norway', 'Sweden')"),
     "changed speaker": ("quotes", "UPDATE turns SET role = 'assistant' WHERE text LIKE '%Norway%'"),
     "secret in a turn": ("private", f"UPDATE turns SET text = 'The password is {SECRET}.' WHERE text = 'Noted.'"),
@@ -107,7 +109,7 @@ def test_a_drop_is_published_once_it_is_accepted(damage):
 
 
 def test_losing_most_records_is_a_drop(damage, monkeypatch):
-    monkeypatch.setattr(facts, "_FEW_RECORDS", 1)
+    monkeypatch.setattr(gate, "_FEW_RECORDS", 1)
     damage(f"DELETE FROM records WHERE NOT {NORWAY}")
     assert failing(expect=1) == ["counts"]
 
@@ -121,7 +123,7 @@ def test_no_check_blocks_forget_and_the_next_run_checks_again(damage):
 
 def test_a_forget_that_was_cut_off_is_finished_by_the_next_run(damage, monkeypatch):
     with monkeypatch.context() as killed:
-        killed.setattr("onrecord.pipelines.forget.request.apply_rules", lambda run: 1 / 0)
+        killed.setattr("onrecord.pipelines.forget.reredact.Reredaction.apply", lambda run: 1 / 0)
         onrecord("forget", "--project", "shop", "--yes", expect=1)
     onrecord("run", "in", "--out", "pages")
     assert {turn["project"] for turn in onrecord("export", "turns").rows} == {"café"}
@@ -140,13 +142,13 @@ def test_a_secret_that_only_a_later_export_names_is_taken_out_of_an_abandoned_tu
     assert SECRET not in turns.out
 
 
-def test_great_expectations_is_not_loaded_when_nothing_is_new(damage):
-    script = "import sys; from onrecord.interfaces.cli import main; main(); print('great_expectations' in sys.modules)"
+def test_neither_dagster_nor_great_expectations_is_loaded_when_nothing_is_new(damage):
+    script = "import sys; from onrecord.interfaces.cli import main; main(); print(*sys.modules)"
     rerun = subprocess.run(
         [sys.executable, "-c", script, "run", "in", "--out", "pages"], capture_output=True, check=True
     )
     assert b"No page changed" in rerun.stdout
-    assert rerun.stdout.split()[-1] == b"False"
+    assert {b"duckdb", b"dagster", b"great_expectations"} & set(rerun.stdout.split()) == {b"duckdb"}
 
 
 def test_there_is_nothing_to_check_in_a_new_home(home):

@@ -6,19 +6,23 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 import archive
+import psutil
 import pytest
 from distributed import Client
 from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.knowledge import extras
-from onrecord.pipelines import shard_files
+from onrecord.pipelines import shard_folder
 from onrecord.pipelines.extract import candidates
-from onrecord.pipelines.helpers import Helpers
 from onrecord.pipelines.ingest import shards
+from onrecord.pipelines.session import open_session
+from onrecord.pipelines.workers import WorkerPool
 
 TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "Vite", "Stripe", "Sentry", "Celery")
 
@@ -113,7 +117,7 @@ def use(monkeypatch, execute):
 
 def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypatch):
     def every_other(folder, count):
-        shard_files.do(folder, range(0, count, 2))
+        shard_folder.do(folder, range(0, count, 2))
         assert archive.PASSWORD.encode() not in b"".join(contents(folder).values())
 
     assert "undone" in use(monkeypatch, every_other)
@@ -123,28 +127,60 @@ def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypa
 def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkeypatch):
     def blind(folder, count):
         Path("in").rename("hidden")
-        shard_files.do(folder, range(count))
+        shard_folder.do(folder, range(count))
         Path("hidden").rename("in")
 
     assert "read here" in use(monkeypatch, blind)
     assert results(home.path, "pages") == inputs
 
 
-def test_a_helper_process_gives_the_same_records(home, inputs, monkeypatch):
+def test_a_local_worker_gives_the_same_records(home, inputs, monkeypatch):
     home.settings_file.write_text("processes = 2", encoding="utf-8")
-    monkeypatch.setattr(shard_files, "claim", lambda folder, number: False)  # the run leaves every shard to the helper
+    submit = WorkerPool._submit  # a worker that is never too busy leaves the run no shard
+    monkeypatch.setattr(WorkerPool, "_submit", lambda self, each, *call: submit(self, 1000, *call))
     monkeypatch.setattr(shards, "SHARD_BYTES", 100)
     forbid_work_here(monkeypatch)
     onrecord("run", "in", "--out", "pages")
     assert results(home.path, "pages") == inputs
+    assert not home.shards.exists()
 
 
-def test_the_run_does_the_shards_of_a_helper_that_died(home, inputs, monkeypatch):
+def test_the_run_does_the_shards_of_a_worker_that_died(home):
+    home.create()
     home.settings_file.write_text("processes = 2", encoding="utf-8")
-    monkeypatch.setattr(shard_files, "claim", lambda folder, number: False)
-    monkeypatch.setattr(Helpers, "offer", lambda self, folder, count: self._started[0].kill())
-    onrecord("run", "in", "--out", "pages")
-    assert results(home.path, "pages") == inputs
+    Path("numpy.py").write_text("open('imported', 'w')", encoding="utf-8")
+    with open_session(home) as session:
+        pool = session.workers
+        [[worker]] = pool.map_shards(partial(starmap, os.getpid), [[()]], least=1)
+        assert worker != os.getpid()
+        results = pool.map_shards(partial(map, time.sleep), [[0.2]] * 5)
+        assert list(next(results)) == [None]
+        psutil.Process(worker).kill()
+        assert [list(result) for result in results] == [[None]] * 4
+    assert not Path("imported").exists()
+
+
+def test_a_worker_ends_with_a_run_that_is_killed(home):
+    home.create()
+    home.settings_file.write_text("processes = 2", encoding="utf-8")
+    script = """if True:
+        import functools, itertools, os
+        from onrecord.knowledge.home import Home
+        from onrecord.pipelines.session import open_session
+        with open_session(Home.find()) as s:
+            [[worker]] = s.workers.map_shards(functools.partial(itertools.starmap, os.getpid), [[()]], least=1)
+            print(worker, flush=True)
+            input()"""
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+        worker = psutil.Process(int(run.stdout.readline()))
+        run.kill()
+
+    def ended():
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    assert wait_for(ended)
 
 
 def test_a_scheduler_that_is_not_there_gets_one_line(monkeypatch):

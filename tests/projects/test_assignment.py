@@ -1,9 +1,11 @@
 import pytest
+from stored import perform
 from support import commit, conversation
 
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
-from onrecord.pipelines.context import open_run
-from onrecord.pipelines.ingest.assign import assign_projects, repositories_of
+from onrecord.pipelines import stages
+from onrecord.pipelines.ingest.assign import repositories_of
+from onrecord.pipelines.session import open_session
 from onrecord.sources.projects import terms
 
 FILED = {
@@ -23,7 +25,7 @@ def add(run, id, *texts, folder=None, **fields):
 
 
 def assigned(run):
-    assign_projects(run)
+    perform(run, stages.PROJECTS)
     return {id: (project, reason) for id, project, reason in run.store.tuples("SELECT * FROM assignments")}
 
 
@@ -31,7 +33,7 @@ def assigned(run):
 def run(home):
     home.create()
     home.settings_file.write_text("[projects.atlas]\n[projects.stall]\nterms = ['market day']", encoding="utf-8")
-    with open_run(home) as run:
+    with open_session(home) as run:
         for project, texts in FILED.items():
             for n, text in enumerate(texts):
                 add(run, f"{project}-{n}", text, folder=project)
@@ -84,15 +86,15 @@ def test_a_chatgpt_project_and_a_subagent_go_along(run):
 
 def test_a_rerun_does_nothing_and_one_more_chat_is_the_only_one_read(run, monkeypatch):
     add(run, "a", "Hello")
-    assign_projects(run)
+    perform(run, stages.PROJECTS)
     revision = run.store.revision
-    assign_projects(run)
+    perform(run, stages.PROJECTS)
     assert run.store.revision == revision
 
     read, terms_of = [], terms.terms_of
     monkeypatch.setattr(terms, "terms_of", lambda chats: read.extend(c.id for c in chats) or terms_of(chats))
     add(run, "b", "Hello again")
-    assign_projects(run)
+    perform(run, stages.PROJECTS)
     assert read == ["b"]
 
 
@@ -108,5 +110,5 @@ def test_a_projects_repositories_are_those_that_exist_here(run, tmp_path):
     commit(tmp_path / "orchard", "Start")
     add(run, "here", "Hello", repository="orchard", cwd=str(tmp_path / "orchard" / "src"))
     add(run, "gone", "Hello", repository="tide-table", cwd=r"C:\code\tide-table")
-    assign_projects(run)
+    perform(run, stages.PROJECTS)
     assert repositories_of(run.store, run.home.settings) == {"orchard": [(tmp_path / "orchard").resolve()]}

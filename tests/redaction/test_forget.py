@@ -16,13 +16,15 @@ from onrecord.extractors.llm.answers import Item
 from onrecord.extractors.llm.spans import Place, Span
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.pipelines import stages
 from onrecord.pipelines.consolidate import records
-from onrecord.pipelines.context import open_run
-from onrecord.pipelines.dagster import assets
 from onrecord.pipelines.definitions import defs
 from onrecord.pipelines.extract.model import pending
+from onrecord.pipelines.extract.model.context import Run
 from onrecord.pipelines.forget import request as forget_request
 from onrecord.pipelines.forget.keep_out import unforgotten
+from onrecord.pipelines.session import open_session
+from onrecord.pipelines.stages import Options
 from onrecord.redaction.forgotten import Forgotten
 from onrecord.text.passages import split
 
@@ -67,7 +69,7 @@ def test_a_value_goes_from_everywhere_and_stays_gone(home, tmp_path, everything)
     (home.path / "corrections.jsonl").write_text(
         json.dumps({"action": "add", "text": "Bill Quillon Marsh monthly", "project": "crm"}), encoding="utf-8"
     )
-    with open_run(home) as run:
+    with open_session(home) as run:
         run.store.execute("""CREATE TABLE later AS SELECT '{"note": "for QUILLON MARSH"}' AS body""")
     onrecord("run", "in", "--out", "out/new")
     before = {row["id"] for row in onrecord("export", "records").rows}
@@ -111,7 +113,7 @@ def test_a_project_goes_with_its_pages_and_its_later_chats(home, tmp_path, every
 
 
 def test_neither_a_damaged_row_nor_a_failing_step_can_keep_a_value_alive(home, everything, monkeypatch):
-    with open_run(home) as run:
+    with open_session(home) as run:
         run.store.execute("INSERT INTO readings VALUES ('x', 'r', 1, 'e', 'm', 'answered', false, '[]', 'Quillon {')")
     monkeypatch.setattr(records, "consolidate_project", lambda material: 1 / 0)
     assert "removed until the next run" in onrecord("forget", "--value", "Quillon", expect=1).err
@@ -122,15 +124,19 @@ def test_a_models_answers_are_cleaned_and_need_not_be_bought_again(home, everyth
     item = Item(kind="decision", by="user", evidence=(1,), statement="Use Postgres for Quillon Marsh")
     finding = cache.Finding(item, (Place.of(home.key, CRM.turns[0], 0, split(DECISION)[0]),))
     spans = tuple(Span.of(home.key, turn, 0, None) for turn in CRM.turns)
-    with open_run(home) as run:
+    with open_session(home) as run:
         cache.save(run.store, [cache.Reading(CRM.id, "r1", "gemini", "m", "answered", spans, (finding,))])
     onrecord("forget", "--value", "Quillon")
     assert "quillon" not in everything()
     assert [row["statement"][:28] for row in onrecord("export", "records").rows if row["extractor"] == "gemini"] == [
         "Use Postgres for [FORGOTTEN_"
     ]
-    with open_run(home) as run:
-        due = {sheet.conversation_id for _, request in pending.pending_reading(run) for sheet in request.sheets}
+    with open_session(home) as run:
+        due = {
+            sheet.conversation_id
+            for _, request in pending.pending_reading(Run(home, run.store, run.redactor, run.progress, Options().model))
+            for sheet in request.sheets
+        }
     assert due == {OTHER.id, SHOP.id}
 
 
@@ -147,13 +153,14 @@ def test_new_settings_apply_to_what_is_stored_when_the_source_is_gone(home, tmp_
 def test_a_fork_does_not_bring_forgotten_turns_back(home):
     log = replace(CRM, global_anchors=True)
     fork = replace(log, id="fork", turns=(*log.turns, *OTHER.turns))
-    with open_run(home) as run:
+    with open_session(home) as run:
         save_conversations(run.store, [log], {log.id: Provenance()})
         plan = forget_request.plan(run.store, forget_request.Request(conversations=[log.id]))
-        forget_request.forget(run, plan, lambda run: None)
-        assert [chat.turns for chat, _ in unforgotten(run, [(log, Provenance()), (fork, Provenance())])] == [
-            OTHER.turns
-        ]
+        forget_request.forget(run, plan)
+        assert [
+            chat.turns
+            for chat, _ in unforgotten(run.redactor, run.progress, [(log, Provenance()), (fork, Provenance())])
+        ] == [OTHER.turns]
 
 
 @pytest.mark.parametrize(
@@ -194,7 +201,7 @@ def test_a_planted_value_is_in_no_byte_of_the_home_pages_logs_or_dagster(tmp_pat
         job = defs.resolve_job_def("onrecord_run")
         assert job.execute_in_process({"resources": {"run": {"config": config}}}, instance=instance).success
     found = kept(Home(folder / "home").path, folder / "out", folder / "dagster") + "".join(capfd.readouterr()).lower()
-    assert assets.turns.key.to_user_string() in kept(folder / "dagster")
+    assert stages.TURNS.description.lower() in kept(folder / "dagster")
     assert "because it works" in kept(folder / "out")
     values = ["meera@", "Monsoon#417", *(value for _, value in planted if len(value) > 7)]
     assert [value for value in values if value.lower() in found] == []

@@ -4,16 +4,17 @@ import io
 
 import pytest
 from planting import store
+from stored import perform
 from support import onrecord
 
 from onrecord.knowledge.store.snapshot import publish
-from onrecord.pipelines.consolidate.records import consolidate
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines import stages
+from onrecord.pipelines.session import open_session
 
 
 @pytest.fixture(autouse=True)
 def ids(home):
-    with open_run(home) as run:
+    with open_session(home) as run:
         store(
             run,
             "Use Postgres for the ledger.",
@@ -22,7 +23,7 @@ def ids(home):
             "unsure| Use Hugo for the blog.",
             "open_question| Who signs off refunds?",
         )
-        consolidate(run)
+        perform(run, stages.RECORDS)
         publish(run.store, home)
     return [row["id"] for row in onrecord("review", "list", "--json").rows]
 

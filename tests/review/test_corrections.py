@@ -4,14 +4,15 @@ import json
 
 import pytest
 from planting import chat, store
+from stored import perform
 
 from onrecord.knowledge.errors import UsageError
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.records import load_records
-from onrecord.pipelines.consolidate.records import consolidate
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines import stages
 from onrecord.pipelines.review import actions
 from onrecord.pipelines.review.queue import queue
+from onrecord.pipelines.session import open_session
 
 HUGO = "Use Hugo for the blog."
 REVERSAL = ("Use SendGrid for receipts.", "Switch receipts to Postmark.")
@@ -20,7 +21,7 @@ CONFLICT = ("Use Postgres for the ledger.", "assistant| I switched the ledger to
 
 @pytest.fixture
 def run(home):
-    with open_run(home) as run:
+    with open_session(home) as run:
         yield run
 
 
@@ -28,7 +29,7 @@ def records(run, *said, table="records"):
     """In the order in which they were first stated. Every quote is checked against the stored turns."""
     if said:
         store(run, *said)
-    consolidate(run)
+    perform(run, stages.RECORDS)
     found = load_records(run.store, table=table)
     for citation in (citation for record in found for citation in record.evidence):
         sql = "SELECT text FROM turns JOIN assignments USING (conversation_id) WHERE conversation_id = ? AND turn = ?"
@@ -38,14 +39,14 @@ def records(run, *said, table="records"):
 
 
 def corrected(run, action, record, **details):
-    actions.correct(run, action, [record.id], **details)
+    actions.correct(stages.corrections(run), action, [record.id], **details)
     return records(run)
 
 
 def test_accepting_makes_a_candidate_a_record_and_an_offer_the_users_choice(run):
     proposal, assumed = records(run, "proposed| I suggest Vite.", "assistant| I chose Ruff.", f"unsure| {HUGO}")
     (unsure,) = records(run, table="pending")
-    actions.correct(run, "accept", [proposal.id, assumed.id, unsure.id[:7]])
+    actions.correct(stages.corrections(run), "accept", [proposal.id, assumed.id, unsure.id[:7]])
     after = records(run)
     assert [(r.id, r.status, r.by, r.reviewed) for r in after] == [
         (r.id, "accepted", "user", True) for r in (proposal, assumed, unsure)
@@ -58,14 +59,14 @@ def test_a_wrong_record_goes_with_all_that_it_did_and_undo_brings_it_back(run):
     before = records(run, *REVERSAL)
     (left,) = corrected(run, "reject", before[1])
     assert (left.id, left.status, len(left.evidence)) == (before[0].id, "accepted", 1)
-    actions.undo(run, before[1].id)
+    actions.undo(stages.corrections(run), before[1].id)
     assert records(run) == before
     assert run.store.value("SELECT count(*) FROM conversations") == 2
 
 
 def test_a_vetoed_choice_stays_as_rejected(run):
     (choice,) = records(run, "assistant| I chose MongoDB for the ledger.")
-    actions.veto(run, choice.id, "No document stores.")
+    actions.correct(stages.corrections(run), "veto", [choice.id], text="No document stores.")
     (vetoed,) = records(run)
     assert (vetoed.status, vetoed.evidence[-1].purpose, vetoed.evidence[-1].quote) == (
         "rejected",
@@ -80,7 +81,7 @@ def test_an_answer_closes_its_question_and_is_filed_once(run):
     (question,) = records(run, "open_question| How long do we keep receipts?")
     origin = actions.Origin("2026-02-01T10:00:00Z", "owner", "https://example.com/issues/4#note-9")
     for _ in range(2):
-        actions.answer(run, question.id, "Seven years.", origin)
+        actions.correct(stages.corrections(run), "answer", [question.id], text="Seven years.", origin=origin)
         closed, decision = records(run)
     assert (closed.status, closed.linked("settled_by"), closed.as_of) == ("closed", [decision.id], origin.at)
     assert (decision.statement, decision.by) == ("How long do we keep receipts? — Seven years.", "user")
@@ -95,7 +96,7 @@ def test_closing_and_restoring(run):
 
 def test_restoring_lifts_a_wrong_supersession_but_not_a_later_one(run):
     old, new = records(run, *REVERSAL)
-    actions.correct(run, "restore", [old.id], origin=actions.Origin("2026-02-01"))
+    actions.correct(stages.corrections(run), "restore", [old.id], origin=actions.Origin("2026-02-01"))
     assert [(r.status, r.links) for r in records(run)] == [("accepted", ()), ("accepted", ())]
     first, _, third = records(run, chat("Drop SendGrid for receipts.", n=30))
     assert (first.superseded_by, new.status) == (third.id, "accepted")
@@ -134,7 +135,7 @@ def test_a_reassigned_record_keeps_its_id_and_takes_its_corrections_along(run):
 
 def test_an_added_record_is_cited_and_takes_part_like_any_other(run):
     records(run, REVERSAL[0])
-    correction = actions.add(run, None, "Switch receipts to Postmark.", why="Fewer bounces.")
+    correction = actions.add(stages.corrections(run), None, "Switch receipts to Postmark.", why="Fewer bounces.")
     old, added = records(run)
     assert (added.id, added.rationale, added.reviewed) == (actions.record_of(correction), "Fewer bounces.", True)
     assert old.superseded_by == added.id
@@ -146,8 +147,8 @@ def test_an_added_record_is_cited_and_takes_part_like_any_other(run):
 def test_corrections_survive_another_extractor(run):
     said = [chat(HUGO), chat("Use Vite for the bundle.", n=1), chat("Use Ruff.", n=2)]
     hugo, vite, ruff = records(run, *said)
-    actions.correct(run, "accept", [hugo.id, ruff.id])
-    actions.correct(run, "reject", [vite.id])
+    actions.correct(stages.corrections(run), "accept", [hugo.id, ruff.id])
+    actions.correct(stages.corrections(run), "reject", [vite.id])
     reread = [
         said[0].changed(kind="requirement", statement="The blog must be generated by Hugo", extractor="gemini"),
         said[1].changed(statement="Bundle the front end with Vite", extractor="gemini"),
@@ -173,16 +174,16 @@ def test_a_file_in_the_repository_serves_a_fresh_home(tmp_path):
         home.settings_file.write_text(
             "[projects.shop]\nrepo = '../shop'\ncorrections = 'fixes.jsonl'", encoding="utf-8"
         )
-    with open_run(homes[0]) as run:
+    with open_session(homes[0]) as run:
         hugo, vite = records(run, HUGO, "Use Vite.")
         corrected(run, "reject", vite)
         wanted = corrected(run, "accept", hugo)
     assert (tmp_path / "shop" / "fixes.jsonl").exists()
-    with open_run(homes[1]) as run:
+    with open_session(homes[1]) as run:
         assert records(run, HUGO, "Use Vite.") == wanted
         revision = run.store.revision
         assert (records(run), run.store.revision) == (wanted, revision)
-    with open_run(homes[2]) as run:  # a teammate who has none of the chats
+    with open_session(homes[2]) as run:  # a teammate who has none of the chats
         (alone,) = records(run)
         assert (alone.id, alone.statement, alone.evidence[0].source) == (hugo.id, HUGO, "correction")
 
@@ -194,7 +195,7 @@ def test_a_broken_or_missing_file_loses_nothing(run):
     broken = b"<<<<<<< HEAD\r\n" + file.read_bytes()[:40] + b'\r\n{"action": "reword"}\r\n\xff'
     file.write_bytes(broken)
     assert records(run) == wanted
-    assert [warning.split(": ")[1][:22] for warning in run.report.warnings] == [
+    assert [warning.split(": ")[1][:22] for warning in run.progress.warnings] == [
         "line 1 is a merge conf",
         "line 2 is not a JSON o",
         "line 3 is not a correc",
@@ -211,14 +212,14 @@ def test_a_broken_or_missing_file_loses_nothing(run):
 
 def test_private_values_reach_neither_the_file_nor_the_store(run):
     address = "@".join(["meera.k", "northmill.org"])
-    actions.add(run, "shop", f"Send alerts to {address}")
+    actions.add(stages.corrections(run), "shop", f"Send alerts to {address}")
     file = run.home.path / "corrections.jsonl"
     assert address not in file.read_text(encoding="utf-8")
     by_hand = json.dumps({"action": "add", "project": "shop", "text": f"Copy invoices to {address}"})
     file.write_text(f"# a comment\n{by_hand}\n", encoding="utf-16")
     (record,) = records(run)
     assert record.statement.startswith("Copy invoices to [EMAIL_")
-    assert "holds a private value" in run.report.warnings[-1]
+    assert "holds a private value" in run.progress.warnings[-1]
 
 
 @pytest.mark.parametrize(
@@ -234,5 +235,5 @@ def test_private_values_reach_neither_the_file_nor_the_store(run):
 def test_an_action_that_does_not_suit_writes_nothing(run, action, details):
     (hugo,) = records(run, HUGO)
     with pytest.raises(UsageError):
-        actions.correct(run, action, [hugo.id], **details)
+        actions.correct(stages.corrections(run), action, [hugo.id], **details)
     assert not (run.home.path / "corrections.jsonl").exists()

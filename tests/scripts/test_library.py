@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from markdown_it import MarkdownIt
 from stored import run_steps
 from support import conversation, onrecord, write_export
@@ -7,12 +9,13 @@ from onrecord.extractors.offline.scripts.library import choose
 from onrecord.knowledge.conversation import Activity
 from onrecord.knowledge.store.records import load_records
 from onrecord.knowledge.store.snapshot import open_snapshot
-from onrecord.pipelines.consolidate.records import consolidate
+from onrecord.pipelines import stages
 from onrecord.pipelines.extract.scripts import extract_scripts
 from onrecord.renderers.page import is_ours
 from onrecord.renderers.project import render_project
 
-STEPS = [extract_scripts, consolidate]
+SCRIPTS = replace(stages.CANDIDATES, run=lambda s, o: extract_scripts(s.store, s.redactor, s.progress, s.workers))
+STEPS = [SCRIPTS, stages.RECORDS]
 
 
 def session(*commands, id="chat-1", day="2026-03-02", closing=()):

@@ -1,16 +1,17 @@
 from datetime import timedelta
 
 from loose_ends import configure, plant, said
+from stored import perform
 from support import contents, onrecord
 
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.records import find_record
-from onrecord.pipelines.consolidate.records import consolidate
-from onrecord.pipelines.context import open_run
+from onrecord.pipelines import stages
 from onrecord.pipelines.issues import ledger
 from onrecord.pipelines.issues import sync as issues
 from onrecord.pipelines.publish.actions import write_actions
 from onrecord.pipelines.review import actions
+from onrecord.pipelines.session import open_session
 
 QUESTION = "Should refunds go by cheque or by transfer?"
 CHOICE = "I chose to keep thumbnails in a separate bucket."
@@ -21,14 +22,14 @@ def question(**fields):
 
 
 def sync(home, apply=True, **request):
-    with open_run(Home(home.path)) as run:
+    with open_session(Home(home.path)) as run:
         result = issues.sync(run, issues.Request(apply=apply, **request))[0]
-        consolidate(run)
-        return result, run.report
+        perform(run, stages.RECORDS)
+        return result, run.progress
 
 
 def record(home, id):
-    with open_run(home) as run:
+    with open_session(home) as run:
         return find_record(run.store, id)
 
 
@@ -94,9 +95,9 @@ def test_offline_records_wait_for_a_person_and_the_limit_takes_the_best(home, tm
     records = plant(home, question(extractor="offline"), said(CHOICE, by="assistant", extractor="offline"))
     result, _ = sync(home)
     assert (result.filed, len(result.unconfirmed)) == ([], 2)
-    with open_run(home) as run:
-        actions.correct(run, "accept", [record.id for record in records.values()])
-        consolidate(run)
+    with open_session(home) as run:
+        actions.correct(stages.corrections(run), "accept", [record.id for record in records.values()])
+        perform(run, stages.RECORDS)
     result, _ = sync(home, limit=1)
     assert ([proposal.draft.kind for proposal, _ in result.filed], result.over_limit) == (["question"], 1)
     assert [proposal.draft.kind for proposal, _ in sync(home)[0].filed] == ["decision"]
@@ -117,9 +118,9 @@ def test_owners_replies_become_cited_records_once(home, service):
     assert (asked.status, chosen.status) == ("closed", "rejected")
     assert (answer.by, answer.evidence[0].quote, answer.evidence[0].author) == ("user", "transfer", "olive")
     assert not any(password.encode() in data for data in contents(home.path).values())
-    with open_run(home) as run:
-        actions.undo(run, asked.id)
-        consolidate(run)
+    with open_session(home) as run:
+        actions.undo(stages.corrections(run), asked.id)
+        perform(run, stages.RECORDS)
     assert sync(home)[0].replies == []
     assert record(home, asked.id).status == "open"
 
@@ -164,8 +165,8 @@ def test_actions_lists_blockers_first_then_the_oldest_and_is_stable(home, github
     )
     onrecord("issues", "sync", "--apply")
     before = contents(tmp_path)
-    with open_run(home) as run:
-        write_actions(run)
+    with open_session(home) as run:
+        write_actions(run.store, stages.reports(run))
     assert contents(tmp_path) == before
     page = (tmp_path / "pages/ACTIONS.md").read_text(encoding="utf-8")
     order = [page.index(words) for words in ("bank's sandbox", "courier", "refunds", "thumbnails")]
@@ -182,8 +183,8 @@ def test_forget_reaches_gaps_actions_and_issue_files(home, tmp_path):
     onrecord("issues", "sync", "--apply")
     assert b"Quillfeather" in (tmp_path / "pages/shop/GAPS.md").read_bytes()
     onrecord("forget", "--yes", "--value", "Quillfeather", "--conversation", "chat-refunds")
-    with open_run(home) as run:
-        write_actions(run)
+    with open_session(home) as run:
+        write_actions(run.store, stages.reports(run))
     written = b"".join(contents(tmp_path / "pages").values())
     assert b"Quillfeather" not in written
     assert b"cheque" not in written

@@ -14,9 +14,9 @@ from ....extractors.llm.tariffs import in_batch, tariff_for
 from ....knowledge.ledger import dollars
 from ....knowledge.store.database import Row
 from ....renderers.page import count
-from ...context import Run
 from . import pending
 from .budget import budget_for, stop_note
+from .context import Run
 from .inbox import StoreInbox
 
 if TYPE_CHECKING:
@@ -61,9 +61,9 @@ def submit(run: Run) -> None:
             raise
     if jobs:
         sent = count(sum(map(len, jobs)), "request")
-        run.report.notes.append(f"Submitted {sent} to {client.model}, for at most {dollars(budget.spent)}.")
+        run.progress.notes.append(f"Submitted {sent} to {client.model}, for at most {dollars(budget.spent)}.")
     if shortfall is not None:
-        run.report.notes.append(stop_note(run, budget, shortfall))
+        run.progress.notes.append(stop_note(run, budget, shortfall))
 
 
 def collect(run: Run) -> None:
@@ -106,6 +106,10 @@ def _take(run: Run, job: Row, replies: dict[str, Reply]) -> None:
             inbox.give_up(requests[id])
     _close(run, job["label"])
     if replies:
-        run.report.notes.append(f"Collected {count(answered, 'answer')} from a batch job, for {dollars(budget.spent)}.")
+        run.progress.notes.append(
+            f"Collected {count(answered, 'answer')} from a batch job, for {dollars(budget.spent)}."
+        )
     if missing := len(job["requests"]) - answered:
-        run.warn(f"A batch job ended with no usable answer to {count(missing, 'request')}, which will be sent anew.")
+        run.progress.warn(
+            f"A batch job ended with no usable answer to {count(missing, 'request')}, which will be sent anew."
+        )

@@ -5,7 +5,7 @@ from functools import partial
 from ....extractors.llm.budget import Budget
 from ....extractors.llm.exchange import Tariff
 from ....knowledge import ledger
-from ...context import Run
+from .context import Run
 
 
 def budget_for(run: Run, tariff: Tariff) -> Budget:

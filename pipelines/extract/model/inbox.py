@@ -9,8 +9,8 @@ from ....extractors.llm.answers import Item, Judgement, parse
 from ....extractors.llm.cache import Finding, Outcome, Reading
 from ....extractors.llm.exchange import Reply, Request, Sheet
 from ....extractors.llm.readings import findings_by_sheet
-from ...consolidate.records import save_verdicts
-from ...context import Run
+from ...consolidate.pairs import save_verdicts
+from .context import Run
 
 ANSWERED = "requests answered"
 BLOCKED = "requests blocked"
@@ -26,7 +26,7 @@ class StoreInbox:
         store = self.run.store
         if reply.ending == "blocked":
             self._set_aside(request, request.sheets, "blocked")
-            self.run.report.counts[BLOCKED] += 1
+            self.run.counts[BLOCKED] += 1
             return "blocked"
         if reply.ending == "too_long":
             if request.id in cache.requests_that_ended(store, "too_long"):
@@ -35,7 +35,7 @@ class StoreInbox:
             return "too_long"
         if not (self._judged(request, reply.text) if request.task == "pairs" else self._read(request, reply.text)):
             return "malformed"
-        self.run.report.counts[ANSWERED] += 1
+        self.run.counts[ANSWERED] += 1
         return "answered"
 
     def give_up(self, request: Request) -> None:
@@ -63,10 +63,10 @@ class StoreInbox:
             if sheet.first in judged
         ]
         with self.run.store.transaction():
-            save_verdicts(self.run, verdicts)
+            save_verdicts(self.run.store, verdicts)
             self._note(request, "answered")
             self._set_aside(request, [sheet for sheet in request.sheets if sheet.first not in judged], "unreadable")
-        self.run.report.counts["pairs judged"] += len(verdicts)
+        self.run.counts["pairs judged"] += len(verdicts)
         return True
 
     def _set_aside(self, request: Request, sheets: Sequence[Sheet], outcome: Outcome) -> None:

@@ -7,9 +7,9 @@ from ....extractors.llm.exchange import Client, Request
 from ....extractors.llm.tariffs import tariff_for
 from ....knowledge.ledger import dollars
 from ....renderers.page import count
-from ...context import Run
 from . import batch, pending
 from .budget import budget_for, stop_note
+from .context import Run
 from .inbox import ANSWERED, BLOCKED, StoreInbox
 from .replay import replay
 
@@ -22,7 +22,7 @@ def use_model(run: Run) -> None:
         batch.collect(run)
         replay(run)
     if not next(pending.pending(run), None):
-        run.report.notes.append("Nothing was left to send to the model.")
+        run.progress.notes.append("Nothing was left to send to the model.")
     elif run.options.batch:
         batch.submit(run)
     else:
@@ -34,12 +34,14 @@ def _send(run: Run) -> None:
     tariff = tariff_for(settings, run.options.extractor)
     budget = budget_for(run, tariff)
     inbox = StoreInbox(run, tariff.extractor, tariff.model)
-    dispatcher = Dispatcher(client_for(run), inbox, budget, settings, run.warn, lambda r: pending.checked(run, r))
+    dispatcher = Dispatcher(
+        client_for(run), inbox, budget, settings, run.progress.warn, lambda r: pending.checked(run, r)
+    )
 
     def send(label: str, source: Callable[[Run], Iterator[tuple[str, Request]]]) -> bool:
         if dispatcher.stopped or not (total := sum(1 for _ in source(run))):
             return False
-        with run.listener.task(f"{label} with {tariff.model}", total) as advance:
+        with run.progress.task(f"{label} with {tariff.model}", total) as advance:
             dispatcher.send((request for _, request in source(run)), advance)
         replay(run)
         return True
@@ -54,23 +56,23 @@ def _send(run: Run) -> None:
 
 
 def _report(run: Run, dispatcher: Dispatcher) -> None:
-    tally, budget, counts = dispatcher.tally, dispatcher.budget, run.report.counts
+    tally, budget, counts = dispatcher.tally, dispatcher.budget, run.counts
     blocked = f" and blocked {counts[BLOCKED]:,}" if counts[BLOCKED] else ""
-    run.report.notes.append(
+    run.progress.notes.append(
         f"{budget.tariff.model} answered {count(counts[ANSWERED], 'request')}{blocked}, for {dollars(budget.spent)}."
     )
     for cause, times in tally.failures.items():
-        run.warn(f"{count(times, 'request')} failed ({cause}); the next run tries again.")
+        run.progress.warn(f"{count(times, 'request')} failed ({cause}); the next run tries again.")
     if tally.clipped:
-        run.warn(
+        run.progress.warn(
             f"The server seems to have read only part of {count(tally.clipped, 'request')}. Raise its context length "
             "or lower `window` under [llm], then use `onrecord plan --again PROJECT`."
         )
     if tally.shortfall is not None:
-        run.report.notes.append(stop_note(run, budget, tally.shortfall))
+        run.progress.notes.append(stop_note(run, budget, tally.shortfall))
     if dispatcher.stopped or tally.failures:
-        run.report.notes.append("What is unread keeps its offline records; `onrecord plan` shows what is left.")
-    run.report.failed |= bool(tally.failures) and not counts[ANSWERED]
+        run.progress.notes.append("What is unread keeps its offline records; `onrecord plan` shows what is left.")
+    run.progress.failed |= bool(tally.failures) and not counts[ANSWERED]
 
 
 def client_for(run: Run) -> Client:

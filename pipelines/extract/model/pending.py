@@ -12,9 +12,8 @@ from ....extractors.llm.windows import Window, requests_for, unread
 from ....knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Skip
 from ....knowledge.store.conversations import in_batches, load_conversations
 from ....redaction import RedactionError
-from ...consolidate.records import nominated_pairs
-from ...context import Run
-from ...skips import tell
+from ...consolidate.pairs import nominated_pairs
+from .context import Run
 
 # Documents and corrections have a structure that is read exactly without a model.
 _NOT_READ_TO_THE_END = f"""
@@ -45,7 +44,7 @@ def pending_judging(run: Run) -> Iterator[tuple[str, Request]]:
     done |= {sheet.pair for request in _in_batch_jobs(run) for sheet in request.sheets}
     too_long = cache.requests_that_ended(run.store, "too_long")
     pairs = defaultdict(list)
-    for pair in nominated_pairs(run):
+    for pair in nominated_pairs(run.home, run.store, run.redactor, run.progress):
         if pair.key not in done:
             pairs[pair.project].append(pair)
     for project in _in_order(run, pairs):
@@ -70,12 +69,11 @@ def checked(run: Run, request: Request) -> Request | None:
             return request
         text = run.redactor.text(request.text)
         if not run.redactor.leaks(text):
-            run.report.counts["requests redacted again"] += 1
+            run.counts["requests redacted again"] += 1
             return replace(request, text=text)
     except RedactionError:
         pass
-    tell(
-        run,
+    run.progress.skip(
         Skip("not sent to the model: it failed the last redaction check", request.sheets[0].conversation_id, 1, True),
     )
     return None

@@ -12,12 +12,8 @@ from ....extractors.llm.exchange import Request, Tariff, Usage
 from ....extractors.llm.tariffs import tariff_for
 from ....knowledge.errors import OnrecordError, UsageError, describe
 from ....knowledge.files import write_atomically
-from ...context import Run
-from ...forget import keep_out, reredact
-from ...ingest import assign, inputs
-from .. import candidates
 from . import pending
-from .replay import replay
+from .context import Run
 
 
 @dataclass
@@ -49,16 +45,6 @@ class Plan:
     given_up: int  # conversations with a part that is not sent again
     projects: dict[str, Load] = field(default_factory=lambda: defaultdict(Load))  # in the order of sending
     total: Load = field(default_factory=Load)
-
-
-def prepare(run: Run) -> None:
-    """The first steps of a run, which bring the store up to date with the input."""
-    reredact.reredact(run)
-    inputs.ingest(run)
-    assign.assign_projects(run)
-    keep_out.drop_forgotten_projects(run)
-    candidates.extract_offline(run)
-    replay(run)
 
 
 def read_again(run: Run, project: str) -> None:

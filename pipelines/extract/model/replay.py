@@ -3,8 +3,9 @@
 from ....extractors.llm import cache
 from ....extractors.llm.replay import ModelExtractor
 from ....knowledge.store.conversations import in_batches, load_conversations
-from ...context import Run
-from ..candidates import due_for, save_extractions
+from ....knowledge.store.extractions import due_for
+from ..candidates import save_extractions
+from .context import Run
 
 
 def replay(run: Run) -> None:
@@ -13,6 +14,10 @@ def replay(run: Run) -> None:
     if not answered:
         return
     extractor = ModelExtractor(run.home.key, lambda ids: cache.load(run.store, ids))
-    for batch in in_batches(run.store, [id for id in due_for(run.store, extractor) if id in answered]):
+    for batch in in_batches(
+        run.store, [id for id in due_for(run.store, extractor.name, extractor.version) if id in answered]
+    ):
         conversations = load_conversations(run.store, batch, speech_only=True)
-        save_extractions(run, extractor, conversations, extractor.extract(conversations))
+        run.counts += save_extractions(
+            run.store, run.redactor, run.progress, extractor, conversations, extractor.extract(conversations)
+        )

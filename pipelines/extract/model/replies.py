@@ -10,9 +10,8 @@ from ....extractors.llm.exchange import Reply, Request
 from ....knowledge.conversation import Skip
 from ....knowledge.errors import OnrecordError, describe
 from ....renderers.page import count
-from ...context import Run
-from ...skips import tell
 from . import pending
+from .context import Run
 from .inbox import StoreInbox
 from .replay import replay
 
@@ -40,12 +39,12 @@ def take_replies(run: Run, file: Path) -> None:
     taken = _take_all(run, waiting, faults)
     faults["reply to no request that is pending"] = len(waiting)
     for reason, times in (+faults).items():
-        tell(run, Skip(reason, count=times, warning=True))
+        run.progress.skip(Skip(reason, count=times, warning=True))
     if not taken and not known & set(answers) and not faults[_CUT_OFF]:
-        run.report.failed = True
+        run.progress.failed = True
     left = sum(1 for _ in pending.pending(run))
     more = f"{count(left, 'request')} to go: `onrecord plan --requests FILE` writes the next round." if left else ""
-    run.report.notes.append(f"Took in {count(taken, 'answer')}. {more or 'Nothing is left to ask.'}")
+    run.progress.notes.append(f"Took in {count(taken, 'answer')}. {more or 'Nothing is left to ask.'}")
 
 
 def _take_all(run: Run, waiting: _Answers, faults: Counter[str]) -> int:

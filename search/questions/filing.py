@@ -1,4 +1,4 @@
-"""What `onrecord projects` shows and changes."""
+"""Which conversations each project holds, and why."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,7 +7,6 @@ from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED
 from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.store.database import Database, Row
 from ...sources.projects.model import folded
-from ..context import Run
 
 _SHORTEST_PREFIX = 4
 _JOINED = "conversations JOIN assignments ON conversation_id = id"
@@ -27,7 +26,7 @@ def list_projects(database: Database) -> list[Row]:
 def conversations_of(database: Database, name: str) -> list[Row]:
     """Oldest first, each with the reason why it is in this project."""
     names = database.column("SELECT DISTINCT project FROM assignments ORDER BY 1")
-    project = _spelt_as_known(name, [*names, UNASSIGNED])
+    project = spelt_as_known(name, [*names, UNASSIGNED])
     if project not in (*names, UNASSIGNED):
         near = "".join(f" Did you mean {match}?" for match in get_close_matches(name, names, 1))
         raise OnrecordError(f"There is no project {name}.{near} `onrecord projects` lists them.")
@@ -52,24 +51,10 @@ def find_conversation(database: Database, given: str) -> str:
     raise OnrecordError("No conversation has that id or title. `onrecord projects show NAME` lists them.")
 
 
-def move(run: Run, id: str, name: str | None) -> None:
-    """Pins a conversation to a project, or with None lets go of it. Assignment must run afterwards."""
-    store = run.store
-    before = store.value("SELECT project FROM moves WHERE conversation_id = ?", [id])
-    if name is None and before is None:
-        raise OnrecordError("That conversation was never moved, so there is nothing to undo.")
-    known = [*run.home.settings.projects, *store.column("SELECT DISTINCT project FROM assignments ORDER BY 1")]
-    project = name and _spelt_as_known(name, [*known, UNASSIGNED])
-    if project != before:
-        with store.transaction():
-            store.delete("moves", "conversation_id", [id])
-            store.load("moves", [{"conversation_id": id, "project": project}] if project else [])
-
-
 def placement_of(database: Database, id: str) -> Row | None:
     return next(iter(database.rows(f"SELECT title, project, reason FROM {_JOINED} WHERE id = ?", [id])), None)
 
 
-def _spelt_as_known(name: str, known: Iterable[str]) -> str:
+def spelt_as_known(name: str, known: Iterable[str]) -> str:
     alike = [other for other in known if folded(other) == folded(name)]
     return name if name in alike or not alike else alike[0]

@@ -1,4 +1,4 @@
-"""A folder of shards: the work, its inputs and its results, as files.
+"""The folder that a run shares with a cluster: the work, its inputs and its results, as files.
 
 A result appears whole or not at all, so a worker may die at any point, and a shard may be done twice.
 """
@@ -29,36 +29,18 @@ def do(folder: Path, numbers: Iterable[int]) -> None:
         raise OnrecordError("This worker has another version of onrecord than the run.")
     work = next(_load(folder / "work"))
     for number in numbers:
-        if not is_done(folder, number):
+        if not result(folder, number):
             _save(folder / f"{number}.result", work(shard(folder, number)))
-
-
-def claim(folder: Path, number: int) -> bool:
-    try:
-        (folder / f"{number}.claim").touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
-
-
-def is_open(folder: Path) -> bool:
-    return (folder / "version").exists()
-
-
-def close(folder: Path) -> None:
-    (folder / "version").unlink(missing_ok=True)
-
-
-def is_done(folder: Path, number: int) -> bool:
-    return (folder / f"{number}.result").exists()
 
 
 def shard(folder: Path, number: int) -> Any:
     return next(_load(folder / f"{number}.shard"))
 
 
-def result(folder: Path, number: int) -> Iterator[Any]:
-    return _load(folder / f"{number}.result")
+def result(folder: Path, number: int) -> Iterator[Any] | None:
+    """Streams a shard's result, if it is done."""
+    path = folder / f"{number}.result"
+    return _load(path) if path.exists() else None
 
 
 def _save(path: Path, values: Iterable[object]) -> None:

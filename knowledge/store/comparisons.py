@@ -1,0 +1,70 @@
+"""The last comparison of each project's files made in chat with its repositories."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from ..conversation import Artefact, Skip
+from .database import Database, Row
+from .inputs import save_skips
+
+if TYPE_CHECKING:
+    from .working import Store
+
+_STAGE = "files"
+_TABLES = ("artefact_states", "artefact_checks", "repository_files")
+
+
+def chat_digests(database: Database) -> dict[str, str]:
+    """Returns the projects whose chats made files, each with a hash of those chats."""
+    return database.mapping(
+        """SELECT project, md5(string_agg(id || digest, '' ORDER BY id))
+           FROM conversations JOIN assignments ON conversation_id = id
+           WHERE id IN (SELECT conversation_id FROM artefacts) GROUP BY 1 ORDER BY 1"""
+    )
+
+
+def load_checks(database: Database) -> dict[str, Row]:
+    return {row["project"]: row for row in database.rows("FROM artefact_checks")}
+
+
+def load_states(database: Database, project: str) -> dict[tuple[str, str], Row]:
+    rows = database.rows("FROM artefact_states WHERE project = ?", [project])
+    return {(row["conversation_id"], row["version"]): row for row in rows}
+
+
+def file_digests(database: Database, project: str) -> dict[str, str]:
+    return database.mapping("SELECT file, digest FROM repository_files WHERE project = ?", [project])
+
+
+def load_made(database: Database, project: str) -> list[tuple[Any, ...]]:
+    """Returns the fields of `extractors.artefacts.appraisal.Made`."""
+    names = ", ".join(f'a."{field.name}"' for field in fields(Artefact))
+    rows = database.tuples(
+        f"""SELECT c.id, c.source, c.cwd, c.repository, {names}
+            FROM artefacts a JOIN conversations c ON c.id = a.conversation_id JOIN assignments USING (conversation_id)
+            WHERE project = ? ORDER BY c.id, a.position""",
+        [project],
+    )
+    return [(id, Artefact(*values), source, cwd, repository) for id, source, cwd, repository, *values in rows]
+
+
+def save(store: "Store", check: Row, states: Sequence[Row], digests: Sequence[Row]) -> None:
+    skips: dict[str, list[Skip]] = {}
+    for row in states:
+        if not row["state"]:
+            skips.setdefault(row["conversation_id"], []).append(Skip(row["aside"], row["name"]))
+    with store.transaction():
+        clear(store, check["project"])
+        # A conversation that came from another project must not be listed under both.
+        store.delete("artefact_states", "conversation_id", [row["conversation_id"] for row in states])
+        for table, rows in zip(_TABLES, (states, [check], digests), strict=True):
+            store.load(table, rows)
+        save_skips(store, _STAGE, skips)
+
+
+def clear(store: "Store", project: str) -> None:
+    with store.transaction():
+        store.delete("skips", "owner", [id for id, _ in load_states(store, project)], stage=_STAGE)
+        for table in _TABLES:
+            store.delete(table, "project", [project])
