@@ -7,27 +7,30 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from onrecord.extractors.llm.exchange import Request
+from onrecord.extractors.llm.tasks import NumberedRequest
 from onrecord.knowledge.conversation import DOCUMENT
 from onrecord.knowledge.home import Home
-from onrecord.pipelines.context import Options, open_run
-from onrecord.pipelines.extract.model.plan import make_plan, prepare
+from onrecord.models.provider import provider_named
+from onrecord.pipelines import stages
+from onrecord.pipelines.extract.model.job import ModelChoice, ModelJob
+from onrecord.pipelines.extract.model.plan import make_plan
+from onrecord.pipelines.session import open_session
 from onrecord.text.passages import split
 
 
 def main(paths: list[str]) -> None:
     sent: dict[str, str] = defaultdict(str)
 
-    def keep(request: Request) -> None:
+    def keep(request: NumberedRequest) -> None:
         for sheet in request.sheets:
             sent[sheet.conversation_id] += request.text
 
-    options = Options(tuple(map(Path, paths)), extractor="gemini")
-    with tempfile.TemporaryDirectory() as folder, open_run(Home(Path(folder)), options) as run:
-        prepare(run)
+    with tempfile.TemporaryDirectory() as folder, open_session(Home(Path(folder))) as run:
+        stages.run_directly(run, stages.Options(tuple(map(Path, paths))), stages.PREPARE)
+        job = ModelJob(run.home, run.store, run.redactor, run.progress, ModelChoice())
         file = Path(folder) / "requests.jsonl"
         started = time.process_time()
-        plan = make_plan(run, file, keep)
+        plan = make_plan(job, provider_named("gemini", run.home.settings.llm), file, keep)
         seconds = time.process_time() - started
         turns = run.store.tuples(
             """SELECT id, role, text FROM turns JOIN conversations ON id = conversation_id
@@ -39,8 +42,8 @@ def main(paths: list[str]) -> None:
             "characters stored": sum(len(text) for _, _, text in turns),
             "requests": plan.total.requests,
             "characters in the file of requests": len(file.read_text(encoding="utf-8")),
-            "requests redacted again": run.report.counts["requests redacted again"],
-            "dollars, estimated": round(plan.tariff.cost(plan.total.usage), 2),
+            "requests redacted again": job.counts["requests redacted again"],
+            "dollars, estimated": round(plan.price.cost(plan.total.usage), 2),
             "passages of a person's prose": len(prose),
             "of those, in no request": sum(" ".join(text.split()) not in sent[id] for id, text in prose),
             "CPU seconds to make and check the requests": round(seconds, 1),

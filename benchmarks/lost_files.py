@@ -18,12 +18,8 @@ from pathlib import Path
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.artefacts import distinct, load_files
 from onrecord.pipelines import stages
-from onrecord.pipelines.extract.artefacts import compare_artefacts
-from onrecord.pipelines.ingest.assign import assign_projects
-from onrecord.pipelines.ingest.inputs import ingest
 from onrecord.pipelines.recover.request import Request, recover
 from onrecord.pipelines.session import open_session
-from onrecord.pipelines.stages import Options
 
 WAYS: dict[str, Callable[[str], str] | None] = {
     "renamed, CRLF": lambda text: text.replace("\n", "\r\n"),
@@ -55,9 +51,9 @@ def main(work: Path, exports: Path, others: Path | None = None) -> None:
     repository.mkdir()
     if others:
         shutil.copytree(others, repository / "others", ignore=shutil.ignore_patterns("__pycache__", "*.so", "*.a"))
-    with open_session(Home(home), Options(paths=(exports,), project="all")) as run:
-        for step in (ingest, assign_projects, compare_artefacts):
-            step(run)
+    with open_session(Home(home)) as run:
+        options = stages.Options(paths=(exports,), project="all")
+        stages.run_directly(run, options, (stages.TURNS, stages.PROJECTS, stages.FILE_STATES))
         made = list(recover(run.home, run.store, Request(work / "made", everything=True)))
     random.Random(0).shuffle(made)
     ways = {}

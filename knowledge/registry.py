@@ -31,7 +31,10 @@ _READERS = {
     "transcript": "sources.formats.transcript:READER",
 }
 
-_PROVIDERS = {"gemini": "extractors.llm.gemini:Gemini", "openai": "extractors.llm.openai_compatible:OpenAiCompatible"}
+_PROVIDERS = {
+    "gemini": "models.providers.gemini:Gemini",
+    "openai": "models.providers.openai_compatible:OpenAiCompatible",
+}
 
 _TRACKERS = {"folder": "trackers.folder:Folder", "github": "trackers.github:GitHub", "gitlab": "trackers.gitlab:GitLab"}
 

@@ -5,7 +5,12 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from ..knowledge.errors import OnrecordError
+from .provider import Ending, Reply
+from .retries import TransientError
+
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_TOO_LONG = ("context length", "context_length", "context size", "context window", "maximum number of tokens")
 
 
 def key_in(*variables: str) -> str:
@@ -22,3 +27,29 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
     except (ValueError, TypeError):
         return None
+
+
+def from_failure(status: int, body: object, delay: float | None = None) -> Reply:
+    """Returns what a chat model's error response amounts to."""
+    said = str(body).lower()
+    ending: Ending = "refused"
+    if status in (408, 504):
+        ending = "lost"
+    elif status == 413 or (status != 429 and any(phrase in said for phrase in _TOO_LONG)):
+        ending = "too_long"
+    elif status in (409, 429, 499) or status >= 500:
+        ending = "busy"
+    elif "content_filter" in said or "content_policy" in said:
+        ending = "blocked"
+    return Reply(ending, cause=f"HTTP {status}", delay=delay)
+
+
+def embedding_key(*variables: str) -> str:
+    if not (key := key_in(*variables)):
+        raise OnrecordError(f"it needs a key in the variable {variables[0]}")
+    return key
+
+
+def embedding_failure(status: int) -> Exception:
+    """Returns the error to raise for an embedding model's error response."""
+    return (TransientError if status in (408, 429, 500, 502, 503, 504) else OnrecordError)(f"HTTP {status}")

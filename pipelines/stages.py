@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..knowledge import extras, registry
 from ..knowledge.store import snapshot
-from .checks.gate import Gate
+from .checks.gate import Gate, has_passed
 from .consolidate import pairs, records
 from .extract import artefacts, candidates, scripts
 from .extract.model import stage as model
@@ -177,7 +177,7 @@ def run_stages(session: Session, options: Options, stages: Sequence[Stage] = RUN
     if options.cluster:
         extras.require("cluster", "A run on a cluster")
     for n, stage in enumerate(stages):
-        if stage.due(session, options):
+        if (stage.checked and not has_passed(session.store)) or stage.due(session, options):
             session.workers.start()  # before Dagster's import, which it then overlaps
             from .dagster.materialize import materialize
 

@@ -37,7 +37,7 @@ def find(name: str, view: str, deadline: float) -> Iterator[Span]:
             recognizer = _recognizer(name)
             for match in pattern.finditer(view, timeout=max(0, deadline - time.thread_time())):
                 if recognizer.validate_result(match[0]) is not False and not recognizer.invalidate_result(match[0]):
-                    yield Span(*match.span(), recognizer.supported_entities[0])
+                    yield Span(match.start(), match.end(), recognizer.supported_entities[0])
 
 
 @cache

@@ -1,5 +1,1 @@
-"""Extraction by a language model.
-
-windows.py turns unread passages into requests, dispatch.py sends them, cache.py keeps what came back, and replay.py
-makes candidates from the cache alone. Only gemini.py and openai_compatible.py reach a network.
-"""
+"""Extraction by a language model: windows.py makes the requests, and replay.py the candidates of cached answers."""

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...knowledge.hashing import digest
 from ...knowledge.records import Candidate
 from ..consolidation import Pair
-from .exchange import Request, Sheet
+from .tasks import PAIRS, NumberedRequest, pair_request
 
 _PAIRS_IN_A_REQUEST = 30
 _QUOTES = 3
 
 
-def pair_requests(pairs: Sequence[Pair], size: int) -> Iterator[Request]:
+def pair_requests(pairs: Sequence[Pair], size: int) -> Iterator[NumberedRequest]:
     pack: list[Pair] = []
     used = 0
     for pair in pairs:
@@ -25,16 +24,8 @@ def pair_requests(pairs: Sequence[Pair], size: int) -> Iterator[Request]:
         yield _request(pack)
 
 
-def _request(pairs: Sequence[Pair]) -> Request:
-    numbered = list(enumerate(pairs, 1))
-    middle = len(pairs) // 2
-    return Request(
-        f"pairs-{digest([pair.key for pair in pairs], length=20)}",
-        "pairs",
-        "\n\n".join(f"PAIR {number}\n{_shown(pair)}" for number, pair in numbered),
-        tuple(Sheet(pair.later.evidence[0].conversation_id, number, pair=pair.key) for number, pair in numbered),
-        lambda: [_request(pairs[:middle]), _request(pairs[middle:])] if middle else [],
-    )
+def _request(pairs: Sequence[Pair]) -> NumberedRequest:
+    return pair_request(PAIRS, [(pair.key, pair.later.evidence[0].conversation_id, _shown(pair)) for pair in pairs])
 
 
 def _shown(pair: Pair) -> str:

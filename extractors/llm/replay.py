@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...knowledge.conversation import Conversation, Skip
+from ...knowledge.readings import EXTRACTOR, Finding, Item, Reading
 from ...knowledge.records import STATUSES, Candidate, Citation, Purpose
+from ...knowledge.spans import Coverage, Place
 from ...text.passages import Passage
 from ..citing import cite
 from ..faithfulness import unfaithful, unsupported
 from ..interface import Extraction
-from .answers import Item
-from .cache import EXTRACTOR, Finding, Reading
-from .spans import Coverage, Place
 from .transcript import pieces
 
 _CONFIDENCE = {"high": 0.9, "medium": 0.7, "low": 0.4}

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import count, groupby
 
 from ...knowledge.conversation import COMMIT, Conversation
-from ...knowledge.hashing import digest
-from .exchange import Request, Sheet
-from .spans import Coverage, Place, Span
+from ...knowledge.readings import Sheet
+from ...knowledge.spans import Coverage, Place, Span
+from .tasks import CHAT, COMMITS, NumberedRequest
 from .transcript import Line, lines_of, render
 
 # What precedes a window is shown back to the user's last turn but one, and no further than this many characters.
@@ -76,7 +76,7 @@ def unread(conversation: Conversation, read: Coverage, size: int) -> Iterator[Wi
             yield from (piece for piece in pieces if any(line.citable for line in piece.new))
 
 
-def requests_for(key: bytes, windows: Iterable[Window], size: int) -> Iterator[Request]:
+def requests_for(key: bytes, windows: Iterable[Window], size: int) -> Iterator[NumberedRequest]:
     """A request for each window of chat, and one for each pack of commits. The windows are of one project."""
     pack: list[Window] = []
     used = 0
@@ -102,7 +102,7 @@ def _left_to_offline(conversation: Conversation) -> bool:
     )
 
 
-def _request(key: bytes, windows: Sequence[Window]) -> Request:
+def _request(key: bytes, windows: Sequence[Window]) -> NumberedRequest:
     numbers = count(1)
     commits = windows[0].conversation.source == COMMIT
     text = "\n\n".join(_commit(window, numbers) if commits else _chat(window, numbers) for window in windows)
@@ -116,13 +116,13 @@ def _request(key: bytes, windows: Sequence[Window]) -> Request:
         for part in (w.context, w.new)
     ]
 
-    def halves() -> list[Request]:
+    def halves() -> list[NumberedRequest]:
         middle = len(windows) // 2
         parts = [windows[:middle], windows[middle:]] if middle else [[half] for half in windows[0].halves()]
         return [_request(key, part) for part in parts]
 
-    task = "commits" if commits else "chat"
-    return Request(f"{task}-{digest(layout, length=20)}", task, text, tuple(sheets), halves)
+    task = COMMITS if commits else CHAT
+    return NumberedRequest(task.cache_key(layout), task, text, tuple(sheets), halves=halves)
 
 
 def _chat(window: Window, numbers: Iterator[int]) -> str:

@@ -4,14 +4,14 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..options import HomeOption, PathsArgument, open_home, project_name
 
 if TYPE_CHECKING:
-    from ...extractors.llm.exchange import Request
+    from ...models.provider import Request
     from ...pipelines.extract.model.plan import Plan
 
 
@@ -23,7 +23,9 @@ def plan(
             metavar="NAME", callback=project_name, help="File what is read under this project, and plan only for it."
         ),
     ] = None,
-    extractor: Annotated[Literal["gemini", "openai"], typer.Option(help="Whose model and prices to use.")] = "gemini",
+    extractor: Annotated[
+        str, typer.Option(metavar="PROVIDER", help="Whose model and prices to use: gemini, openai or a plug-in.")
+    ] = "gemini",
     show: Annotated[bool, typer.Option("--show", help="Print the exact text that would be sent.")] = False,
     requests: Annotated[
         Path | None,
@@ -36,13 +38,16 @@ def plan(
     home: HomeOption = None,
 ) -> None:
     """Show what a run with a model would send and cost. Sends nothing."""
-    from ...pipelines.extract.model import plan as steps
-    from ...pipelines.extract.model.context import Run
+    from ...knowledge.store import replies
+    from ...models.provider import provider_named
+    from ...pipelines.extract.model.job import ModelChoice, ModelJob
+    from ...pipelines.extract.model.plan import make_plan, read_again
     from ...pipelines.session import open_session
     from ...pipelines.stages import PREPARE, Options, run_directly
     from ..console import Terminal, printable
 
     place = open_home(home)
+    provider = provider_named(extractor, place.settings.llm)
     options = Options(tuple(paths or ()), project=project)
     instructed: set[str] = set()
 
@@ -52,58 +57,53 @@ def plan(
 
     with open_session(place, Terminal()) as session:
         run_directly(session, options, PREPARE)
-        run = Run(
-            place,
-            session.store,
-            session.redactor,
-            session.progress,
-            Options(project=project, extractor=extractor).model,
-        )
         if session.progress.failed:
             raise typer.Exit(1)
         if again:
-            steps.read_again(run, again)
+            read_again(session.store, again)
         if retry:
-            steps.retry_failed(run)
-        planned = steps.make_plan(run, requests, print_request)
+            replies.forgive(session.store)
+        job = ModelJob(place, session.store, session.redactor, session.progress, ModelChoice(project=project))
+        job.replay()
+        planned = make_plan(job, provider, requests, print_request)
     # With --show, stdout holds the outbound text and nothing else.
-    for line in _summary(planned, place.settings.llm.budget, requests):
+    for line in _summary(planned, extractor, place.settings.llm.budget, requests):
         print(printable(line), file=sys.stderr if show else sys.stdout)
 
 
 def _request_lines(request: "Request", instructed: set[str]) -> Iterator[str]:
-    if request.task not in instructed:
-        instructed.add(request.task)
-        yield f"===== instructions and schema, sent with every {request.task} request ====="
-        yield from (request.instructions, "", json.dumps(request.schema), "")
+    if request.task.name not in instructed:
+        instructed.add(request.task.name)
+        yield f"===== instructions and schema, sent with every {request.task.name} request ====="
+        yield from (request.task.instructions, "", json.dumps(request.task.schema), "")
     yield from (f"===== {request.id} =====", request.text, "")
 
 
-def _summary(plan: "Plan", budget: float, file: Path | None) -> Iterator[str]:
+def _summary(plan: "Plan", provider: str, budget: float, file: Path | None) -> Iterator[str]:
     from ...knowledge.ledger import dollars
     from ...renderers.page import count
 
-    tariff, total = plan.tariff, plan.total
+    price, total = plan.price, plan.total
     if total.requests:
         yield from _table(plan)
-        cost = tariff.cost(total.usage)
+        in_batch = f"; {dollars(price.cost(total.usage) * plan.batch_share)} with --batch" if plan.batch_share else ""
         yield (
-            f"\nEstimated for {tariff.model} at ${tariff.input_price:.2f} in and ${tariff.output_price:.2f} out for a "
-            f"million tokens" + (f"; {dollars(cost / 2)} with --batch." if tariff.extractor == "gemini" else ".")
+            f"\nEstimated for {price.model} at ${price.input:.2f} in and ${price.output:.2f} out for a "
+            f"million tokens{in_batch}."
         )
         if total.pairs:
             yield f"This includes verdicts on {count(total.pairs, 'pair')} of records that may bear on each other."
         yield f"Nothing was sent. A run stops before {dollars(budget)} unless --budget says otherwise."
     else:
         yield "Nothing is left to send."
-    if plan.batch_jobs:
-        yield f"{count(plan.batch_jobs, 'batch job')} to collect, with `onrecord run --extractor gemini --batch`."
+    for name, jobs in plan.batch_jobs.items():
+        yield f"{count(jobs, 'batch job')} to collect, with `onrecord run --extractor {name} --batch`."
     if plan.given_up:
         yield f"Blocked or unreadable parts of {count(plan.given_up, 'conversation')} are left out; --retry adds them."
     if file:
         yield f"Wrote {count(total.requests, 'request')} to {file}."
     if total.requests:
-        step = "--replies FILE   # once they are answered" if file else f"--extractor {tariff.extractor}"
+        step = "--replies FILE   # once they are answered" if file else f"--extractor {provider}"
         yield f"\nNext:\n  onrecord run {step}"
 
 
@@ -113,7 +113,7 @@ def _table(plan: "Plan") -> Iterator[str]:
     rows: list[tuple[str, ...]] = [("Project", "Requests", "Characters", "Tokens in", "Tokens out", "Cost")]
     for name, load in (*plan.projects.items(), ("Total", plan.total)):
         numbers = (load.requests, load.characters, load.input_tokens, load.output_tokens)
-        rows.append((name, *(f"{number:,}" for number in numbers), dollars(plan.tariff.cost(load.usage))))
+        rows.append((name, *(f"{number:,}" for number in numbers), dollars(plan.price.cost(load.usage))))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
         yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])

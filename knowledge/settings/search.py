@@ -4,7 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from .. import registry
 from .section import Location, Section
+
+_LOCAL = ("static", "onnx", "none")
 
 
 class ModelSettings(Section):
@@ -16,7 +19,7 @@ class ModelSettings(Section):
 
 
 class EmbeddingSettings(ModelSettings):
-    provider: Literal["static", "onnx", "openai", "gemini", "none"] = "static"
+    provider: str = "static"  # a local one, or any registered provider that can embed
     base_url: str | None = None
     api_key_env: str | None = None  # the name of the variable that holds the key
     dimensions: int | None = Field(default=None, gt=0)
@@ -26,16 +29,31 @@ class EmbeddingSettings(ModelSettings):
     turns: bool = True  # False: only records use this model, and turns keep the built-in vectors
     min_similarity: float | None = Field(default=None, gt=0, le=1)  # a cosine that is relevant by itself
 
+    @property
+    def remote(self) -> bool:
+        return self.provider not in _LOCAL
+
     @model_validator(mode="after")
     def _names_its_model(self) -> Self:
+        if self.remote and not (registry.has("providers", self.provider) and _embeds(self.provider)):
+            raise ValueError(f"provider should be one of {_choices(*_LOCAL)}")
         if self.provider in ("static", "none"):
             if self.model or self.folder:
-                raise ValueError("a model needs a provider: onnx, openai or gemini")
+                raise ValueError(f"a model needs a provider, one of {_choices('onnx')}")
         elif not (self.model or (self.provider == "onnx" and self.folder)):
             raise ValueError(f"the provider {self.provider} needs a model")
-        if self.provider == "openai" and not self.base_url:
-            raise ValueError("the provider openai needs a base_url")
+        for key in getattr(registry.load("providers", self.provider), "embedding_needs", ()) if self.remote else ():
+            if not getattr(self, key):
+                raise ValueError(f"the provider {self.provider} needs a {key}")
         return self
+
+
+def _embeds(provider: str) -> bool:
+    return hasattr(registry.load("providers", provider), "embed")
+
+
+def _choices(*local: str) -> str:
+    return ", ".join([*local, *filter(_embeds, registry.names("providers"))])
 
 
 class RerankerSettings(ModelSettings):

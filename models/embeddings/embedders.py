@@ -20,10 +20,6 @@ class Embedder:
     settings: EmbeddingSettings
     batch: int  # documents between two saves
 
-    @property
-    def remote(self) -> bool:
-        return self.settings.provider in ("openai", "gemini")
-
     def documents(self, texts: Sequence[str]) -> np.ndarray:
         return static.unit(self.encode([self.settings.document_prefix + text for text in texts], False))
 

@@ -3,12 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from ...extractors.llm import cache
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.errors import describe
 from ...knowledge.hashing import keyed
 from ...knowledge.home import Home
-from ...knowledge.store import erasing
+from ...knowledge.store import erasing, replies
 from ...knowledge.store.conversations import (
     in_batches,
     load_conversations,
@@ -109,17 +108,13 @@ class Reredaction:
         if failed:
             reason = "stored conversation that the new rules could not be applied to"
             self.progress.skip(Skip(reason, count=failed, warning=True))
-        if cache.rewrite_text(store, lambda text: said.get(text) or redactor.label(text)) or changed:
+        if replies.rewrite_text(store, lambda text: said.get(text) or redactor.label(text)) or changed:
             erasing.invalidate(store, changed)
         erasing.rewrite_paths(store, redactor.label)
         return len(changed), not failed
 
     def _what_models_said(self, old: Conversation) -> dict[str, str]:
         """Redacted together with the conversation, because a statement may hold a secret that only a turn labels."""
-        texts: list[str] = []
-        for reading in cache.load(self.store, [old.id])[old.id]:
-            for finding in reading.findings:
-                if finding.item:
-                    finding.item.rewritten(lambda text: texts.append(text) or text)
+        texts = replies.typed_texts(self.store, old.id)
         clean = self.redactor.texts([*texts, *(turn.text for turn in old.turns)]) if texts else []
         return dict(zip(texts, clean, strict=False))

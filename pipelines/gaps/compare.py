@@ -18,6 +18,7 @@ from ...knowledge.store.conversations import stored_ids, times_of_talk
 from ...knowledge.store.database import Database
 from ...knowledge.store.issues import save_gaps
 from ...knowledge.store.records import records_of
+from ...knowledge.store.replies import gap_verdicts
 from ...redaction import RedactionError, Redactor
 from ...renderers.gaps import LISTED, Behind, Gap, GapReport, Place, StalePage, Stretch, gaps_page
 from ...sources.documents import history, manuals
@@ -108,7 +109,7 @@ def compare_project(
         findings = ranked(compare(records_of(session.store, project), library))
     if judge:
         judge.ask(project, findings)
-    verdicts = gaps_judge.verdicts(session.store)
+    verdicts = gap_verdicts(session.store)
     return Comparison(root, docs, ranked(judged(finding, verdicts) for finding in findings))
 
 

@@ -32,7 +32,7 @@ def update_index(
             counts["texts indexed"] += len(digests)
     failed = set()
     for corpus, embedder, docs in _unembedded(store, settings):
-        if embedder.name not in failed and (remote or not embedder.remote):
+        if embedder.name not in failed and (remote or not embedder.settings.remote):
             try:
                 with progress.task(f"Embedding {corpus}", len(docs)) as advance:
                     indexing.add_vectors(store, corpus, docs, embedder, prose.get(corpus, ()), advance)

@@ -176,7 +176,7 @@ def _similarity(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndar
     if not embedded and shelf.lengths.any():
         return none, [f"Searched by full text only: `onrecord run` has made no vectors with {embedder.name} yet."]
     try:
-        vector = embedder.query(_safe_to_send(catalog, shelf, query.text) if embedder.remote else query.text)
+        vector = embedder.query(_safe_to_send(catalog, shelf, query.text) if embedder.settings.remote else query.text)
     except OnrecordError as error:
         return none, [f"{error} Searched by full text only."]
     partly = embedded < np.count_nonzero(shelf.lengths)

@@ -154,7 +154,7 @@ def test_a_vanished_repository_changes_no_state(shop, text, tmp_path, vanishing)
 def test_a_new_file_is_unchecked_while_the_repository_is_away(shop, text, tmp_path):
     shop.with_repository({"kept.py": text("kept")})
     shop.repo.rename(tmp_path / "elsewhere")
-    assert "cannot be read" in shop.chat({"kept.py": text("kept")}).warnings[0]
+    assert "cannot be read" in shop.chat({"kept.py": text("kept")}).progress.warnings[0]
     assert shop.states == {"kept.py": "unchecked"}
     (tmp_path / "elsewhere").rename(shop.repo)
     shop.run()

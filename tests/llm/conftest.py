@@ -59,9 +59,9 @@ def store(configure):
                 save_conversations(run.store, conversations, dict.fromkeys(ids, Provenance()))
                 run.store.delete("assignments", "conversation_id", ids)
                 run.store.load("assignments", [{"conversation_id": id, "project": project, "reason": ""} for id in ids])
-            extract_with_model(run.home, run.store, run.redactor, run.progress, Options(**options).model)
+            counts = extract_with_model(run.home, run.store, run.redactor, run.progress, Options(**options).model)
             found = load_candidates(run.store, run.store.column("SELECT id FROM conversations"))
-            return Extracted(found, run.progress)
+            return Extracted(found, run.progress, counts)
 
     return extract
 
@@ -70,6 +70,7 @@ def store(configure):
 class Extracted:
     candidates: list
     report: object
+    counts: dict
 
     @property
     def statements(self):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from support import contents, conversation
 
-from onrecord.extractors.llm import cache
 from onrecord.knowledge.conversation import COMMIT, DOCUMENT
+from onrecord.knowledge.store import replies
 from onrecord.pipelines.session import open_session
 
 TEXTS = ("Decision: Keep orders on host heron.", "Proposal: Print labels in batches.")
@@ -53,7 +53,7 @@ def test_new_redaction_costs_nothing_and_reaches_the_cached_words(server, store,
     store(CHAT, extractor="gemini")
     hidden = conversation(TEXTS[0].replace("heron", "[HOST_0a1b2c]"), TEXTS[1])
     with open_session(home) as run:
-        assert cache.rewrite_text(run.store, lambda text: text.replace("heron", "[HOST_0a1b2c]")) == 1
+        assert replies.rewrite_text(run.store, lambda text: text.replace("heron", "[HOST_0a1b2c]")) == 1
     done = store(hidden, extractor="gemini")
     assert len(server.texts()) == 1
     assert done.statements == ["Keep orders on host [HOST_0a1b2c].", "Print labels in batches."]
@@ -71,16 +71,9 @@ def test_an_edited_turn_is_read_again_and_its_old_record_goes(server, store):
 def test_reading_again_replaces_records_and_keeps_them_until_then(server, store, home):
     first = store(CHAT, extractor="gemini")
     with open_session(home) as run:
-        cache.retire(run.store, [CHAT.id])
+        replies.retire(run.store, [CHAT.id])
     assert store().candidates == first.candidates
     assert [c.extractor for c in store(extractor="openai").candidates] == ["openai", "openai"]
-
-
-def test_a_dropped_conversation_leaves_no_record(server, store, home):
-    store(CHAT, extractor="gemini")
-    with open_session(home) as run:
-        cache.drop_conversations(run.store, [CHAT.id])
-    assert not store().candidates
 
 
 def test_documents_excluded_projects_and_abandoned_turns_stay_at_home(server, store, configure):
@@ -97,7 +90,7 @@ def test_the_last_check_catches_what_the_store_should_never_hold(server, store, 
     address = "priya.nair" + "@" + "harbour-mail.in"
     server.model = lambda text: [item(f"Send alerts to {address}.", 1)]
     done = store(conversation(f"Send alerts to {address}."), extractor="gemini")
-    assert done.report.counts["requests redacted again"] == 1
+    assert done.counts["requests redacted again"] == 1
     assert address not in str(server.calls[0].body)
     with open_session(home) as run:
         assert "[EMAIL_" in (cached := run.store.value("SELECT findings FROM readings"))

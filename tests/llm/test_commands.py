@@ -127,6 +127,6 @@ def test_pairs_are_judged_once_and_within_the_budget(server, store):
     store(*RIVALS, extractor="gemini")
     server.fault = lambda call: None
     assert "Stopped before" in store(extractor="gemini", budget=0.001).said
-    assert store(extractor="gemini").report.counts["pairs judged"] == 1
+    assert store(extractor="gemini").counts["pairs judged"] == 1
     store(extractor="openai")
     assert len(server.texts("PAIR")) == 2

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from support import conversation
 
 from onrecord.extractors.llm import prompts
-from onrecord.extractors.llm.answers import Item, parse, schema
-from onrecord.extractors.llm.spans import Coverage
+from onrecord.extractors.llm.tasks import CHAT
 from onrecord.extractors.llm.windows import requests_for, unread
 from onrecord.knowledge.conversation import COMMIT
+from onrecord.knowledge.readings import Item
+from onrecord.knowledge.spans import Coverage
+from onrecord.models.provider import Reply
 from onrecord.text.passages import split
 
 KEY = b"k" * 32
@@ -19,6 +21,10 @@ KEY = b"k" * 32
 def requests(*chats, size=80_000, read=(), key=KEY):
     windows = [window for chat in chats for window in unread(chat, Coverage(key, chat, read), size)]
     return list(requests_for(key, windows, size))
+
+
+def parse(text):
+    return CHAT.answer_in(Reply("complete", text))
 
 
 def new_part(request):
@@ -114,7 +120,7 @@ def test_the_example_in_the_prompt_is_rendered_as_chats_are_and_passes_the_gate(
 
 
 def test_the_schema_keeps_to_what_every_service_takes():
-    keywords = set(re.findall(r'"([$\w]+)":', json.dumps(schema(Item)))) - set(Item.model_fields)
+    keywords = set(re.findall(r'"([$\w]+)":', json.dumps(CHAT.schema))) - set(Item.model_fields)
     assert keywords == {"type", "properties", "required", "additionalProperties", "items", "enum"}
 
 
@@ -122,7 +128,7 @@ def test_an_answer_is_found_in_its_wrapping_and_one_bad_item_voids_no_other():
     good = {"kind": "decision", "evidence": [1], "by": "user", "statement": "Use one table.", "rationale": None}
     answer = json.dumps({"items": [good, {**good, "kind": "rumour"}]})
     for text in (answer, f"Here:\n```json\n{answer}\n```", f"<think>{{hm}}</think>{answer}"):
-        (item,), misfits = parse(text, Item)
-        assert (item.statement, misfits) == ("Use one table.", 1)
-    assert parse('{"items": []}', Item) == ([], 0)
-    assert [parse(text, Item) for text in ("", answer[:-5], '{"answer": 1}', '{"items": [3]}')] == [None] * 4
+        item, misfit = parse(text).items
+        assert (item.statement, misfit) == ("Use one table.", None)
+    assert parse('{"items": []}').items == []
+    assert [parse(text) for text in ("", answer[:-5], '{"answer": 1}', '{"items": [3]}')] == [None] * 4

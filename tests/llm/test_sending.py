@@ -5,10 +5,12 @@ import itertools
 import pytest
 from support import conversation
 
-from onrecord.extractors.llm import cache
-from onrecord.extractors.llm.pace import Pace, retry_after
 from onrecord.knowledge import ledger
 from onrecord.knowledge.settings.llm import LlmSettings
+from onrecord.knowledge.store import replies
+from onrecord.models.http import retry_after
+from onrecord.models.pace import Pace
+from onrecord.models.retries import TransientError, retrying
 from onrecord.pipelines.session import open_session
 
 WORDS = ("linting", "tracing", "sharding", "paging", "signing", "queueing")
@@ -41,6 +43,7 @@ def test_each_way_to_ask_an_openai_server_for_json(server, store, configure, mod
     assert (call.body["model"], call.body["max_tokens"]) == ("small", 8192)
     assert call.body.get("response_format", {}).get("type") == asked
     assert "additionalProperties" in str(call.body)
+    assert call.body.get("response_format", {}).get("json_schema", {"strict": True})["strict"]
 
 
 @both
@@ -118,7 +121,7 @@ def test_what_is_blocked_is_sent_once_until_the_user_asks(server, store, extract
     server.fault = lambda call: None
     assert not store(extractor=extractor).candidates
     with open_session(home) as run:
-        cache.forgive(run.store)
+        replies.forgive(run.store)
     assert store(extractor=extractor).candidates
     assert len(server.calls) == 2
 
@@ -209,8 +212,14 @@ def test_the_limits_for_a_minute():
 
 
 def test_pauses_double_up_to_a_minute():
-    pace = Pace(LlmSettings())
-    assert 3 <= pace.back_off(0, 3, None) <= 4
-    assert 45 <= pace.back_off(0, 40, None) <= 60
+    def fail():
+        raise TransientError("HTTP 503")
+
+    pauses = []
+    with pytest.raises(TransientError):
+        retrying(41, 1, pauses.append)(fail)
+    assert len(pauses) == 40
+    assert 3 <= pauses[2] <= 4
+    assert 45 <= pauses[-1] <= 60
     assert retry_after({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}) < 0
     assert retry_after({"retry-after": "soon"}) is None

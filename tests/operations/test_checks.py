@@ -22,7 +22,7 @@ def patched(where, **fields):
 DAMAGE = {
     "no quote": ("cited", patched(NORWAY, evidence=[])),
     "unreadable record": ("cited", f"UPDATE records SET body = '{{' WHERE {NORWAY}"),
-    "impossible status": ("cited", f"UPDATE records SET status = 'open' WHERE {NORWAY}"),
+    "impossible status": ("cited", f"UPDATE records SET status = 'accepted' WHERE {NORWAY}"),
     "no time": ("cited", f"UPDATE records SET as_of = 'Norway' WHERE {NORWAY}"),
     "changed turn": ("quotes", "UPDATE turns SET text = replace(text, 'Norway', 'Sweden')"),
     "changed speaker": ("quotes", "UPDATE turns SET role = 'assistant' WHERE text LIKE '%Norway%'"),

@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 from redaction_samples import PRIVATE, plant, rng
 from support import contents, conversation, onrecord, write_export
 
-from onrecord.extractors.llm import cache
-from onrecord.extractors.llm.answers import Item
-from onrecord.extractors.llm.spans import Place, Span
 from onrecord.knowledge.home import Home
+from onrecord.knowledge.readings import Finding, Item, Reading
+from onrecord.knowledge.spans import Place, Span
+from onrecord.knowledge.store import replies
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
 from onrecord.pipelines import stages
 from onrecord.pipelines.consolidate import records
 from onrecord.pipelines.definitions import defs
 from onrecord.pipelines.extract.model import pending
-from onrecord.pipelines.extract.model.context import Run
+from onrecord.pipelines.extract.model.job import ModelJob
 from onrecord.pipelines.forget import request as forget_request
 from onrecord.pipelines.forget.keep_out import unforgotten
 from onrecord.pipelines.session import open_session
@@ -122,10 +122,10 @@ def test_neither_a_damaged_row_nor_a_failing_step_can_keep_a_value_alive(home, e
 
 def test_a_models_answers_are_cleaned_and_need_not_be_bought_again(home, everything):
     item = Item(kind="decision", by="user", evidence=(1,), statement="Use Postgres for Quillon Marsh")
-    finding = cache.Finding(item, (Place.of(home.key, CRM.turns[0], 0, split(DECISION)[0]),))
+    finding = Finding(item, (Place.of(home.key, CRM.turns[0], 0, split(DECISION)[0]),))
     spans = tuple(Span.of(home.key, turn, 0, None) for turn in CRM.turns)
     with open_session(home) as run:
-        cache.save(run.store, [cache.Reading(CRM.id, "r1", "gemini", "m", "answered", spans, (finding,))])
+        replies.save(run.store, [Reading(CRM.id, "r1", "gemini", "m", "answered", spans, (finding,))], "r1")
     onrecord("forget", "--value", "Quillon")
     assert "quillon" not in everything()
     assert [row["statement"][:28] for row in onrecord("export", "records").rows if row["extractor"] == "gemini"] == [
@@ -134,7 +134,7 @@ def test_a_models_answers_are_cleaned_and_need_not_be_bought_again(home, everyth
     with open_session(home) as run:
         due = {
             sheet.conversation_id
-            for _, request in pending.pending_reading(Run(home, run.store, run.redactor, run.progress, Options().model))
+            for _, request in pending.reading(ModelJob(home, run.store, run.redactor, run.progress, Options().model))
             for sheet in request.sheets
         }
     assert due == {OTHER.id, SHOP.id}
@@ -201,7 +201,7 @@ def test_a_planted_value_is_in_no_byte_of_the_home_pages_logs_or_dagster(tmp_pat
         job = defs.resolve_job_def("onrecord_run")
         assert job.execute_in_process({"resources": {"run": {"config": config}}}, instance=instance).success
     found = kept(Home(folder / "home").path, folder / "out", folder / "dagster") + "".join(capfd.readouterr()).lower()
-    assert stages.TURNS.description.lower() in kept(folder / "dagster")
+    assert stages.FILE_STATES.name in kept(folder / "dagster")
     assert "because it works" in kept(folder / "out")
     values = ["meera@", "Monsoon#417", *(value for _, value in planted if len(value) > 7)]
     assert [value for value in values if value.lower() in found] == []

@@ -39,7 +39,7 @@ class Endpoint(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def endpoint(monkeypatch):
-    monkeypatch.setattr(remote_models, "_PAUSES", (0,))
+    monkeypatch.setattr(remote_models, "sleep", lambda seconds: None)
     monkeypatch.setenv("EMBEDDING_KEY", "sesame")
     with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.seen, server.statuses, server.padding = [], [], 0
@@ -91,8 +91,8 @@ def test_what_could_be_a_secret_in_a_query_is_not_sent(home, endpoint):
 def test_a_missing_model_falls_back_and_is_backfilled_unmixed(home, endpoint):
     stock(home, conversation("Export the ledger."), records=RECORDS)
     configure(home, provider="openai", model="m", turns=False, **endpoint.settings)
-    endpoint.statuses = [503, 503]
-    (warning,) = stock(home).warnings
+    endpoint.statuses = [503] * 4
+    (warning,) = stock(home).progress.warnings
     assert "HTTP 503" in warning
     answer = search("ledger")
     assert statements(answer) == [LEDGER]
@@ -138,15 +138,15 @@ def save_model(folder, rows, *, pooled):
 
 def test_an_onnx_folder(home):
     configure(home, provider="onnx", folder="model", min_similarity=0.9)
-    assert "lacks tokenizer.json" in stock(home, records=RECORDS).warnings[0]
+    assert "lacks tokenizer.json" in stock(home, records=RECORDS).progress.warnings[0]
     save_model(home.path / "model", {"?": [0, 0.1], "ledger": [5, 0], "quokka": [1, 0]}, pooled=False)
-    assert not stock(home).warnings
+    assert not stock(home).progress.warnings
     assert statements(search("quokka")) == [LEDGER]
 
 
 def test_a_reranker(home):
     configure(home, "reranker", folder="model")
-    assert "without the reranker" in stock(home, records=RECORDS).warnings[0]
+    assert "without the reranker" in stock(home, records=RECORDS).progress.warnings[0]
     answer = search("nightly")
     assert (statements(answer), "not reranked" in answer["warnings"][0]) == ([INVOICES, LEDGER], True)
     save_model(home.path / "model", {"?": [0], "ledger": [5]}, pooled=True)

@@ -1,4 +1,4 @@
-"""Gemini's Batch API: one run submits and exits, a later one collects.
+"""Batch jobs: one run submits and exits, a later one collects.
 
 A job is stored under a label before it is submitted. If the run dies before it learns the job's name, the next one
 looks the label up, and does not pay for the same requests again.
@@ -6,110 +6,94 @@ looks the label up, and does not pay for the same requests again.
 
 import secrets
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import cast
 
-from ....extractors.llm import cache
-from ....extractors.llm.exchange import RefusedError, Reply, Request
-from ....extractors.llm.tariffs import in_batch, tariff_for
+from ....extractors.llm.tasks import NumberedRequest
 from ....knowledge.ledger import dollars
-from ....knowledge.store.database import Row
+from ....knowledge.store import replies
+from ....knowledge.store.replies import BatchJob
+from ....models.provider import Batching, Price, Provider, RefusedError, Reply
 from ....renderers.page import count
 from . import pending
-from .budget import budget_for, stop_note
-from .context import Run
-from .inbox import StoreInbox
-
-if TYPE_CHECKING:
-    from ....extractors.llm.gemini import Gemini
+from .inbox import StoreInbox, issue, issued
+from .job import ModelJob
 
 # A job's inline requests may take 20 MB, and JSON can spend six bytes on a character.
 _JOB_CHARACTERS = 3_000_000
 
 
-def gemini(run: Run) -> "Gemini":
-    from ....extractors.llm.gemini import Gemini
-
-    return Gemini(run.home.settings.llm)
-
-
-def submit(run: Run) -> None:
+def submit(job: ModelJob, name: str, provider: Provider) -> None:
     """Submits as much as the budget would cover if every answer ran to its greatest length."""
-    client = gemini(run)
-    budget = budget_for(run, in_batch(tariff_for(run.home.settings.llm, "gemini")))
-    jobs: list[list[Request]] = []
+    service, price = _connected(provider)
+    budget = job.budget(name, price)
+    packs: list[list[NumberedRequest]] = []
     size, shortfall = _JOB_CHARACTERS, None
-    for _, request in pending.outbound(run, pending.pending(run)):
+    for _, request in pending.outbound(job):
         if not budget.allows(ceiling := budget.ceiling(request)):
             shortfall = ceiling
             break
         budget.spent += ceiling
         if size + request.characters > _JOB_CHARACTERS:
-            jobs.append([])
+            packs.append([])
             size = 0
-        jobs[-1].append(replace(request, halves=tuple))
+        packs[-1].append(replace(request, halves=tuple))
         size += request.characters
-    for requests in jobs:
-        label = f"onrecord-{secrets.token_hex(8)}"
-        row = {"label": label, "model": client.model, "requests": [request.id for request in requests]}
-        with run.store.transaction():
-            cache.issue(run.store, requests)
-            run.store.load("batches", [{**row, "ceiling": float(sum(map(budget.ceiling, requests)))}])
+    for requests in packs:
+        ids, ceiling = [request.id for request in requests], float(sum(map(budget.ceiling, requests)))
+        batch = BatchJob(f"onrecord-{secrets.token_hex(8)}", name, price.model, ids, ceiling)
+        with job.store.transaction():
+            issue(job.store, requests)
+            replies.save_batch_job(job.store, batch)
         try:
-            _name(run, label, client.submit(label, requests))
+            replies.save_batch_job(job.store, batch._replace(job=service.submit(batch.label, requests)))
         except RefusedError:
-            _close(run, label)
+            replies.close_batch_job(job.store, batch)
             raise
-    if jobs:
-        sent = count(sum(map(len, jobs)), "request")
-        run.progress.notes.append(f"Submitted {sent} to {client.model}, for at most {dollars(budget.spent)}.")
+    if packs:
+        sent = count(sum(map(len, packs)), "request")
+        job.progress.note(f"Submitted {sent} to {price.model}, for at most {dollars(budget.spent)}.")
     if shortfall is not None:
-        run.progress.notes.append(stop_note(run, budget, shortfall))
+        job.progress.note(budget.stop_note(shortfall))
 
 
-def collect(run: Run) -> None:
-    jobs = run.store.rows("SELECT * FROM batches ORDER BY label")
-    if not jobs:
+def collect(job: ModelJob, name: str, provider: Provider) -> None:
+    """Takes in the answers of those of this provider's jobs that have ended."""
+    batches = [batch for batch in replies.batch_jobs(job.store) if batch.provider == name]
+    if not batches:
         return
-    client = gemini(run)
-    for job in jobs:
-        name = job["job"] or client.find(job["label"])
-        if not name:
-            _close(run, job["label"])
+    service, price = _connected(provider)
+    for batch in batches:
+        if not (known_as := batch.job or service.find(batch.label)):
+            replies.close_batch_job(job.store, batch)
             continue
-        if not job["job"]:
-            _name(run, job["label"], name)
-        if (replies := client.collect(name, job["requests"])) is not None:
-            _take(run, job, replies)
+        if not batch.job:
+            replies.save_batch_job(job.store, batch._replace(job=known_as))
+        if (answers := service.collect(known_as, batch.requests)) is not None:
+            _take(job, batch, price._replace(model=batch.model), answers)
+    job.replay()
 
 
-def _name(run: Run, label: str, name: str) -> None:
-    with run.store.transaction():
-        run.store.execute("UPDATE batches SET job = ? WHERE label = ?", [name, label])
+def _connected(provider: Provider) -> tuple[Batching, Price]:
+    provider.connect()
+    model, *prices = provider.price()
+    service = cast(Batching, provider)
+    return service, Price(model, *(price * service.batch_share for price in prices))
 
 
-def _close(run: Run, label: str) -> None:
-    with run.store.transaction():
-        run.store.delete("batches", "label", [label])
-
-
-def _take(run: Run, job: Row, replies: dict[str, Reply]) -> None:
-    budget = budget_for(run, replace(in_batch(tariff_for(run.home.settings.llm, "gemini")), model=job["model"]))
-    inbox = StoreInbox(run, "gemini", job["model"])
-    requests = cache.issued(run.store, job["requests"])
+def _take(job: ModelJob, batch: BatchJob, price: Price, answers: dict[str, Reply]) -> None:
+    budget, inbox = job.budget(batch.provider, price), StoreInbox(job, batch.provider, batch.model)
+    requests = issued(job.store, batch.requests)
     answered = 0
     # Each request leaves `issued` as it is taken, so a run that is cut short here takes only the rest next time.
-    for id in (id for id in job["requests"] if id in requests and id in replies):
-        budget.charge(requests[id], replies[id])
-        outcome = inbox.take(requests[id], replies[id])
+    for id in (id for id in batch.requests if id in requests and id in answers):
+        budget.charge(requests[id], answers[id])
+        outcome = inbox.take(requests[id], answers[id])
         answered += outcome in ("answered", "blocked")
         if outcome == "malformed":
             inbox.give_up(requests[id])
-    _close(run, job["label"])
-    if replies:
-        run.progress.notes.append(
-            f"Collected {count(answered, 'answer')} from a batch job, for {dollars(budget.spent)}."
-        )
-    if missing := len(job["requests"]) - answered:
-        run.progress.warn(
-            f"A batch job ended with no usable answer to {count(missing, 'request')}, which will be sent anew."
-        )
+    replies.close_batch_job(job.store, batch)
+    if answers:
+        job.progress.note(f"Collected {count(answered, 'answer')} from a batch job, for {dollars(budget.spent)}.")
+    if missing := len(batch.requests) - answered:
+        unanswered = count(missing, "request")
+        job.progress.warn(f"A batch job ended with no usable answer to {unanswered}, which will be sent anew.")

@@ -1,85 +1,87 @@
 """Where every reply is checked and stored, whether it came live, from a batch job or in a file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ....extractors.consolidation import Verdict
-from ....extractors.llm import cache
-from ....extractors.llm.answers import Item, Judgement, parse
-from ....extractors.llm.cache import Finding, Outcome, Reading
-from ....extractors.llm.exchange import Reply, Request, Sheet
-from ....extractors.llm.readings import findings_by_sheet
+from ....extractors.llm.tasks import CHAT, COMMITS, PAIRS, NumberedRequest
+from ....knowledge.readings import Finding, Outcome, Reading, Sheet
+from ....knowledge.store import replies
+from ....knowledge.store.working import Store
+from ....models.provider import Reply
 from ...consolidate.pairs import save_verdicts
-from .context import Run
+from .job import ModelJob
 
 ANSWERED = "requests answered"
 BLOCKED = "requests blocked"
 
 
+def issue(store: Store, requests: Iterable[NumberedRequest]) -> None:
+    """Notes requests whose answers will come in a later run."""
+    replies.issue(store, (replies.Issued(request.id, request.task.name, request.sheets) for request in requests))
+
+
+def issued(store: Store, ids: Sequence[str]) -> dict[str, NumberedRequest]:
+    """Returns those of these requests that are out, without their text."""
+    tasks = {task.name: task for task in (CHAT, COMMITS, PAIRS)}
+    return {
+        id: NumberedRequest(id, tasks[task], "", sheets) for id, task, sheets in replies.issued(store, ids).values()
+    }
+
+
 @dataclass(frozen=True)
 class StoreInbox:
-    run: Run
+    job: ModelJob
     extractor: str
     model: str
 
-    def take(self, request: Request, reply: Reply) -> Outcome:
-        store = self.run.store
+    def take(self, request: NumberedRequest, reply: Reply) -> Outcome:
         if reply.ending == "blocked":
             self._set_aside(request, request.sheets, "blocked")
-            self.run.counts[BLOCKED] += 1
+            self.job.counts[BLOCKED] += 1
             return "blocked"
         if reply.ending == "too_long":
-            if request.id in cache.requests_that_ended(store, "too_long"):
+            if request.id in replies.requests_that_ended(self.job.store, "too_long"):
                 return "malformed"  # it has no halves
             self._note(request, "too_long")
             return "too_long"
-        if not (self._judged(request, reply.text) if request.task == "pairs" else self._read(request, reply.text)):
+        if not (self._judged if request.task is PAIRS else self._read)(request, reply):
             return "malformed"
-        self.run.counts[ANSWERED] += 1
+        self.job.counts[ANSWERED] += 1
         return "answered"
 
-    def give_up(self, request: Request) -> None:
-        """One bad run may be the server's; a second is taken to be the text's."""
-        if request.id in cache.requests_that_ended(self.run.store, "malformed"):
+    def give_up(self, request: NumberedRequest) -> None:
+        """Notes a run of malformed replies. One bad run may be the server's; a second is taken to be the text's."""
+        if request.id in replies.requests_that_ended(self.job.store, "malformed"):
             self._set_aside(request, request.sheets, "unreadable")
         else:
             self._note(request, "malformed")
 
-    def _read(self, request: Request, text: str) -> bool:
-        if (parsed := parse(text, Item)) is None:
+    def _read(self, request: NumberedRequest, reply: Reply) -> bool:
+        if (found := request.findings_in(reply, self.job.redactor.text)) is None:
             return False
-        found = zip(request.sheets, findings_by_sheet(request, *parsed, self.run.redactor.text), strict=True)
-        self._end(request, [self._reading(request.id, sheet, "answered", findings) for sheet, findings in found])
+        readings = [self._reading(request.id, s, "answered", *f) for s, f in zip(request.sheets, found, strict=True)]
+        replies.save(self.job.store, readings, request.id)
         return True
 
-    def _judged(self, request: Request, text: str) -> bool:
-        items, _ = parse(text, Judgement) or ([], 0)
-        judged = {item.pair: item for item in items}
-        if not any(sheet.first in judged for sheet in request.sheets):
+    def _judged(self, request: NumberedRequest, reply: Reply) -> bool:
+        if not (relations := request.relations_in(reply)):
             return False
-        verdicts = [
-            Verdict(key=sheet.pair, relation=judged[sheet.first].relation, judge=self.model)
-            for sheet in request.sheets
-            if sheet.first in judged
-        ]
-        with self.run.store.transaction():
-            save_verdicts(self.run.store, verdicts)
+        verdicts = [Verdict(key=sheet.pair, relation=given, judge=self.model) for sheet, given in relations.items()]
+        with self.job.store.transaction():
+            save_verdicts(self.job.store, verdicts)
             self._note(request, "answered")
-            self._set_aside(request, [sheet for sheet in request.sheets if sheet.first not in judged], "unreadable")
-        self.run.counts["pairs judged"] += len(verdicts)
+            self._set_aside(request, [sheet for sheet in request.sheets if sheet not in relations], "unreadable")
+        self.job.counts["pairs judged"] += len(verdicts)
         return True
 
-    def _set_aside(self, request: Request, sheets: Sequence[Sheet], outcome: Outcome) -> None:
+    def _set_aside(self, request: NumberedRequest, sheets: Sequence[Sheet], outcome: Outcome) -> None:
         """A pair is set aside under its own key, since it would be packed with others next time."""
-        self._end(request, [self._reading(sheet.pair or request.id, sheet, outcome) for sheet in sheets])
+        replies.save(self.job.store, [self._reading(s.pair or request.id, s, outcome) for s in sheets], request.id)
 
-    def _note(self, request: Request, outcome: Outcome) -> None:
-        self._end(request, [self._reading(request.id, request.sheets[0]._replace(spans=()), outcome)])
+    def _note(self, request: NumberedRequest, outcome: Outcome) -> None:
+        reading = self._reading(request.id, request.sheets[0]._replace(spans=()), outcome)
+        replies.save(self.job.store, [reading], request.id)
 
-    def _end(self, request: Request, readings: Sequence[Reading]) -> None:
-        with self.run.store.transaction():
-            cache.save(self.run.store, readings)
-            self.run.store.delete("issued", "request", [request.id])
-
-    def _reading(self, id: str, sheet: Sheet, outcome: Outcome, findings: tuple[Finding, ...] = ()) -> Reading:
+    def _reading(self, id: str, sheet: Sheet, outcome: Outcome, *findings: Finding) -> Reading:
         return Reading(sheet.conversation_id, id, self.extractor, self.model, outcome, sheet.spans, findings)

@@ -1,19 +1,20 @@
 """What a run with a model would send and cost. Nothing here reaches a network."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ....extractors.llm import cache
-from ....extractors.llm.batch_file import request_line
-from ....extractors.llm.exchange import Request, Tariff, Usage
-from ....extractors.llm.tariffs import tariff_for
+from ....extractors.llm.tasks import PAIRS, NumberedRequest
 from ....knowledge.errors import OnrecordError, UsageError, describe
 from ....knowledge.files import write_atomically
+from ....knowledge.store import projects, replies
+from ....knowledge.store.working import Store
+from ....models.batch_file import request_line
+from ....models.provider import Batching, Price, Provider, Usage
 from . import pending
-from .context import Run
+from .inbox import issue
+from .job import ModelJob
 
 
 @dataclass
@@ -26,12 +27,12 @@ class Load:
     output_tokens: int = 0
     pairs: int = 0
 
-    def add(self, request: Request) -> None:
+    def add(self, request: NumberedRequest) -> None:
         self.requests += 1
         self.characters += request.characters
         self.input_tokens += request.input_tokens
-        self.output_tokens += request.output_tokens
-        self.pairs += len(request.sheets) * (request.task == "pairs")
+        self.output_tokens += request.task.output_tokens(request.text)
+        self.pairs += len(request.sheets) * (request.task is PAIRS)
 
     @property
     def usage(self) -> Usage:
@@ -40,56 +41,41 @@ class Load:
 
 @dataclass
 class Plan:
-    tariff: Tariff
-    batch_jobs: int
+    price: Price
+    batch_share: float | None  # of the price, if the provider takes batch jobs
+    batch_jobs: Counter[str]  # to collect, by provider
     given_up: int  # conversations with a part that is not sent again
     projects: dict[str, Load] = field(default_factory=lambda: defaultdict(Load))  # in the order of sending
     total: Load = field(default_factory=Load)
 
 
-def read_again(run: Run, project: str) -> None:
-    ids = run.store.column("SELECT conversation_id FROM assignments WHERE project = ?", [project])
-    if not ids:
+def read_again(store: Store, project: str) -> None:
+    if not (ids := projects.members(store, project)):
         raise UsageError(f"There is no project {project}. `onrecord status` lists them.")
-    cache.retire(run.store, ids)
+    replies.retire(store, ids)
 
 
-def retry_failed(run: Run) -> None:
-    cache.forgive(run.store)
-
-
-def make_plan(run: Run, file: Path | None = None, show: Callable[[Request], None] = lambda request: None) -> Plan:
+def make_plan(job: ModelJob, provider: Provider, file: Path | None, show: Callable[[NumberedRequest], None]) -> Plan:
     """Prices the next round of requests. With `file`, they are also written there, to be answered elsewhere."""
     plan = Plan(
-        tariff_for(run.home.settings.llm, run.options.extractor),
-        run.store.value("SELECT count(*) FROM batches"),
-        run.store.value(
-            f"SELECT count(DISTINCT conversation_id) FROM readings WHERE outcome IN {cache.GIVEN_UP} AND NOT retired"
-        ),
+        provider.price(),
+        provider.batch_share if isinstance(provider, Batching) else None,
+        Counter(batch.provider for batch in replies.batch_jobs(job.store)),
+        replies.count_given_up(job.store),
     )
-    with _request_file(run, file, plan.tariff.model) as write:
-        for project, request in pending.outbound(run, pending.pending(run)):
-            plan.projects[project].add(request)
-            plan.total.add(request)
-            show(request)
-            write(request)
-    return plan
-
-
-@contextmanager
-def _request_file(run: Run, file: Path | None, model: str) -> Iterator[Callable[[Request], None]]:
     lines: list[bytes] = []
-    written: list[Request] = []
-
-    def write(request: Request) -> None:
+    written: list[NumberedRequest] = []
+    for project, request in pending.outbound(job):
+        plan.projects[project].add(request)
+        plan.total.add(request)
+        show(request)
         if file:
-            lines.append(f"{request_line(request, model, run.home.settings.llm.max_output_tokens)}\n".encode())
+            lines.append(f"{request_line(request, plan.price.model, provider.limits.max_output_tokens)}\n".encode())
             written.append(replace(request, text="", halves=tuple))
-
-    yield write
     if file:
-        cache.issue(run.store, written)
+        issue(job.store, written)
         try:
             write_atomically(file, b"".join(lines))
         except OSError as error:
             raise OnrecordError(f"Cannot write {file}: {describe(error)}.") from None
+    return plan

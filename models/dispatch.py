@@ -4,15 +4,19 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
-from ...knowledge.errors import OnrecordError
-from ...knowledge.settings.llm import LlmSettings
+from ..knowledge.errors import OnrecordError, describe
+from ..knowledge.readings import Outcome
 from .budget import Budget
-from .cache import Outcome
-from .exchange import Client, Reply, Request
 from .pace import Pace
+from .provider import Provider, Reply, Request
+from .retries import TransientError, retrying
+
+R = TypeVar("R", bound=Request)
+Taken = TypeVar("Taken", bound=Request, contravariant=True)
 
 _MALFORMED_ATTEMPTS = 3
 # With no answer in between, this many failed requests, or useless replies, mean that going on would only cost.
@@ -21,12 +25,12 @@ _LONGEST_WAIT, _NOTICEABLE_WAIT = 300, 10
 _SMALLEST_CONTEXT = 2_000
 
 
-class Inbox(Protocol):
-    def take(self, request: Request, reply: Reply) -> Outcome:
+class Inbox(Protocol[Taken]):
+    def take(self, request: Taken, reply: Reply) -> Outcome:
         """Stores a reply durably, unless it is malformed."""
         ...
 
-    def give_up(self, request: Request) -> None:
+    def give_up(self, request: Taken) -> None:
         """Notes that this run got only malformed replies to a request."""
         ...
 
@@ -39,34 +43,45 @@ class Tally:
     error: OnrecordError | None = None  # whatever else stopped it
 
 
-@dataclass
-class _Job:
-    request: Request
-    failures: int = 0
-    malformed: int = 0
+class _Job(Generic[R]):
+    def __init__(self, request: R, attempts: int, backoff: float) -> None:
+        self.request, self.malformed, self._pause = request, 0, 0.0
+        # The policy's pauses are handed back, not slept, so that other replies are taken in meanwhile.
+        self._attempts = iter(retrying(attempts, backoff, lambda pause: setattr(self, "_pause", pause)))
+        self._attempt = next(self._attempts)
+
+    def pause_after(self, failure: Reply) -> float | None:
+        """Returns the seconds until the next attempt, or None if there is to be none."""
+        with self._attempt:
+            raise TransientError(failure.cause, failure.delay)
+        with suppress(TransientError):
+            self._attempt = next(self._attempts)
+            return self._pause
+        return None
 
 
 @dataclass
-class Dispatcher:
-    client: Client
-    inbox: Inbox
+class Dispatcher(Generic[R]):
+    provider: Provider
+    inbox: Inbox[R]
     budget: Budget
-    settings: LlmSettings
     warn: Callable[[str], None]
-    check: Callable[[Request], Request | None]  # has the last word on every request, halves included
+    check: Callable[[R], R | None]  # has the last word on every request, halves included
 
     def __post_init__(self) -> None:
+        self.provider.connect()
+        self.settings = self.provider.limits
         self.pace = Pace(self.settings)
         self.tally = Tally()
-        self._next: deque[_Job] = deque()  # retries and halves go first, so that priorities hold
-        self._flying: dict[Future[Reply], _Job] = {}
+        self._next: deque[_Job[R]] = deque()  # retries and halves go first, so that priorities hold
+        self._flying: dict[Future[Reply], _Job[R]] = {}
         self._failed_in_a_row = self._useless_in_a_row = 0
 
     @property
     def stopped(self) -> bool:
         return self.tally.shortfall is not None or self.tally.error is not None
 
-    def send(self, requests: Iterable[Request], advance: Callable[[float], None]) -> None:
+    def send(self, requests: Iterable[R], advance: Callable[[float], None]) -> None:
         source = iter(requests)
         with ThreadPoolExecutor(self.settings.concurrency) as pool:
             try:
@@ -86,8 +101,9 @@ class Dispatcher:
                 while self._flying:
                     self._land(None)
 
-    def _queue(self, requests: Sequence[Request]) -> None:
-        self._next.extendleft(_Job(safe) for request in reversed(requests) if (safe := self.check(request)))
+    def _queue(self, requests: Sequence[R]) -> None:
+        safe = filter(None, map(self.check, reversed(requests)))
+        self._next.extendleft(_Job(request, self.settings.attempts, self.settings.backoff) for request in safe)
 
     def _start(self, pool: ThreadPoolExecutor) -> float | None:
         """Starts the next attempt if it may go. Returns when to ask again: None for once a reply is in."""
@@ -101,7 +117,7 @@ class Dispatcher:
         if pause := self.pace.wait(time.monotonic(), request.input_tokens):
             return pause
         self.pace.started(time.monotonic(), request.input_tokens)
-        self._flying[pool.submit(self.client.send, request)] = self._next.popleft()
+        self._flying[pool.submit(self.provider.send, request)] = self._next.popleft()
         return 0
 
     def _land(self, timeout: float | None) -> None:
@@ -114,13 +130,15 @@ class Dispatcher:
             except OnrecordError as error:
                 self.tally.error = error
                 continue
+            except Exception as error:  # a time-out, a broken connection, or a body that the SDK cannot read
+                reply = Reply("lost", cause=describe(error))
             self.budget.charge(job.request, reply)
             if reply.ending in ("busy", "lost", "refused"):
                 self._failed(job, reply)
             else:
                 self._answered(job, reply)
 
-    def _answered(self, job: _Job, reply: Reply) -> None:
+    def _answered(self, job: _Job[R], reply: Reply) -> None:
         outcome = self.inbox.take(job.request, reply)
         # Ollama drops what does not fit its context without a word, and counts only the rest.
         self.tally.clipped += bool(
@@ -143,14 +161,13 @@ class Dispatcher:
                 "`max_output_tokens` under [llm] in onrecord.toml, or choose a stronger model."
             )
 
-    def _failed(self, job: _Job, reply: Reply) -> None:
-        job.failures += 1
+    def _failed(self, job: _Job[R], reply: Reply) -> None:
         if (reply.delay or 0) > _LONGEST_WAIT:
             minutes = round((reply.delay or 0) / 60)
             self.tally.error = OnrecordError(f"The server asks for a pause of {minutes:,} minutes. Run again then.")
-        elif reply.ending != "refused" and job.failures < self.settings.attempts:
+        elif reply.ending != "refused" and (pause := job.pause_after(reply)) is not None:
             self._next.appendleft(job)
-            pause = self.pace.back_off(time.monotonic(), job.failures, reply.delay)
+            self.pace.hold(time.monotonic(), pause)
             if pause >= _NOTICEABLE_WAIT and not self._flying:
                 self.warn(f"No answer from the model ({reply.cause}); trying again in {pause:.0f} s.")
         else:

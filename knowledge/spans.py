@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...knowledge.conversation import Conversation, Turn
-from ...knowledge.hashing import keyed
-from ...text.passages import Passage
+from ..text.passages import Passage
+from .conversation import Conversation, Turn
+from .hashing import keyed
 
 _TAG = re.compile(r"\[[A-Z][A-Z0-9_]*_[0-9a-f]{6,}\]")
 # Redaction can part a few words from their neighbours; a turn that gained more than this has grown.

@@ -1,14 +1,8 @@
 """When the next request may go: within the limits for a minute, and not before the server's own delay has passed."""
 
-import random
 from collections import deque
-from collections.abc import Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
-from ...knowledge.settings.llm import LlmSettings
-
-_LONGEST_BACKOFF = 60
+from ..knowledge.settings.llm import LlmSettings
 
 
 class Pace:
@@ -36,20 +30,5 @@ class Pace:
         if limit := self.settings.requests_per_minute:
             self.not_before = max(self.not_before, now + 60 / limit)
 
-    def back_off(self, now: float, failures: int, asked: float | None) -> float:
-        """Pauses after a request's latest failure, and returns the length of the pause."""
-        own = min(self.settings.backoff * 2 ** min(failures - 1, 16), _LONGEST_BACKOFF) * random.uniform(0.75, 1)
-        pause = max(own, asked or 0)
+    def hold(self, now: float, pause: float) -> None:
         self.not_before = max(self.not_before, now + pause)
-        return pause
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The header holds seconds or a date."""
-    value = headers.get("retry-after", "")
-    try:
-        if value.replace(".", "", 1).isdecimal():
-            return float(value)
-        return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return None

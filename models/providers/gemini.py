@@ -1,20 +1,21 @@
 """Gemini through google-genai, live and by its Batch API. The SDK retries nothing, so that each attempt is counted."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
 
-import httpx2
-from google import genai
-from google.genai import errors, types
+from pydantic import Field
 
 from ...knowledge.errors import OnrecordError, describe
-from ...knowledge.settings.llm import LlmSettings
-from .batch_file import from_failure
-from .exchange import Ending, RefusedError, Reply, Request, Usage
-from .pace import retry_after
+from ...knowledge.settings.search import EmbeddingSettings
+from ...knowledge.settings.section import Section
+from .. import http
+from ..provider import Ending, Price, Provider, RefusedError, Reply, Request, Usage
+
+if TYPE_CHECKING:
+    from google.genai import Client, errors, types
 
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), "too_long"),
@@ -23,47 +24,55 @@ _ENDINGS: dict[str, Ending] = {
 _ENDED = {f"JOB_STATE_{state}" for state in ("SUCCEEDED", "PARTIALLY_SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED")}
 _RETRY_DELAY = re.compile(r"'retryDelay': '(\d+(?:\.\d+)?)s'")
 _KEYS = "https://aistudio.google.com/apikey"
+_KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 
 
-class Gemini:
-    def __init__(self, settings: LlmSettings) -> None:
-        key = (os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY") or "").strip()
-        if not key:
+class GeminiSettings(Section):
+    model: str = "gemini-3.5-flash-lite"
+    input_price: float = Field(default=0.30, ge=0)
+    output_price: float = Field(default=2.50, ge=0)
+    thinking_level: Literal["minimal", "low", "medium", "high"] | None = None  # none: the model's own default
+    base_url: str | None = None  # none: GOOGLE_GEMINI_BASE_URL, else Google's
+
+
+class Gemini(Provider):
+    Settings = GeminiSettings
+    settings: GeminiSettings
+    batch_share = 0.5
+
+    def price(self) -> Price:
+        return Price(self.settings.model, self.settings.input_price, self.settings.output_price)
+
+    def connect(self) -> None:
+        if not (key := http.key_in(*_KEY_VARIABLES)):
             raise OnrecordError(f"The gemini extractor needs a key. Make one at {_KEYS} and set GEMINI_API_KEY to it.")
-        self.settings, self.model = settings, settings.gemini.model
-        options = types.HttpOptions(base_url=settings.gemini.base_url, timeout=round(settings.timeout * 1000))
-        self.client = genai.Client(api_key=key, vertexai=False, http_options=options)
+        self.model, self.client = self.settings.model, _client(key, self.settings.base_url, self.limits.timeout)
 
     def send(self, request: Request) -> Reply:
-        config = self._config(request)
+        import httpx2
+        from google.genai import errors
+
         # Left on, the SDK would follow an unfinished answer with further requests that no budget has allowed.
-        config.automatic_continuation = False
-        config.automatic_function_calling = types.AutomaticFunctionCallingConfig(disable=True)
+        config = self._config(request, automatic_continuation=False, automatic_function_calling={"disable": True})
         try:
             return _reply(self.client.models.generate_content(model=self.model, contents=request.text, config=config))
         except errors.APIError as error:
             return self._failure(error)
         except (httpx2.ConnectError, httpx2.ConnectTimeout):
             return Reply("busy", cause="no connection")
-        except Exception as error:  # a time-out, a broken connection, or a body that the SDK cannot read
-            return Reply("lost", cause=describe(error))
 
     def submit(self, label: str, requests: Sequence[Request]) -> str:
-        """Starts a batch job and returns its name."""
-        inlined = [
-            types.InlinedRequest(contents=request.text, config=self._config(request), metadata={"key": request.id})
-            for request in requests
-        ]
+        inlined: Any = [{"contents": r.text, "config": self._config(r), "metadata": {"key": r.id}} for r in requests]
         with self._explained("submit the batch job"):
             return self.client.batches.create(model=self.model, src=inlined, config={"display_name": label}).name or ""
 
     def find(self, label: str) -> str | None:
-        """The name of the job that was submitted under a label, if it arrived."""
         with self._explained("list the batch jobs"):
             return next((job.name for job in self.client.batches.list() if job.display_name == label), None)
 
     def collect(self, name: str, ids: Sequence[str]) -> dict[str, Reply] | None:
-        """A job's replies by request id, or None while it runs. A job that failed or is gone has none."""
+        from google.genai import errors
+
         with self._explained("fetch the batch job"):
             try:
                 job = self.client.batches.get(name=name)
@@ -82,17 +91,35 @@ class Gemini:
             if result.response
         }
 
-    def _config(self, request: Request) -> types.GenerateContentConfig:
-        level = self.settings.gemini.thinking_level
-        return types.GenerateContentConfig(
-            system_instruction=request.instructions,
-            response_mime_type="application/json",
-            response_json_schema=request.schema,
-            max_output_tokens=self.settings.max_output_tokens,
-            thinking_config=level and types.ThinkingConfig(thinking_level=types.ThinkingLevel(level.upper())),
-        )
+    @staticmethod
+    def embed(settings: EmbeddingSettings, texts: list[str], query: bool, timeout: float) -> list[Any]:
+        from google.genai import errors
 
-    def _failure(self, error: errors.APIError) -> Reply:
+        key = http.embedding_key(*([settings.api_key_env] if settings.api_key_env else _KEY_VARIABLES))
+        model = settings.model or ""
+        # Only the first generation takes a task type. Later ones are told their task by a prefix.
+        task = ("RETRIEVAL_QUERY" if query else "RETRIEVAL_DOCUMENT") if model.endswith("-001") else None
+        # Bare strings would be joined into one content, and give one vector.
+        contents: Any = [{"parts": [{"text": text}]} for text in texts]
+        config: Any = {"task_type": task, "output_dimensionality": settings.dimensions}
+        try:
+            with _client(key, settings.base_url, timeout) as client:
+                reply = client.models.embed_content(model=model, contents=contents, config=config)
+        except errors.APIError as error:
+            raise http.embedding_failure(error.code) from None
+        return [embedding.values for embedding in reply.embeddings or ()]
+
+    def _config(self, request: Request, **more: Any) -> Any:
+        level = self.settings.thinking_level
+        return more | {
+            "system_instruction": request.task.instructions,
+            "response_mime_type": "application/json",
+            "response_json_schema": request.task.schema,
+            "max_output_tokens": self.limits.max_output_tokens,
+            "thinking_config": level and {"thinking_level": level.upper()},
+        }
+
+    def _failure(self, error: "errors.APIError") -> Reply:
         said = str(error.details)
         if error.code in (401, 403) or "API_KEY_INVALID" in said or "API key not valid" in said:
             raise RefusedError(f"Gemini refused the key (HTTP {error.code}). Check GEMINI_API_KEY at {_KEYS}.")
@@ -105,12 +132,14 @@ class Gemini:
             raise RefusedError("Gemini's quota for the day is used up. Run again tomorrow, or turn on billing.")
         if error.status == "FAILED_PRECONDITION":
             raise RefusedError("Gemini does not offer this to the key's project. Check its region and billing.")
-        reply = from_failure(error.code, said, retry_after(getattr(error.response, "headers", None) or {}))
+        reply = http.from_failure(error.code, said, http.retry_after(getattr(error.response, "headers", None) or {}))
         asked = _RETRY_DELAY.search(said)
         return replace(reply, delay=max(float(asked[1]), reply.delay or 0)) if asked else reply
 
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:
+        from google.genai import errors
+
         try:
             yield
         except Exception as error:
@@ -119,13 +148,21 @@ class Gemini:
             raise kind(f"Could not {action} ({cause}). Run again later; nothing is sent twice.") from None
 
 
-def _reply(response: types.GenerateContentResponse) -> Reply:
+def _client(key: str, url: str | None, timeout: float) -> "Client":
+    from google.genai import Client
+
+    return Client(api_key=key, vertexai=False, http_options={"base_url": url, "timeout": round(timeout * 1000)})
+
+
+def _reply(response: "types.GenerateContentResponse") -> Reply:
     usage = None
     if (counts := response.usage_metadata) and counts.prompt_token_count:
         usage = Usage(counts.prompt_token_count, counts.candidates_token_count or 0, counts.thoughts_token_count or 0)
     if response.prompt_feedback and response.prompt_feedback.block_reason:
         return Reply("blocked", usage=usage)
-    candidate = response.candidates[0] if response.candidates else types.Candidate()
+    if not response.candidates:
+        return Reply("complete", usage=usage)
+    candidate = response.candidates[0]
     parts = (candidate.content.parts if candidate.content else None) or []
     ending = _ENDINGS.get(candidate.finish_reason.value if candidate.finish_reason else "", "complete")
     return Reply(ending, "".join(part.text or "" for part in parts if not part.thought), usage)

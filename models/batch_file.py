@@ -4,19 +4,19 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ...text.decoding import json_encoding
-from .exchange import Ending, Reply, Request, Usage
+from ..text.decoding import json_encoding
+from .http import from_failure
+from .provider import Ending, Reply, Request, Usage
 
 _ENDINGS: dict[Any, Ending] = {"length": "too_long", "content_filter": "blocked"}
-_TOO_LONG = ("context length", "context_length", "context size", "context window", "maximum number of tokens")
 
 
 def messages(request: Request) -> list[Any]:
-    return [{"role": "system", "content": request.instructions}, {"role": "user", "content": request.text}]
+    return [{"role": "system", "content": request.task.instructions}, {"role": "user", "content": request.text}]
 
 
 def request_line(request: Request, model: str, max_tokens: int) -> str:
-    shape = {"name": "Answer", "strict": True, "schema": request.schema}
+    shape = {"name": "Answer", "strict": True, "schema": request.task.schema}
     body = {
         "model": model,
         "messages": messages(request),
@@ -54,20 +54,6 @@ def from_completion(body: Any) -> Reply:
         content = "".join(part.get("text") or "" for part in content)
     ending = "blocked" if message.get("refusal") else _ENDINGS.get(choice.get("finish_reason"), "complete")
     return Reply(ending, content if isinstance(content, str) else json.dumps(content), usage)
-
-
-def from_failure(status: int, body: object, delay: float | None = None) -> Reply:
-    said = str(body).lower()
-    ending: Ending = "refused"
-    if status in (408, 504):
-        ending = "lost"
-    elif status == 413 or (status != 429 and any(phrase in said for phrase in _TOO_LONG)):
-        ending = "too_long"
-    elif status in (409, 429, 499) or status >= 500:
-        ending = "busy"
-    elif "content_filter" in said or "content_policy" in said:
-        ending = "blocked"
-    return Reply(ending, cause=f"HTTP {status}", delay=delay)
 
 
 def _reply_line(line: Any) -> tuple[str, str, Reply]:
