@@ -59,7 +59,7 @@ class Detector:
         named, head = self.origin.named, decoding.UnicodeStream(io.BytesIO(data), data).read(_SAMPLE)
         if _JSON.match(head):
             return self._json(stream, data, head)
-        # The start of a longer file may end within a character, and would pass for another code page.
+        # The start of a longer file may end within a character, and would pass for another encoding.
         sample = decoding.with_lf(decoding.decode(data))[:_SAMPLE] if len(data) < archives.HEAD else head
         if not sample.strip():
             skip = Skip("empty file", warning=named)
@@ -84,9 +84,9 @@ class Detector:
             log = decoding.UnicodeStream(io.BytesIO(data), data)
             text, doubt = log.read(), BAD_BYTES if log.damaged else ""
         else:
-            match = decoding.detect(data)
-            text, encoding = decoding.with_lf(str(match)), decoding.encoding_of(match)
-            doubt = "" if encoding.startswith(("ascii", "utf", "cp1252")) else _GUESSED.format(encoding)
+            encoding = decoding.detect(data)
+            text = decoding.with_lf(data.decode(encoding, "replace"))
+            doubt = "" if text.isascii() or encoding.startswith("utf") else _GUESSED.format(encoding)
         yield from self._run(reader, text)
         if doubt:
             yield Skip(doubt, warning=True)

@@ -22,9 +22,8 @@ class TextFile:
         """Empty if there is no such file."""
         try:
             data = path.read_bytes() if path.exists() else b""
-            match = detect(data)
             # A code page is only a guess, so its bytes are carried through unread.
-            encoding = match.encoding if match.encoding.startswith("utf_16") else "utf_8_sig" if match.bom else "utf_8"
+            encoding = found if (found := detect(data)).startswith("utf") else "utf-8"
             if data.decode(encoding, "surrogateescape").encode(encoding, "surrogateescape") != data:
                 encoding = "utf_16_be"  # Python writes "utf_16" in the machine's byte order
             return cls(path, data.decode(encoding, "surrogateescape"), encoding)

@@ -43,7 +43,12 @@ def test_any_way_of_saving_gives_the_same_chat(text, encoding, ending):
 def test_a_transcript_is_read_in_its_windows_code_page(encoding, words):
     reading = read(f"User: {words}\r\nAssistant: Noted.\r\n".encode(encoding))
     assert reading.said == [("user", words), ("assistant", "Noted.")]
-    assert [encoding in warning for warning in reading.warnings] == [True] * (encoding != "cp1252")
+    assert [encoding in warning for warning in reading.warnings] == [True]
+
+
+def test_utf_8_with_a_bad_byte_is_never_misread_without_a_warning():
+    reading = read("User: Déjà vu à Noël\nAssistant: Noted.".encode() + b"\xff\n")
+    assert ["save it as UTF-8" in warning for warning in reading.warnings] == [True]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-be"])

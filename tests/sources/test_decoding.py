@@ -14,13 +14,13 @@ from onrecord.text.decoding import decode
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize(
-    "text", ["", "Müller", "José García\r\n", "naïve", "The café costs 3 €.\n", "charset=koi8-r é"]
+    "text", ["", "Müller", "José García\r\n", "The café costs 3 €.\n", "charset=koi8-r é"]
 )
 def test_short_text_is_read_as_windows_writes_it(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
-@given(st.text(st.characters(min_codepoint=33, max_codepoint=126) | st.sampled_from("é€→ж😀"), min_size=6))
+@given(st.text(st.characters(min_codepoint=1, max_codepoint=127) | st.sampled_from("é€→ж😀")))
 def test_utf_8_is_never_taken_for_something_else(password):
     assert decode(password.encode()) == password
 

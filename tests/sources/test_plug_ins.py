@@ -61,7 +61,7 @@ def content_for(reader):
         database("made.db").close()
         return Path("made.db").read_bytes()
     texts = {OBJECT: '[{"diary": ["Use cedar"]}]', LOG: lines({"entry": "Use cedar"}), TEXT: "Día\r\nUse cedar"}
-    return texts[reader].encode("cp1252" if reader is TEXT else "utf-16")
+    return texts[reader].encode("utf-16")
 
 
 @pytest.mark.parametrize("reader", [OBJECT, LOG, TEXT, DATABASE], ids=lambda reader: reader.shape)
