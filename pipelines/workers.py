@@ -131,6 +131,7 @@ def _collect(work: Work[Shard, Result], shard: Shard, job: Future[list[Result]] 
 def _set_up(run: int) -> None:
     """Makes a worker silent, and has it end with the run, however that ends."""
     import psutil
+    from tqdm import tqdm
 
     def watch() -> None:
         with suppress(psutil.Error):
@@ -142,6 +143,7 @@ def _set_up(run: int) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_rarely()
+    tqdm.set_lock(threading.RLock())  # Great Expectations' bars would take a semaphore, which a killed worker leaks
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from model_server import rule_model
@@ -44,9 +45,8 @@ class Queued(Local):
 
 @pytest.fixture
 def plugins(monkeypatch):
-    added, load, has = {"local": Local, "queued": Queued}, registry.load, registry.has
-    monkeypatch.setattr(registry, "load", lambda group, name: added.get(name) or load(group, name))
-    monkeypatch.setattr(registry, "has", lambda group, name: name in added or has(group, name))
+    added = {name: SimpleNamespace(load=lambda c=c: c) for name, c in {"local": Local, "queued": Queued}.items()}
+    monkeypatch.setattr(registry, "_installed", lambda group: added if group == "providers" else {})
 
 
 def test_a_provider_needs_only_a_price_and_send(plugins, store, configure, home):

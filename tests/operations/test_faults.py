@@ -75,7 +75,7 @@ def test_a_run_that_cannot_write_says_so_and_loses_nothing(months, room):
     """A limit on the size of files stands in for a full disk; benchmarks/faults.py uses a real one."""
     limited = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room})); {COMMAND[2]}"
     stopped = subprocess.run([sys.executable, "-B", "-c", limited, *RUN], capture_output=True, encoding="utf-8")
-    assert (stopped.returncode, len(stopped.stderr.splitlines())) == (1, 1)
+    assert (stopped.returncode, len(stopped.stderr.splitlines())) == (1, 1), stopped.stderr
     assert "no room" in stopped.stderr
     assert months.published() == months.before
     months.assert_recovers()
