@@ -14,9 +14,9 @@ Act = Literal[
     "speech",
     "question",  # assistant: a question asked through a tool, its options as a list below it
     "answer",  # user: the answer given to the `question` turn just before it
-    "plan",  # assistant: a plan put up for approval, with no verdict recorded
+    "plan",  # assistant: a plan put up for approval, with no verdict recorded, or dismissed with no words
     "approved_plan",  # assistant: a plan that the person approved with a button, which leaves no words of theirs
-    "rejected_plan",  # assistant: a plan that the person turned down; any feedback follows as a `rejection`
+    "rejected_plan",  # assistant: a plan that the person sent back with words, which follow as a `rejection`
     "rejection",  # user: what the person typed when refusing a tool call
     "command",  # user: the arguments of a slash command
     "automated",  # assistant: a bot's commit or comment

@@ -24,6 +24,7 @@ Purpose = Literal[
     "states", "proposes", "accepts", "rejects", "explains", "restates", "supersedes", "closes", "implements", "corrects"
 ]
 LinkType = Literal["supersedes", "refines", "conflicts_with", "implemented_by", "revives", "settled_by"]
+InCode = Literal["present", "gone", "unknown"]
 EntityType = Literal[
     "file", "function", "class", "error", "technology", "package", "command", "url", "variable", "host", "concept"
 ]
@@ -93,6 +94,14 @@ class Change(Value):
     status: Status
 
 
+class CodeSpan(Value):
+    """Lines of a file at HEAD, counted from 1, both ends included."""
+
+    path: str
+    start: int
+    end: int
+
+
 class Claim(Value):
     """What candidates and records have in common."""
 
@@ -102,6 +111,7 @@ class Claim(Value):
     statement: str
     rationale: str | None = None  # a slice of a cited turn, or a model's wording that the gate has checked
     extractor: str
+    model: str | None = None  # the one that worded it
     confidence: float = Field(ge=0, le=1)
     evidence: tuple[Citation, ...]  # most telling first
     options: tuple[str, ...] = ()  # of an open question
@@ -129,12 +139,22 @@ class Record(Claim):
     links: tuple[Link, ...] = ()
     entities: tuple[Entity, ...] = ()
     sha: str | None = None
-    paths: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # that its commit changed, or else that its exchange edited
     ref_url: str | None = None
+    landed_in: tuple[str, ...] = ()  # commits that took in the edits of its exchange, which may be about more than it
+    in_code: InCode = "unknown"
+    code: tuple[CodeSpan, ...] = ()
+    removed_in: str | None = None  # the commit that took its code out; None for one that is gone: it never landed
+    topic: str | None = None
+    importance: float = 0  # from 0 to 1: how much a newcomer needs it
 
     @property
     def current(self) -> bool:
         return self.status == STATUSES[self.kind][0]
+
+    @property
+    def holds(self) -> bool:
+        return self.status == "accepted" and self.in_code != "gone"
 
     def status_on(self, at: str) -> Status | None:
         """The status that held at a time, or None if the record did not exist yet."""

@@ -15,15 +15,16 @@ from .quotes import refreshed
 from .references import follow_references
 from .sweep import Sweep
 from .threads import Thread
+from .work import Work
 
-VERSION = 3  # changing what the same material gives means changing this
+VERSION = 4  # changing what the same material gives means changing this
 
 
 @dataclass(frozen=True)
 class Material:
     project: str
     candidates: Sequence[Candidate]
-    # Those cited, those of the corrections, and every commit. Only commits and documents need their activities.
+    # Those cited, those of the corrections, and every commit. Their activities are the files that they changed.
     conversations: Mapping[str, Conversation]
     corrections: Sequence[Correction] = ()  # oldest first
     verdicts: Mapping[str, Relation] = field(default_factory=dict)  # by the key of the pair
@@ -40,7 +41,8 @@ class Consolidation:
 def consolidate_project(material: Material) -> Consolidation:
     candidates = refreshed(material.candidates, material.conversations)
     sweep = _weave(material, candidates)
-    made = [(thread.sure, thread.record(material.project, material.conversations)) for thread in sweep.threads]
+    work = Work(material.conversations.values())
+    made = [(thread.sure, thread.record(material.project, material.conversations, work)) for thread in sweep.threads]
     return Consolidation(
         records=[record for sure, record in made if sure],
         pending=[record for sure, record in made if not sure],

@@ -7,6 +7,7 @@ from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation
 from ...knowledge.records import STATUSES, Change, Citation, Kind, Link, LinkType, Purpose, Record, Status
 from ..entities import entities_of
 from .mentions import AFTERMATH, Mention
+from .work import Work
 
 _MOST_PATHS = 50
 _QUOTES_READ = 3  # for entities
@@ -126,7 +127,7 @@ class Thread:
 
         return sorted(self.mentions, key=rank)
 
-    def record(self, project: str, conversations: Mapping[str, Conversation]) -> Record:
+    def record(self, project: str, conversations: Mapping[str, Conversation], work: Work) -> Record:
         ranked = self.ranked()
         lead, claims = ranked[0], [mention.candidate for mention in ranked]
         by: Role = "user" if self.adopted else lead.candidate.by
@@ -135,6 +136,9 @@ class Thread:
         written = next((m.conversation for m in ranked if m.conversation.source in (COMMIT, DOCUMENT)), None)
         sha = next(iter([*commits, *self.commits]), None)
         origin = written or (conversations[sha] if sha else lead.conversation)
+        done = [work.at(mention.conversation.id, mention.last.turn) for mention in stated]
+        edited = [path for one in done for path in one.paths]
+        paths = [file.target for file in origin.activities] if written or sha else edited
         record = Record(
             id=self.founder.id,
             project=project,
@@ -144,6 +148,7 @@ class Thread:
             statement=self.statement or lead.candidate.statement,
             rationale=next((m.candidate.rationale for m in stated if m.candidate.rationale), None),
             extractor=lead.candidate.extractor,
+            model=lead.candidate.model,
             confidence=max(claim.confidence for claim in claims),
             evidence=self._evidence(ranked),
             options=next((claim.options for claim in claims if claim.options), ()),
@@ -159,7 +164,8 @@ class Thread:
                 *(Link(type="implemented_by", target=commit) for commit in self.commits),
             ),
             sha=sha,
-            paths=tuple(activity.target for activity in origin.activities[:_MOST_PATHS]),
+            paths=tuple(dict.fromkeys(paths))[:_MOST_PATHS],
+            landed_in=tuple(dict.fromkeys(commit for one in done for commit in one.commits)),
             ref_url=lead.conversation.url or origin.url,
         )
         # Not from the aftermath: a successor's quote names what the record is not about.

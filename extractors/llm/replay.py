@@ -29,7 +29,7 @@ class ModelExtractor:
     readings: Callable[[Sequence[str]], Mapping[str, Sequence[Reading]]]
 
     name = EXTRACTOR
-    version = "3"
+    version = "4"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         readings = self.readings([conversation.id for conversation in conversations])
@@ -56,7 +56,7 @@ class _Replay:
         for reading in reversed(readings):
             if reading.outcome == "answered":
                 own = Coverage(self.key, self.conversation, reading.spans)
-                found = (self._candidate(finding, reading.extractor, own, read) for finding in reading.findings)
+                found = (self._candidate(finding, reading, own, read) for finding in reading.findings)
                 candidates.append(list(filter(None, found)))
                 read.add(reading.spans)
             elif reading.outcome in _UNREAD and not reading.retired:
@@ -66,7 +66,7 @@ class _Replay:
         covered = frozenset(anchor for anchor in self.positions if read.whole(anchor))
         return Extraction(self.conversation.id, _latest_word(candidates), covered, skips=tuple(self.skips))
 
-    def _candidate(self, finding: Finding, extractor: str, own: Coverage, newer: Coverage) -> Candidate | None:
+    def _candidate(self, finding: Finding, reading: Reading, own: Coverage, newer: Coverage) -> Candidate | None:
         item = finding.item
         if item is None:
             return self._refuse(finding.fault)
@@ -85,7 +85,7 @@ class _Replay:
             return self._refuse("only pasted words to show for it")
         if len(item.statement) > _LONGEST_STATEMENT:
             return self._refuse("a statement that is too long")
-        candidate = self._built(item, extractor, cited)
+        candidate = self._built(item, reading, cited)
         if fault := unfaithful(candidate, self.setting):
             return self._refuse(fault)
         return self._with_details(candidate, item)
@@ -95,7 +95,7 @@ class _Replay:
         passage = None if turn is None else place.find(self.key, self.passages(turn))
         return (turn, passage) if turn is not None and passage else None
 
-    def _built(self, item: Item, extractor: str, cited: Sequence[tuple[int, Passage]]) -> Candidate:
+    def _built(self, item: Item, reading: Reading, cited: Sequence[tuple[int, Passage]]) -> Candidate:
         kind = "outcome" if item.kind == "resolution" else item.kind
         # Only a decision can be proposed or rejected; anything else with such a status is left for the gate to refuse.
         status = STATUSES[kind][0] if item.status in ("accepted", "open") else item.status
@@ -107,7 +107,8 @@ class _Replay:
             status=status,
             by=item.by,
             statement=" ".join(item.statement.split()),
-            extractor=extractor,
+            extractor=reading.extractor,
+            model=reading.model,
             confidence=_CONFIDENCE[item.confidence],
             evidence=tuple(c.model_copy(update={"purpose": _purpose(item, c, evidence)}) for c in evidence),
             scope=item.scope if item.by == "user" else "project",

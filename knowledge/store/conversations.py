@@ -102,15 +102,17 @@ def turns_at(database: Database, places: Iterable[tuple[str, int]]) -> dict[tupl
 
 
 def changed_files(database: Database, ids: Sequence[str]) -> dict[str, list[Activity]]:
-    """Returns the files of commits and documents. An agent's tool calls are far more, and are left out."""
+    """Returns the files of commits and documents, and those that an agent changed. Its other calls are left out."""
     condition, parameters = among("conversation_id", ids)
     files: dict[str, list[Activity]] = defaultdict(list)
-    for id, *values in database.tuples(
-        f"""SELECT conversation_id, anchor, kind, target FROM activities JOIN conversations ON id = conversation_id
-            WHERE {condition} AND source IN (?, ?) ORDER BY conversation_id, position""",
-        [*parameters, COMMIT, DOCUMENT],
+    for id, cwd, *values in database.tuples(
+        f"""SELECT conversation_id, a.cwd, anchor, kind, target, turn_anchor, "at"
+            FROM activities a JOIN conversations ON id = conversation_id WHERE {condition}
+                AND (source = ? OR kind IN ('write', 'edit', 'delete') AND coalesce(outcome, 'ok') = 'ok')
+            ORDER BY conversation_id, position""",
+        [*parameters, DOCUMENT],
     ):
-        files[id].append(Activity(*values))
+        files[id].append(Activity(*values, cwd=cwd))
     return files
 
 

@@ -8,6 +8,7 @@ from ... import __version__
 from ...extractors.consolidation.identity import aliases
 from ...extractors.consolidation.project import VERSION, Material, consolidate_project
 from ...extractors.consolidation.quotes import trimmed
+from ...extractors.consolidation.topics import with_topics
 from ...knowledge.conversation import COMMIT, Conversation, Skip
 from ...knowledge.hashing import digest
 from ...knowledge.records import Record
@@ -49,7 +50,7 @@ def update_records(store: Store, progress: Progress) -> Counts:
     with progress.task("Consolidating", len(due)) as advance:
         for project in filter(due.get, due):
             result = consolidate_project(material(store, project, corrections[project]))
-            records += result.records
+            records += with_topics(result.records, [record for record in before if record.project == project])
             pending += result.pending
             merged |= result.merged
             skips[project] += [Skip(_STALE, project, result.stale)] if result.stale else []

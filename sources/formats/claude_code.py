@@ -80,7 +80,6 @@ class _Session:
         self.reply: tuple[str, str] | None = None  # the message id and the turn of the reply under way
         self.queue: list[_Queued] = []
         self.prompts: dict[str, str] = {}  # a record to the prompt that was typed after it
-        self.refused_plan: str | None = None
 
     def add(self, record: Json) -> None:
         kind = record.get("type")
@@ -160,12 +159,9 @@ class _Session:
             return
         self._unqueue(prompt.text, queued)
         anchor = harness.add(draft, prompt, uuid, at)
-        if anchor and prompt.kind == "speech":
-            draft.amend(self.refused_plan or "", act="rejected_plan")
-            self.refused_plan = None
-            if not queued and (parent := string(record.get("parentUuid"))):
-                self._rewind(self.prompts.get(parent), anchor)
-                self.prompts[parent] = anchor
+        if anchor and prompt.kind == "speech" and not queued and (parent := string(record.get("parentUuid"))):
+            self._rewind(self.prompts.get(parent), anchor)
+            self.prompts[parent] = anchor
 
     def _rewind(self, earlier: str | None, prompt: str) -> None:
         """Two prompts after one record mean that the person went back and took another way."""
@@ -216,12 +212,11 @@ class _Session:
         if call.name == "AskUserQuestion" and outcome != "error":
             self._questions(call, details, output if outcome == "ok" else "", anchor, at)
         elif call.name == "ExitPlanMode" and outcome != "error":
-            # Approving a plan and clearing the context is logged as a bare refusal, after which the session ends.
+            # Approving a plan and clearing the context is logged as a bare refusal, and so is an interruption.
             approved = output.startswith("User has approved")
             act: Act = "approved_plan" if approved else "rejected_plan" if said else "plan"
             plan = string(details.get("plan")) or string(call.arguments.get("plan"))
-            turn = self.draft.say("assistant", plan, f"{anchor}-plan", call.moment.at, act=act)
-            self.refused_plan = turn if refused and not said else None
+            self.draft.say("assistant", plan, f"{anchor}-plan", call.moment.at, act=act)
         self.draft.say("user", said, f"{anchor}-rejection", at, act="rejection")
 
     def _questions(self, call: tools.Call, details: Json, output: str, anchor: str, at: object) -> None:

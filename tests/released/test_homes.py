@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+import duckdb
 import pytest
 import released_home
 from model_server import serving
 from released_home import FORGOTTEN
 from support import contents, onrecord
+
+from onrecord.knowledge.store.migrations import migrate
 
 
 @pytest.fixture(params=sorted(path.name.partition(".")[0] for path in released_home.HOMES.glob("*.tar.xz")))
@@ -48,3 +51,17 @@ def test_a_run_keeps_ids_corrections_and_forgetting_and_sends_nothing(home, prin
     assert cut_to(printed["export turns"], onrecord("export", "turns").rows) == printed["export turns"]
     assert FORGOTTEN.encode() not in b"".join((contents(home.path) | contents("pages")).values())
     assert list(Path("pages").rglob("*.edited-*")) == []
+
+
+def test_a_plan_dismissed_with_no_words_is_no_longer_stored_as_rejected():
+    with duckdb.connect() as connection:
+        migrate(connection)
+        acts = ["rejected_plan", "speech", "rejected_plan", "rejection", "rejected_plan"]
+        rows = [(n, act) for n, act in enumerate(acts)]
+        connection.executemany("INSERT INTO turns VALUES ('c', ?, '', '', '', NULL, NULL, ?, false, '')", rows)
+        connection.execute("INSERT INTO extractions VALUES ('c', 'llm', 'seen', [], ''), ('d', 'llm', 'seen', [], '')")
+        connection.execute("DELETE FROM migrations WHERE name = 'm010_dismissed_plans'")
+        migrate(connection)
+        now = [act for (act,) in connection.execute("SELECT act FROM turns ORDER BY turn").fetchall()]
+        assert now == ["plan", "speech", "rejected_plan", "rejection", "plan"]
+        assert connection.execute("SELECT fingerprint FROM extractions ORDER BY 1").fetchall() == [("",), ("seen",)]

@@ -74,7 +74,7 @@ def test_plans_and_their_verdicts():
     ).acts == [
         ("rejected_plan", "Glue"),
         ("rejection", "No glue."),
-        ("rejected_plan", "Nails"),
+        ("plan", "Nails"),
         ("speech", "Screws?"),
         ("approved_plan", "Screws"),
         ("approved_plan", "Paint"),

@@ -1,0 +1,73 @@
+"""What was done about what was said: the files that an exchange edited, and the commits that took those edits in."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+
+from ...knowledge.conversation import COMMIT, DOCUMENT, Activity, Conversation
+
+_WITHIN = timedelta(days=14)  # an edit that is not committed by then is taken to have gone another way
+_SKEW = timedelta(seconds=5)
+
+
+@dataclass(frozen=True)
+class Done:
+    paths: tuple[str, ...] = ()  # as the repository names them, if it knows them; else from the chat's folder
+    commits: tuple[str, ...] = ()  # the one that took most of the files first
+
+
+class Work:
+    """An exchange runs from a prompt, or from a plan's approval, to the next."""
+
+    def __init__(self, conversations: Iterable[Conversation]) -> None:
+        self._chats: dict[str, Conversation] = {}
+        self._commits: dict[str, list[tuple[datetime, str]]] = defaultdict(list)  # by path, oldest first
+        for one in conversations:
+            if one.source == COMMIT and one.started_at and not one.title.startswith("Merge "):
+                for file in one.activities:
+                    self._commits[file.target].append((datetime.fromisoformat(one.started_at), one.id))
+            elif one.source not in (COMMIT, DOCUMENT):
+                self._chats[one.id] = one
+        for history in self._commits.values():
+            history.sort()
+        self._exchanges = cache(self._by_turn)
+
+    def at(self, conversation_id: str, turn: int) -> Done:
+        """Returns what was done in the exchange that a turn belongs to."""
+        return self._exchanges(conversation_id)[turn] if conversation_id in self._chats else Done()
+
+    def _by_turn(self, id: str) -> list[Done]:
+        chat = self._chats[id]
+        numbers, number = {}, 0
+        for turn in chat.turns:
+            number += turn.role == "user" or turn.act == "approved_plan"
+            numbers[turn.anchor] = number
+        edits: dict[int, list[Activity]] = defaultdict(list)
+        for edit in chat.activities:
+            edits[numbers.get(edit.turn_anchor or "", 0)].append(edit)
+        done = {number: self._done(chat, own) for number, own in edits.items()}
+        return [done.get(numbers[turn.anchor], Done()) for turn in chat.turns]
+
+    def _done(self, chat: Conversation, edits: Iterable[Activity]) -> Done:
+        last = {path: edit.at for edit in edits if (path := self._path(edit.target, edit.cwd or chat.cwd))}
+        taken = Counter(sha for path, at in last.items() if at for sha in self._next_commit(path, at))
+        return Done(tuple(last), tuple(sha for sha, _ in taken.most_common()))
+
+    def _next_commit(self, path: str, at: str) -> Iterator[str]:
+        history, edited = self._commits.get(path, []), datetime.fromisoformat(at)
+        n = bisect_left(history, (edited - _SKEW, ""))
+        yield from (sha for committed, sha in history[n : n + 1] if committed - edited <= _WITHIN)
+
+    def _path(self, target: str, cwd: str | None) -> str | None:
+        """Returns None for a file outside the project, such as a plan in the agent's own folder."""
+        path, folder = target.replace("\\", "/"), (cwd or "").replace("\\", "/").rstrip("/")
+        relative = not (path.startswith(("/", "~")) or path[1:2] == ":")
+        inside = path if relative else path.removeprefix(f"{folder}/") if path.startswith(f"{folder}/") else None
+        parts = (f"{folder}/{path}" if relative else path).split("/")
+        # A bare name, such as README.md, is known by its place only.
+        tails = ["/".join(parts[n:]) for n in range(len(parts) - 1)]
+        known = next((tail for tail in tails if tail in self._commits), None)
+        return known or (inside if folder or relative else None)
