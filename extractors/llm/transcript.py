@@ -13,7 +13,7 @@ _ACTS: dict[Act, str] = {
     "answer": "answers that question",
     "plan": "a plan, with no verdict recorded",
     "approved_plan": "a plan that the user approved",
-    "rejected_plan": "a plan that the user rejected",
+    "rejected_plan": "a plan that the user sent back with feedback",
     "rejection": "refuses what the assistant was about to do",
     "command": "arguments of a command",
     "automated": "a bot",
