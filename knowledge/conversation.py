@@ -28,6 +28,7 @@ DOCUMENT = "document"
 CORRECTION = "correction"
 
 UNASSIGNED = "unassigned"
+JOINED = "joined: "  # starts the reason for a log that is filed under another name than its folder's, on evidence
 
 
 @dataclass(frozen=True, slots=True)

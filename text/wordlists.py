@@ -72,6 +72,15 @@ SOFTWARE_WORDS = word_set("""
     update upload url user utf-8 uuid validation variable version vite vscode vue web website windows workflow xml yaml
     yarn
 """)
+# With those, what frameworks and habit put in the names of files and branches.
+SCAFFOLD_WORDS = word_set("""
+    about agents asgi asset base bin bugfix cargo changes chore cmd common compose conf conftest constant contributing
+    controller core crate create dependencies develop dist drizzle feat footer form gemfile global gradle head helper
+    home hook hotfix init initializer internal jsconfig layout lib licence license loading lock logger logout makefile
+    manage manifest master middleware mod nav navbar new next nuxt pkg playwright pnpm pom postcss prisma profile
+    provider public pyproject readme register requirement resource root router run serializer setuptest sidebar signup
+    spec staging static store style supabase svelte trunk tsconfig util vercel view vitest webpack wip wsgi
+""")
 
 # A pattern's alternatives. Those who look for a denial add what else rules a thing out in their kind of text.
 NEGATIONS = "not|never|no|none|nobody|nothing"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..conversation import COMMIT, DOCUMENT, UNASSIGNED
+from ..conversation import COMMIT, CORRECTION, DOCUMENT, JOINED, UNASSIGNED
 from .database import Database, among
 
 if TYPE_CHECKING:
@@ -55,6 +55,43 @@ def working_folders(database: Database) -> list[tuple[str, str]]:
            WHERE cwd IS NOT NULL AND project <> ? GROUP BY ALL
            ORDER BY project, bool_or(source IN (?, ?)) DESC, count(*) DESC, cwd""",
         [UNASSIGNED, COMMIT, DOCUMENT],
+    )
+
+
+def commits(database: Database) -> list[tuple[str, str, str | None, list[str]]]:
+    """Returns each commit's hash, subject, time and paths."""
+    return database.tuples(
+        """SELECT id, title, started_at, coalesce(list(target) FILTER (target IS NOT NULL), [])
+           FROM conversations LEFT JOIN activities ON conversation_id = id WHERE source = ? GROUP BY ALL""",
+        [COMMIT],
+    )
+
+
+def git_calls(database: Database) -> list[tuple[str, str, str, str | None]]:
+    """Returns the commands that name git and printed a hash: the log, the command, its output and its folder."""
+    return database.tuples("""
+        SELECT conversation_id, target, output, cwd FROM activities
+        WHERE kind = 'command' AND contains(target, 'git') AND regexp_matches(output, '[0-9a-f]{7}')""")
+
+
+def files_touched(database: Database, ids: Sequence[str]) -> list[tuple[str, str, str, str | None, str | None]]:
+    """Returns the calls on files that did not fail: the log, the kind, the path, the time and the folder."""
+    condition, parameters = among("conversation_id", ids)
+    return database.tuples(
+        f"""SELECT conversation_id, kind, target, "at", cwd FROM activities
+            WHERE kind IN ('read', 'write', 'edit', 'delete') AND coalesce(outcome, 'ok') = 'ok' AND {condition}""",
+        parameters,
+    )
+
+
+def former_names(database: Database) -> dict[str, str]:
+    """Returns the names that are no project since their logs joined one, each with that project."""
+    return database.mapping(
+        """WITH filed AS (FROM conversations JOIN assignments ON conversation_id = id WHERE source <> ?)
+           SELECT repository, min(project) FROM filed
+           WHERE starts_with(reason, ?) AND repository NOT IN (SELECT project FROM filed)
+           GROUP BY 1 HAVING count(DISTINCT project) = 1""",
+        [CORRECTION, JOINED],
     )
 
 

@@ -17,8 +17,9 @@ from ...sources.projects.model import Header, Placement
 from ...sources.projects.rules import Rules
 from ..progress import Counts, Progress
 from .inference import place_unfiled
+from .joins import find_joins
 
-VERSION = 1  # changing how projects are assigned means changing this
+VERSION = 2  # changing how projects are assigned means changing this
 
 
 def is_due(home: Home, database: Database) -> bool:
@@ -29,7 +30,7 @@ def assign_projects(home: Home, store: Store, progress: Progress) -> Counts:
     if not is_due(home, store):
         return Counter()
     headers = [Header(*row) for row in projects.headers(store)]
-    placed = file_conversations(headers, home.settings)
+    placed = file_conversations(headers, home.settings, find_joins(home, store, headers))
     with store.transaction():
         inferred = place_unfiled(store, home.settings, progress, headers, placed)
         placed |= {id: placement for id, placement in inferred.items() if placement.project != UNASSIGNED}
@@ -54,6 +55,9 @@ def _save(store: Store, progress: Progress, placed: Mapping[str, Placement]) -> 
     if inferred := moved["inferred"]:
         chats = "1 unfiled chat was" if inferred == 1 else f"{inferred:,} unfiled chats were"
         progress.note(f"{chats} placed by inference; `onrecord projects show NAME` gives the reasons.")
+    if joined := moved["joined"]:
+        logs = "1 log" if joined == 1 else f"{joined:,} logs"
+        progress.note(f"{logs} joined a repository of another name; `onrecord projects show NAME` gives the evidence.")
     if left := moved["none"]:
         chats = "1 chat fits" if left == 1 else f"{left:,} chats fit"
         progress.note(f"{chats} no known project; see `onrecord projects show {UNASSIGNED}`.")

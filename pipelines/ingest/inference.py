@@ -32,7 +32,8 @@ def place_unfiled(
     for header in filed:
         project = placed[header.id].project
         profiles.add(project, list(found[header.id]), chat=header.is_chat)
-        aliases |= {(project, project), (project, (header.from_repository and header.repository) or project)}
+        named = header.from_repository or placed[header.id].basis == "joined"
+        aliases |= {(project, project), (project, (named and header.repository) or project)}
     mentions = _mentions(store, [header.id for header in unfiled], known_names(aliases, settings))
     inferred = infer([Unfiled(h.id, found[h.id], mentions[h.id]) for h in unfiled], profiles)
     return inferred | _by_chatgpt_project(headers, {**placed, **inferred})

@@ -13,7 +13,7 @@ from ...knowledge.home import Home
 from ...knowledge.store.conversations import Provenance, save_conversations, stored_ids
 from ...knowledge.store.corrections import Filed, anchored, oldest_first, replace_corrections, stored_corrections
 from ...knowledge.store.database import Database
-from ...knowledge.store.projects import project_of
+from ...knowledge.store.projects import former_names, project_of
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ..forget.keep_out import unforgotten
@@ -160,4 +160,6 @@ def _placed(database: Database, filed: Sequence[Filed]) -> list[Filed]:
     projects |= {
         entry.correction.conversation_id: place(entry.correction) for entry in filed if not entry.correction.record
     }
-    return [replace(entry, project=place(entry.correction)) for entry in filed]
+    former = former_names(database) if filed else {}
+    placed = ((entry, place(entry.correction)) for entry in filed)
+    return [replace(entry, project=former.get(project, project)) for entry, project in placed]

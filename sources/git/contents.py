@@ -42,6 +42,17 @@ def tips(repository: Repository) -> str:
     return git_output(repository, "rev-list", "--all", "--no-walk=unsorted").decode("ascii")
 
 
+def paths_at_head(repository: Repository) -> list[str]:
+    listing = git_output(repository, "ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD")
+    return listing.decode("utf-8", "replace").split("\0")[:-1]
+
+
+def commits_among(repository: Repository, prefixes: Sequence[str]) -> list[str]:
+    """The full hashes of those that name a commit in its object store, even one that a rebase left on no branch."""
+    listing = git_output(repository, "cat-file", "--batch-check", ids=prefixes) if prefixes else b""
+    return re.findall(r"(?m)^([0-9a-f]+) commit ", listing.decode("ascii", "replace"))
+
+
 def history(repository: Repository) -> list[File]:
     """On all branches, tags and the stash, oldest first."""
     log = git_output(

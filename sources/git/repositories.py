@@ -67,6 +67,15 @@ class Repository:
     def remote(self) -> Remote | None:
         return configured_remote(read_small(self.common_dir / "config"))
 
+    @property
+    def branches(self) -> set[str]:
+        """The names of its own branches, and of its remotes'."""
+        common = self.common_dir
+        loose = "\n".join(file.relative_to(common).as_posix() for file in (common / "refs").rglob("*"))
+        return set(
+            re.findall(r"(?m)\brefs/(?:heads|remotes/[^/\n]+)/(.+)$", read_small(common / "packed-refs") + loose)
+        )
+
 
 def open_repository(path: Path) -> Repository | None:
     """The repository whose top is `path`: a working tree, a worktree, a submodule or a bare repository."""

@@ -5,19 +5,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from ...knowledge.conversation import UNASSIGNED
+from ...knowledge.conversation import JOINED, UNASSIGNED
 from ...knowledge.settings import Settings
 from .folder_names import names_a_project, without_export_words
 from .held_in import Held, Place, place_of, repositories_held_in
+from .joining import Join
 from .model import Header, Placement, folded
 from .rules import Rules, is_named
 
 
-def file_conversations(headers: Sequence[Header], settings: Settings) -> dict[str, Placement]:
+def file_conversations(
+    headers: Sequence[Header], settings: Settings, joins: Mapping[Place, Join] | None = None
+) -> dict[str, Placement]:
     """Those that are left out of the result are for inference to place."""
-    rules, held_in = Rules(settings.projects), repositories_held_in(headers)
+    rules, held_in, joins = Rules(settings.projects), repositories_held_in(headers), joins or {}
     renamed = _asked_repositories(headers, held_in)
     spellings = _spellings(headers, settings, held_in)
+    standing = {folded(held.name) for place, held in held_in.items() if place not in joins}
+    former = {folded(held_in[place].name): join for place, join in joins.items() if place in held_in}
 
     def is_mixed(name: str) -> bool:
         return any(is_named(name, rule) for rule in settings.mixed)
@@ -27,10 +32,17 @@ def file_conversations(headers: Sequence[Header], settings: Settings) -> dict[st
         held = held_in.get(place)
         if ruled := rules.by_place(place[1], folder, held):
             return ruled
-        if held and not is_mixed(held.name):
+        if held and is_mixed(held.name):
+            held = None
+        elif (join := joins.get(place)) and (found := by_place(join.place, None)):
+            return Placement(found.project, "joined", f"{JOINED}{join.reason}")
+        if held:
             project = renamed.get(folded(held.name)) or spellings[folded(held.name)]
             return Placement(project, "repository", f"it belongs to the repository {held.name}")
         if folder and not is_mixed(folder) and (project := _folder_project(folder, spellings)):
+            join = None if folded(project) in standing else former.get(folded(project))
+            if join and (found := by_place(join.place, None)):
+                project = found.project
             return Placement(project, "folder", f"it was in the folder {folder}")
         return None
 

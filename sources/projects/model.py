@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT
 
-Basis = Literal["moved", "asked", "rule", "repository", "folder", "parent", "inferred", "none"]
+Basis = Literal["moved", "asked", "rule", "repository", "joined", "folder", "parent", "inferred", "none"]
 
 
 @dataclass(frozen=True, slots=True)
