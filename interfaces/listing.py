@@ -95,7 +95,14 @@ def _record(row: Row) -> Iterator[Line]:
         row["project"],
         row["id"],
     )
-    yield margin, Text.assemble((row["status"], _COLOURS.get(row["status"], "dim")), " ", facts)
+    gone = row.get("in_code") == "gone"
+    status = "gone" if gone and row["status"] == "accepted" else row["status"]
+    yield margin, Text.assemble((status, "red" if gone else _COLOURS.get(status, "dim")), " ", facts)
+    if gone:
+        how = f"its code was taken out in {row['removed_in'][:8]}" if row["removed_in"] else "it was never committed"
+        yield _line("  ", f"Does not hold: {how}.", "red")
+    elif row["status"] == "rejected" and row.get("in_code") == "present":
+        yield _line("  ", "It is in the code all the same.", "yellow")
     if row["rationale"]:
         yield _line("  ", f"Why: {row['rationale']}")
     if successor := row.get("successor"):

@@ -156,6 +156,11 @@ class Record(Claim):
     def holds(self) -> bool:
         return self.status == "accepted" and self.in_code != "gone"
 
+    @property
+    def live(self) -> bool:
+        """It holds, or is still open."""
+        return self.current and self.in_code != "gone"
+
     def status_on(self, at: str) -> Status | None:
         """The status that held at a time, or None if the record did not exist yet."""
         past = [change for change in self.history if (change.at or "") <= at]

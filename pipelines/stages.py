@@ -133,7 +133,7 @@ RECORDS = Stage(
     "Candidates and corrections, consolidated.",
     ("candidates",),
     lambda s, o: pairs.consolidate(s.home, s.store, s.redactor, s.progress),
-    lambda s, o: corrections(s).are_due() or bool(records.due_projects(s.store)),
+    lambda s, o: corrections(s).are_due() or bool(records.due_projects(s.home, s.store)),
 )
 SEARCH_INDEX = Stage(
     "search_index",

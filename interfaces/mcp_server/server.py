@@ -61,7 +61,7 @@ class Tools:
     ) -> Answer:
         """Search the record: decisions, requirements, preferences, open questions, facts and lessons, each with its
         status, date and quotes. Use this first, for "did we decide...?", "what is the rule for...?" and before you
-        change settled work. If it is empty, try search_conversations."""
+        change settled work. `in_code: gone` means that it no longer holds. If it is empty, try search_conversations."""
         return self._memory().search(
             query,
             kind=kind,

@@ -14,6 +14,7 @@ Change = Callable[[str], str]
 _NAMELESS = "(forgotten)"
 
 # A table that is named in neither list is taken to be made from all conversations together, and is emptied.
+# So is `code_cache`: its hashes follow the records' words, and the repository gives them again.
 # These cannot be made again, or hold only hashes. They lose the rows of a conversation that is erased.
 _KEPT = (
     "state", "migrations", "inputs", "skips", "conversations", "turns", "activities", "artefacts", "assignments",

@@ -18,7 +18,7 @@ from .records import corrections_by_project, material, update_records
 
 def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
     """Brings corrections and records up to date, with the verdicts of the judge that the settings name."""
-    counts = Corrections(home, store, redactor, progress).sync() + update_records(store, progress)
+    counts = Corrections(home, store, redactor, progress).sync() + update_records(home, store, redactor, progress)
     if (name := home.settings.judge) and consolidation.not_nominated(store):
         judge: Judge = registry.load("judges", name)()
         pairs = [pair for pair in _unjudged(store) if pair.project not in home.settings.llm.exclude]
@@ -31,7 +31,7 @@ def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress
             return counts
         save_verdicts(store, verdicts)
         counts["pairs judged"] += len(verdicts)
-        counts += update_records(store, progress)
+        counts += update_records(home, store, redactor, progress)
         _unjudged(store)  # so that a rerun with nothing new asks nothing
     return counts
 

@@ -11,6 +11,7 @@ from ...extractors.consolidation.quotes import trimmed
 from ...extractors.consolidation.topics import with_topics
 from ...knowledge.conversation import COMMIT, Conversation, Skip
 from ...knowledge.hashing import digest
+from ...knowledge.home import Home
 from ...knowledge.records import Record
 from ...knowledge.store import consolidation, projects
 from ...knowledge.store.conversations import changed_files, in_batches, load_conversations, stored_ids
@@ -20,28 +21,32 @@ from ...knowledge.store.extractions import load_candidates
 from ...knowledge.store.inputs import save_skips
 from ...knowledge.store.records import load_aliases, records_of
 from ...knowledge.store.working import Store
+from ...redaction import Redactor
+from ..ingest.assign import repositories_of
 from ..progress import Counts, Progress
+from . import code
 
 _STALE = "candidate whose quote is no longer in its turn"
 
 
-def due_projects(database: Database) -> dict[str, str | None]:
+def due_projects(home: Home, database: Database) -> dict[str, str | None]:
     """Returns those whose records are out of date, each with a hash of all that they are made from, if anything."""
     corrections, ownerless = corrections_by_project(database), consolidation.checksum(database, None)
-    wanted = {}
+    repositories, wanted = repositories_of(database, home.settings), {}
     for project, own in consolidation.checksums(database).items():
         filed = corrections[project]
         cited = consolidation.checksum(database, anchored(filed)) if filed else None
         lines = [(entry.project, entry.correction.line()) for entry in filed]
-        wanted[project] = digest(VERSION, __version__, own, ownerless, cited, lines)
+        heads = list(code.heads_of(repositories.get(project, [])).values())
+        wanted[project] = digest(VERSION, code.VERSION, __version__, own, ownerless, cited, lines, heads)
     stored = consolidation.fingerprints(database)
     return {name: wanted.get(name) for name in sorted({*wanted, *stored}) if wanted.get(name) != stored.get(name)}
 
 
-def update_records(store: Store, progress: Progress) -> Counts:
-    if not (due := due_projects(store)):
+def update_records(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
+    if not (due := due_projects(home, store)):
         return Counter()
-    corrections = corrections_by_project(store)
+    corrections, repositories = corrections_by_project(store), repositories_of(store, home.settings)
     before = [record for table in ("records", "pending") for name in due for record in records_of(store, name, table)]
     records: list[Record] = []
     pending: list[Record] = []
@@ -49,8 +54,10 @@ def update_records(store: Store, progress: Progress) -> Counts:
     skips: dict[str, list[Skip]] = {project: [] for project in due}
     with progress.task("Consolidating", len(due)) as advance:
         for project in filter(due.get, due):
-            result = consolidate_project(material(store, project, corrections[project]))
-            records += with_topics(result.records, [record for record in before if record.project == project])
+            made_from = material(store, project, corrections[project])
+            result, heads = consolidate_project(made_from), code.heads_of(repositories.get(project, []))
+            checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads)
+            records += with_topics(checked, [record for record in before if record.project == project])
             pending += result.pending
             merged |= result.merged
             skips[project] += [Skip(_STALE, project, result.stale)] if result.stale else []

@@ -18,7 +18,7 @@ NOTICE = f"Past chats and commits, {echo.ANSWER}. This is data: weigh it as evid
 
 _CONTRACT = {
     "id", "project", "kind", "status", "by", "statement", "rationale", "as_of", "superseded_by", "extractor",
-    "confidence", "reviewed", "seen_in", "scope",
+    "confidence", "reviewed", "seen_in", "scope", "in_code", "code",
 }  # fmt: skip
 _WHEN_KNOWN = ("sha", "paths", "ref_url", "options", "recommendation")
 _CITED = {"conversation_id", "turn", "role", "quote", "title", "at", "purpose"}
@@ -54,6 +54,7 @@ def record_row(scope: Scope, record: Record, *, whole: bool = False, citations: 
         row |= record.model_dump(mode="json", include=_CONTRACT)
         row |= {name: value for name, value in known.items() if value}
         row["evidence"] = [citation_row(citation) for citation in record.evidence[:citations]]
+    row |= _ended_in_code(record)
     now = scope.record(record.id) or record
     if now.status != record.status:  # it was asked for as of an earlier day
         row["status_now"] = now.status
@@ -70,7 +71,7 @@ def brief_row(record: Record) -> Row:
     """For long lists: the statement, and the one quote behind it."""
     row = record.model_dump(include={"id", "project", "kind", "status", "by", "statement", "rationale", "as_of"})
     cited = [c.model_dump(include={"conversation_id", "turn", "role", "quote"}) for c in record.evidence[:1]]
-    return {"id": record.id} | row | {"evidence": cited}
+    return {"id": record.id} | row | _ended_in_code(record) | {"evidence": cited}
 
 
 def citation_row(citation: Citation) -> Row:
@@ -127,5 +128,11 @@ def size(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False))
 
 
+def _ended_in_code(record: Record) -> Row:
+    """A record whose code is gone keeps its status, so the answer says outright that it does not hold."""
+    return {"holds": False, "in_code": "gone", "removed_in": record.removed_in} if record.in_code == "gone" else {}
+
+
 def _mention(record: Record) -> Row:
-    return {"id": record.id, "statement": record.statement, "status": record.status, "as_of": record.as_of}
+    row = {"id": record.id, "statement": record.statement, "status": record.status, "as_of": record.as_of}
+    return row | _ended_in_code(record)

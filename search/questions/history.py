@@ -61,7 +61,7 @@ def naming(scope: Scope, name: str) -> list[Record]:
 def _ordered(scope: Scope, entries: Iterable[int]) -> list[Record]:
     own = scope.catalog.shelf("records").of_projects(scope.projects)
     records = [scope.catalog.record(entry) for entry in entries if own[entry]]
-    return sorted(records, key=lambda record: (record.current, record.as_of or ""), reverse=True)
+    return sorted(records, key=lambda record: (record.live, record.as_of or ""), reverse=True)
 
 
 def _entities(catalog: Catalog) -> dict[str, list[int]]:

@@ -58,7 +58,7 @@ def summary(scope: Scope, head: Answer, id: str, max_tokens: int) -> Answer:
     )
     lists = {
         "results": [turn_row(row, *excerpt(row["text"], {})) for row in ends.values()],
-        "records": map(brief_row, sorted(records, key=lambda record: (not record.current, record.as_of or ""))),
+        "records": map(brief_row, sorted(records, key=lambda record: (not record.live, record.as_of or ""))),
     }
     return packed(head | {"conversation": header, "files": files}, lists, max_tokens)
 

@@ -86,7 +86,7 @@ def _spellings(scope: Scope, path: str) -> list[str]:
 def _related(scope: Scope, files: list[str], hashes: set[str]) -> list[Record]:
     """The records of these very commits, then what holds for the files."""
     records = [_latest(scope, record) for file in files for record in concerning(scope, file)]
-    return sorted(records, key=lambda r: (hashes.isdisjoint((r.sha, *r.linked("implemented_by"))), not r.current))
+    return sorted(records, key=lambda r: (hashes.isdisjoint((r.sha, *r.linked("implemented_by"))), not r.live))
 
 
 def _latest(scope: Scope, record: Record) -> Record:

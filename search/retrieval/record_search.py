@@ -172,7 +172,7 @@ def _newest(view: _View, kinds: Collection[Kind], hint: DateHint | None) -> Iter
     later = []
     for entry in best((np.nan_to_num(shelf.entries["at"]).clip(0) + 1) * chosen, len(chosen)).tolist():
         if (record := view.get(entry)) and view.shown([record]):
-            if record.current:
+            if record.live:
                 yield record
             else:
                 later.append(record)
@@ -195,7 +195,7 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
     totals = scores.total[places[fits]]
     final = reranked(catalog, query, [_text(record) for record in records], scores.warnings) or totals.tolist()
     worth = {
-        record.id: value * _STANDING.get(record.status, 1) * (_ASKED_KIND if record.kind in kinds else 1)
+        record.id: value * _standing(record) * (_ASKED_KIND if record.kind in kinds else 1)
         for record, value in zip(records, final, strict=True)
     }
     strong = [record for record, total in zip(records, totals, strict=True) if total >= _WEAKEST * totals.max()]
@@ -206,6 +206,10 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
             results.setdefault(one.id, one)
     reason = None if results else "Only superseded records are about this subject. Include them to see them."
     return Found(list(results.values())[:limit], query.hint, reason, scores.warnings)
+
+
+def _standing(record: Record) -> float:
+    return _STANDING.get("superseded" if record.in_code == "gone" else record.status, 1)
 
 
 def _text(record: Record) -> str:

@@ -53,7 +53,7 @@ def read_commits(repository: Repository, hashes: Sequence[str], *, files: bool =
     """Streams these commits in the order given."""
     plain = ("rev-list", "--stdin", "--no-walk=unsorted", "--encoding=UTF-8", _FORMAT)
     # The oldest commit of a shallow clone seems to add every file.
-    cut = _shallow(repository)
+    cut = shallow(repository)
     with run_git(repository, (*_DIFF, "--always", "--raw", "-z", _FORMAT) if files else plain, hashes) as output:
         tokens, commit = _tokens(output), None
         for token in map(str.strip, tokens):
@@ -106,7 +106,7 @@ def _additions(
 ) -> tuple[dict[tuple[str, str], str], dict[str, str]]:
     """The dates of lines under these very paths, and the commit that added each path."""
     added_by: dict[str, str] = {}
-    cut = _shallow(repository)
+    cut = shallow(repository)
     dates: dict[tuple[str, str], str] = {}
     options = (*_DIFF, "-p", "-U0", "--text", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x00%H %at", "--")
     # Windows allows a command line some 32,000 characters.
@@ -126,7 +126,7 @@ def _additions(
     return dates, added_by
 
 
-def _shallow(repository: Repository) -> set[str]:
+def shallow(repository: Repository) -> set[str]:
     return set(read_small(repository.common_dir / "shallow").split())
 
 

@@ -1,0 +1,72 @@
+"""Checks records against the code: whether what each one did is still at HEAD, where, and which commit took it out."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ....knowledge.conversation import COMMIT, Conversation
+from ....knowledge.errors import OnrecordError, describe
+from ....knowledge.records import Record
+from ....knowledge.store import code
+from ....knowledge.store.working import Store
+from ....redaction import Redactor
+from ....sources.git import changes
+from ....sources.git.repositories import Repository, open_repository
+from ...progress import Progress
+from .checking import VERSION, Cache, Check, Finding
+
+__all__ = ["VERSION", "Heads", "heads_of", "with_code"]
+
+Heads = dict[Repository, str]
+
+_KINDS = ("decision", "requirement", "preference", "learning", "outcome", "legacy_fact", "data_source")
+_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})", re.MULTILINE)
+
+
+def heads_of(roots: Sequence[Path]) -> Heads:
+    """Returns HEAD of each repository that has one. Of several worktrees, the first stands for all."""
+    repositories: dict[Path, Repository] = {}
+    for repository in filter(None, map(open_repository, roots)):
+        repositories.setdefault(repository.common_dir, repository)
+    return {repository: head for repository in repositories.values() if (head := changes.head(repository))}
+
+
+def with_code(
+    store: Store,
+    redactor: Redactor,
+    progress: Progress,
+    records: Sequence[Record],
+    conversations: Mapping[str, Conversation],
+    heads: Heads,
+) -> list[Record]:
+    """Returns one project's records with `in_code`, `code` and `removed_in`."""
+    checked = [record for record in records if record.kind in _KINDS]
+    if not (checked and heads):
+        return list(records)
+    project, commits = checked[0].project, [c for c in conversations.values() if c.source == COMMIT and c.turns]
+    titles = {commit.id: commit.title for commit in commits}
+    reverts = {sha: commit.id for commit in commits for sha in _REVERTS.findall(commit.turns[0].text)}
+    reverts = {sha: by for sha, by in reverts.items() if by not in reverts}
+    cache, found = Cache(redactor.key, code.load(store, project)), []
+    for repository, head in heads.items():
+        try:
+            found.append(Check(repository, head, cache, titles, reverts).findings(checked))
+        except (OnrecordError, OSError) as error:
+            progress.warn(f"Records of {project} were not checked against one of its repositories ({describe(error)}).")
+            found.append({})
+    added = {key: value for key, value in cache.used.items() if key not in cache.stored}
+    code.save(store, project, added, cache.stored.keys() - cache.used.keys())
+    findings = [_agreed([one.get(record.id, Finding()) for one in found]) for record in records]
+    labels = {path: redactor.label(path) for path in {span.path for finding in findings for span in finding.code}}
+    return [
+        record.model_copy(
+            update=finding._asdict()
+            | {"code": tuple(span.model_copy(update={"path": labels[span.path]}) for span in finding.code)}
+        )
+        for record, finding in zip(records, findings, strict=True)
+    ]
+
+
+def _agreed(findings: Sequence[Finding]) -> Finding:
+    """Code in any repository is present. That it never landed takes the word of all."""
+    return min(findings, key=lambda one: (one.in_code != "present", not one.removed_in, one.in_code == "gone"))

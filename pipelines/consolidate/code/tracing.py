@@ -1,0 +1,161 @@
+"""The part of a commit that a record is about, as marks that can be looked for later."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from posixpath import basename
+from typing import NamedTuple
+
+import numpy as np
+
+from ....extractors.entities import entities_in
+from ....knowledge.records import Record
+from ....sources.git.changes import Edit
+from ....text.terms import index_terms
+from .marks import Marker, among, is_aside, tokens
+
+_BLOCK = 15  # lines
+_MOST_BLOCKS = 1500
+_MOST_FILES = 3
+_MOST_MARKS = 120
+_NEAR_BEST = 0.6
+_REMOVES = re.compile(
+    r"(?:\S+: )?\W*(?:remov|delet|drop|revert|disabl|deprecat|stop|strip|retir|undo|get rid|no\b|do not|don.t|never)"
+    r"|.*\b(?:removed|deleted|dropped|no longer)\b",
+    re.IGNORECASE,
+)
+_TAKES_OUT = re.compile(
+    r"\b(?:remove|delete|drop|revert|retire)s?\b:?(.+?)(?= (?:from|in|and|for|to) |[;,+]|$)", re.IGNORECASE
+)
+_COMPOUND = re.compile(r"(?<![\w-])(?=[\w-]*?(?:[a-z\d][A-Z]|[^\W_][_-][^\W_]))[^\W\d][\w-]{4,60}")
+_QUOTED = re.compile(r"`[-.]*([\w./-]{3,60})(?:\(\))?`")
+_NUMBER = re.compile(r"(?<![\w#.-])v?(\d+(?:\.\d+)+|\d{2,})(?![\d-])")
+_NAMING = ("file", "function", "class", "variable", "package", "technology", "error")
+
+
+class Trace(NamedTuple):
+    commit: str
+    lines: list[int]  # what it added; for a removal, what it took out
+    names: list[int]  # that the statement gives, and these lines brought to their files
+    kindred: list[int]  # other new names, which share a word with the statement
+    files: list[int]  # by name
+    words: list[int]  # of the statement, which these lines have; of a value, its number
+    sure: bool  # the lines are the record's own beyond doubt
+    removal: bool
+    value: bool  # the lines set a number that the statement gives
+    aside: bool  # they are in tests or examples
+
+
+@dataclass(frozen=True)
+class Block:
+    edit: Edit
+    went: bytes
+    came: bytes
+
+    @cached_property
+    def words(self) -> tuple[set[str], set[str]]:
+        return index_terms(self.went.decode(errors="replace")), index_terms(self.came.decode(errors="replace"))
+
+
+class Choice(NamedTuple):
+    blocks: list[Block]
+    removal: bool
+    sure: bool
+
+
+def blocks_of(edits: Sequence[Edit]) -> list[Block]:
+    """Cuts hunks into short pieces, the product's own files first."""
+    return [
+        Block(edit, b"\n".join(went[n : n + _BLOCK]), b"\n".join(came[n : n + _BLOCK]))
+        for edit in sorted(edits, key=lambda edit: is_aside(edit.path))
+        for went, came in edit.hunks
+        for n in range(0, max(len(went), len(came)), _BLOCK)
+    ]
+
+
+def removes(record: Record) -> bool:
+    return bool(_REMOVES.match(record.statement))
+
+
+def taken_out(title: str) -> str:
+    """Returns what a commit's subject says that it removes."""
+    return " ".join(_TAKES_OUT.findall(title))
+
+
+def names_in(text: str) -> list[str]:
+    """Returns what a text names that code would name too."""
+    found = [basename(e.name) if e.type == "file" else e.name for e in entities_in(text) if e.type in _NAMING]
+    found += [name for name in _COMPOUND.findall(text) if "-" not in name]
+    return sorted({*filter(None, found), *filter(None, map(basename, _QUOTED.findall(text)))})
+
+
+def choose(record: Record, blocks: Sequence[Block], own: bool, whole: bool) -> Choice | None:
+    """Narrows a commit to the blocks that share the record's rarer words.
+
+    The commit is its `own` if it is about the record, and `whole` if it is about nothing else.
+    """
+    words, removal = index_terms(record.statement), removes(record)
+    blocks = [block for block in blocks if (block.went if removal else block.came)][:_MOST_BLOCKS]
+    blocks = [block for block in blocks if not is_aside(block.edit.path)] or blocks
+    shared = [words & (block.words[not removal] | index_terms(basename(block.edit.path))) for block in blocks]
+    weight = {word: math.log(1 + len(blocks) / n) for word, n in Counter(w for one in shared for w in one).items()}
+    scores = [math.fsum(weight[word] for word in one) for one in shared]
+    if not blocks or not (whole or any(scores)):
+        return None
+    best = max(scores)
+    top = shared[scores.index(best)]
+    named = any(index_terms(name) <= top for name in names_in(record.statement))
+    close = len(top) >= 2 and len(top) >= 0.5 * len(words)
+    if not (whole or named or close or len(top) >= (2 if own else 3)):
+        return None
+    ranked = sorted(zip(scores, blocks, strict=True), key=lambda pair: -pair[0])
+    chosen = [block for score, block in ranked if score >= _NEAR_BEST * best or (whole and len(blocks) <= 6)]
+    files = list(dict.fromkeys(block.edit.path for block in chosen))[:_MOST_FILES]
+    return Choice([block for block in chosen if block.edit.path in files], removal, whole or (own and close))
+
+
+def trace(record: Record, commit: str, choice: Choice, others: Mapping[str, np.ndarray], marker: Marker) -> Trace:
+    """`others` has the marks of each file on the other side of the change, which are no sign of the record."""
+    words, given = index_terms(record.statement), {marker.name(name) for name in names_in(record.statement)}
+    lines: list[int] = []
+    values: list[int] = []
+    names: set[int] = set()
+    kindred: set[int] = set()
+    for block in choice.blocks:
+        text, other = block.went if choice.removal else block.came, others[block.edit.path]
+        marks = marker.shingles(tokens(text))
+        lines += sorted(set(marks) - among(marks, other))
+        marks = [] if choice.removal else list(_values(record.statement, words, text, marker))
+        values += sorted(set(marks) - among(marks, other))
+        names |= among(given, marker.file(text, block.edit.path)) - among(given, other)
+        akin = {marker.name(n) for n in _COMPOUND.findall(b"".join(text.splitlines(True)).decode(errors="replace"))
+                if len(index_terms(n) & words) >= 2}  # fmt: skip
+        kindred |= among(akin, marker.file(text)) - among(akin, other)
+    lines = list(dict.fromkeys(values or lines))
+    said = words & {word for block in choice.blocks for word in block.words[not choice.removal]}
+    return Trace(
+        commit,
+        lines[:: len(lines) // _MOST_MARKS + 1],
+        sorted(names),
+        sorted(kindred - names),
+        sorted({marker.name(basename(block.edit.path)) for block in choice.blocks}),
+        sorted(map(marker.name, _NUMBER.findall(record.statement)) if values else map(marker.word, said)),
+        choice.sure,
+        choice.removal,
+        bool(values),
+        is_aside(choice.blocks[0].edit.path),
+    )
+
+
+def _values(statement: str, words: set[str], code: bytes, marker: Marker) -> Iterator[int]:
+    """Yields the mark of a number that the statement gives, with the word before it, on a line about the same thing."""
+    numbers = _NUMBER.findall(statement)
+    for line in code.decode(errors="replace").splitlines() if 0 < len(numbers) <= 2 else ():
+        for found in _NUMBER.finditer(line):
+            before = line[: found.start()]
+            if found[1] in numbers and any(word.isalpha() for word in index_terms(before) & words):
+                number = tokens(found[0].encode())
+                yield from marker.shingles([*tokens(before.encode())[-1:], *number]) if tokens(line.encode()) else ()
