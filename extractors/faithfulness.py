@@ -48,6 +48,7 @@ _ABSENCE = re.compile(
 # A reason often tells what the ruled-out option would have done.
 _SUPPOSING = re.compile(r"\b(?:would|otherwise)\b")
 _REFUSAL = re.compile(r"\W*(?:no|nope|nah|never|neither|do not)\b")
+_TURNING_DOWN = re.compile(r"\b(?:instead|rather|wrong|too|overkill|(?:reject|drop|skip|scrap|cancel|abandon)\w*)\b")
 _ASSENT = re.compile(r"\b(?:go|do it|fine|good|right|yes|ok|okay|problem|objections?|worries|agreed?|that one)\b")
 
 
@@ -77,6 +78,15 @@ def unsupported(text: str, quotes: Sequence[str], setting: str = "", *, asserts:
     if asserts and _changes_a_negation(plain(text), [plain(quote) for quote in quotes]):
         return _NEGATION
     return None
+
+
+def refuses(quote: str) -> bool:
+    """Whether the words could turn something down."""
+    return bool(_REFUSAL.match(said := plain(quote)) or _DENIAL.search(said) or _TURNING_DOWN.search(said))
+
+
+def assents(quote: str) -> bool:
+    return bool(_ASSENT.search(plain(quote)))
 
 
 def _changes_a_number(text: str, quotes: Sequence[str]) -> bool:

@@ -66,6 +66,11 @@ class Sheet(NamedTuple):
     places: tuple[Place, ...] = ()
     spans: tuple[Span, ...] = ()  # what is to be read; other places are context
     pair: str = ""  # in a request for verdicts, the key of pair number `first`
+    # In a request about topics, a record has a sheet for each conversation that states it.
+    record: str = ""  # the id of record number `first`
+    topic: int = 0
+    context: bool = False  # it is shown for comparison only
+    loose: bool = False  # it is among those that have no topic
 
 
 class Finding(NamedTuple):

@@ -21,8 +21,9 @@ Kind = Literal[
 ]
 Status = Literal["accepted", "proposed", "rejected", "superseded", "open", "closed"]
 Purpose = Literal[
-    "states", "proposes", "accepts", "rejects", "explains", "restates", "supersedes", "closes", "implements", "corrects"
-]
+    "states", "proposes", "accepts", "rejects", "explains", "restates", "supersedes", "closes", "implements",
+    "corrects", "amended",
+]  # fmt: skip
 LinkType = Literal["supersedes", "refines", "conflicts_with", "implemented_by", "revives", "settled_by"]
 InCode = Literal["present", "gone", "unknown"]
 EntityType = Literal[

@@ -42,6 +42,7 @@ _TURNING_POINTS: dict[Purpose, str] = {
     "supersedes": "Replaced by this:",
     "closes": "Closed by this:",
     "corrects": "Said in review:",
+    "amended": "The rule that it amends:",
 }
 _HEADING_WIDTH = 170
 _QUOTES = 3

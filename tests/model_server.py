@@ -16,8 +16,17 @@ PASSAGE = re.compile(r"\[(\d+)\] (.*?)(?= \[\d+\] |$)", re.MULTILINE)
 THINKING = 50
 
 
+def topics_in(text):
+    """Each topic's number, with the lines of its records by their numbers."""
+    sections = re.split(r"^TOPIC (\d+): .*$", text, flags=re.MULTILINE)[1:]
+    lines = ({int(n): line for n, line in re.findall(r"^\[(\d+)\] (.*)", one, re.MULTILINE)} for one in sections[1::2])
+    return dict(zip(map(int, sections[::2]), lines, strict=True))
+
+
 def rule_model(text):
-    if text.startswith("PAIR"):
+    if text.startswith("TOPIC"):
+        return [{"topic": topic} for topic in topics_in(text)]
+    if text.startswith("PAIR"):  # as gaps are judged, and as released versions consolidate
         return [{"pair": int(n), "relation": "unrelated"} for n in re.findall(r"^PAIR (\d+)", text, re.MULTILINE)]
     passages = {int(n): words for n, words in PASSAGE.findall(text)}
     items = []
@@ -59,7 +68,7 @@ class Server(ThreadingHTTPServer):
         """A client that timed out or was killed leaves a broken pipe."""
 
     def texts(self, kind="CO"):
-        """What was sent to be read; "PAIR" gives what was sent to be judged."""
+        """What was sent to be read; "TOPIC" gives what was sent to be consolidated."""
         return [call.text for call in self.calls if call.text.startswith(kind)]
 
     def note(self, path, body, text):

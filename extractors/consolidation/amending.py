@@ -35,9 +35,14 @@ class Amendments:
         mentions: Sequence[Mention],
         corrections: Sequence[Correction],
         conversations: Mapping[str, Conversation],
+        same: Sequence[tuple[str, str]] = (),
     ) -> None:
-        """`corrections` has those of other projects too, if they take a record away from this one."""
+        """`corrections` has those of other projects too, if they take a record away from this one.
+
+        `same` has the ids that a model has ruled to be one record, which need share no word.
+        """
         self.conversations = conversations
+        self._same = [*same, *((second, first) for first, second in same)]
         self._by_id = {mention.id: mention for mention in mentions}
         self._finder = Finder((m.id, _trace(m)) for m in mentions if corrections and not m.candidate.signal)
         self._found: dict[str, tuple[str, ...]] = {}
@@ -69,9 +74,24 @@ class Amendments:
     def _find(self, target: Target) -> tuple[str, ...]:
         """What was found for a record stays found, though a correction has since reworded it."""
         found = self._finder.find(Trace(target.kind, target.status, target.statement, target.anchors))
+        found = self._with_twins(target, found)
         added = [id for id in [target.id] if id in self._by_id and self._by_id[id].candidate.extractor == REVIEW]
         self._found[target.id] = tuple(dict.fromkeys([*self._found.get(target.id, ()), *found, *added]))
         return self._found[target.id]
+
+    def _with_twins(self, target: Target, found: Sequence[str]) -> list[str]:
+        """Adds what a model merged into the record, whose wording may be that of any one of them."""
+        ids = list(found)
+        seen = [*ids, *([target.id] if any(target.id == one for one, _ in self._same) else [])]
+        for id in seen:  # which grows meanwhile
+            twins = (other for pair in self._same if pair[0] == id for other in pair if other in self._by_id)
+            for twin in map(self._by_id.__getitem__, twins):
+                # A commit is quoted as carrying a record out, which makes it none of the record's anchors.
+                places = (*target.anchors, *(_trace(twin).places if twin.from_commit else ()))
+                new = [one for one in self._finder.find(_trace(twin)._replace(places=places)) if one not in ids]
+                ids += new
+                seen += new
+        return ids
 
     def _amendment(self, correction: Correction, conversation: Conversation) -> Amendment:
         said = _said(correction, conversation)

@@ -14,7 +14,7 @@ from .judges.rules.gist import Gist, gist_of
 from .judges.rules.rivals import asked_for, families
 
 # Citations with these purposes tell what became of a record. The others state it.
-AFTERMATH: tuple[Purpose, ...] = ("supersedes", "closes", "implements", "corrects")
+AFTERMATH: tuple[Purpose, ...] = ("supersedes", "closes", "implements", "corrects", "amended")
 # How many turns before a cited one are read for what it answers.
 LOOK_BACK = 2
 

@@ -4,18 +4,15 @@ from typing import Literal, NamedTuple, get_args
 
 from ...knowledge.records import Candidate, Value
 
-Relation = Literal["same", "supersedes", "refines", "conflicts", "closes", "unrelated"]
+Relation = Literal[
+    "same",  # both name the same choice, rule, fact or question, whatever their statuses
+    "supersedes",  # the later one replaces or withdraws the earlier one, and its quote shows it
+    "refines",  # the later one adds detail, and both hold
+    "conflicts",  # they cannot both hold, but no quote shows that the earlier one was given up
+    "closes",  # the later one answers the question, delivers the promise or lifts the blocker
+    "unrelated",
+]
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
-
-# What each relation says, in words fit for a prompt.
-MEANINGS: dict[Relation, str] = {
-    "same": "Both name the same choice, rule, fact or question, whatever their statuses.",
-    "supersedes": "The later one replaces or withdraws the earlier one, on the same subject, and its quote shows it.",
-    "refines": "The later one adds detail to the earlier one, and both hold.",
-    "conflicts": "They cannot both hold, but no quote shows that the earlier one was given up.",
-    "closes": "The later one answers the earlier question, delivers the promise or lifts the blocker.",
-    "unrelated": "None of these, or the quotes do not show which.",
-}
 
 
 class Pair(Value):

@@ -1,11 +1,13 @@
 """One project's consolidation, as a pure function: the same material gives the same records, in any order."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...knowledge.conversation import Conversation
 from ...knowledge.corrections import Correction
 from ...knowledge.records import Candidate, Record
+from ...knowledge.rulings import Ruling
 from .amending import Amendment, Amendments, amend
 from .commits import follow_commits
 from .mentions import mentions_of
@@ -13,11 +15,12 @@ from .nominating import Embed, nominate
 from .pairs import Pair, Relation
 from .quotes import refreshed
 from .references import follow_references
+from .rulings import follow_rulings
 from .sweep import Sweep
 from .threads import Thread
 from .work import Work
 
-VERSION = 4  # changing what the same material gives means changing this
+VERSION = 5  # changing what the same material gives means changing this
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Material:
     conversations: Mapping[str, Conversation]
     corrections: Sequence[Correction] = ()  # oldest first
     verdicts: Mapping[str, Relation] = field(default_factory=dict)  # by the key of the pair
+    rulings: Sequence[Ruling] = ()  # oldest first
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,14 @@ class Consolidation:
     pending: list[Record]
     merged: dict[str, str]  # the id that each restatement would have had, to the id of its record
     stale: int  # candidates left out because a quote is no longer in its turn
+    refused: Counter[str]  # rulings that were not applied, by reason
 
 
 def consolidate_project(material: Material) -> Consolidation:
     candidates = refreshed(material.candidates, material.conversations)
     sweep = _weave(material, candidates)
+    refused = follow_rulings(sweep, material.rulings)
+    _finish_links(sweep.threads)
     work = Work(material.conversations.values())
     made = [(thread.sure, thread.record(material.project, material.conversations, work)) for thread in sweep.threads]
     return Consolidation(
@@ -48,18 +55,21 @@ def consolidate_project(material: Material) -> Consolidation:
         pending=[record for sure, record in made if not sure],
         merged={id: thread.founder.id for id, thread in sweep.thread_of.items() if id != thread.founder.id},
         stale=len(material.candidates) - len(candidates),
+        refused=refused,
     )
 
 
 def unsure_pairs(material: Material, embed: Embed) -> list[Pair]:
     sweep = _weave(material, refreshed(material.candidates, material.conversations))
+    _finish_links(sweep.threads)
     return nominate(sweep, material.project, embed)
 
 
 def _weave(material: Material, candidates: Sequence[Candidate]) -> Sweep:
     conversations = material.conversations
+    same = [(ruling.record, ruling.earlier) for ruling in material.rulings if ruling.relation == "same"]
     amendments = Amendments(
-        material.project, mentions_of(candidates, conversations), material.corrections, conversations
+        material.project, mentions_of(candidates, conversations), material.corrections, conversations, same
     )
     sweep = Sweep(material.verdicts, amendments.pinned, amendments.apart)
     mentions = sorted(amendments.mentions, key=lambda mention: mention.order)
@@ -78,7 +88,6 @@ def _weave(material: Material, candidates: Sequence[Candidate]) -> Sweep:
     for amendment in due:
         amend(sweep, amendment)
     follow_commits(sweep, {id: c for id, c in conversations.items() if c.project == material.project})
-    _finish_links(sweep.threads)
     return sweep
 
 

@@ -12,6 +12,7 @@ from ...text.passages import Passage
 from ..citing import cite
 from ..faithfulness import unfaithful, unsupported
 from ..interface import Extraction
+from .credit import as_evidenced
 from .transcript import pieces
 
 _CONFIDENCE = {"high": 0.9, "medium": 0.7, "low": 0.4}
@@ -29,7 +30,7 @@ class ModelExtractor:
     readings: Callable[[Sequence[str]], Mapping[str, Sequence[Reading]]]
 
     name = EXTRACTOR
-    version = "4"
+    version = "5"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         readings = self.readings([conversation.id for conversation in conversations])
@@ -60,9 +61,7 @@ class _Replay:
                 candidates.append(list(filter(None, found)))
                 read.add(reading.spans)
             elif reading.outcome in _UNREAD and not reading.retired:
-                self._skip(
-                    _UNREAD[reading.outcome] if reading.spans else "pair of records that the model did not judge"
-                )
+                self._skip(_UNREAD[reading.outcome] if reading.spans else "record that the model did not consolidate")
         covered = frozenset(anchor for anchor in self.positions if read.whole(anchor))
         return Extraction(self.conversation.id, _latest_word(candidates), covered, skips=tuple(self.skips))
 
@@ -85,6 +84,8 @@ class _Replay:
             return self._refuse("only pasted words to show for it")
         if len(item.statement) > _LONGEST_STATEMENT:
             return self._refuse("a statement that is too long")
+        if not (item := as_evidenced(item, self.conversation, cited)):
+            return self._refuse("no words of the user's that bear on it")
         candidate = self._built(item, reading, cited)
         if fault := unfaithful(candidate, self.setting):
             return self._refuse(fault)

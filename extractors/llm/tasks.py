@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, ValidationError, field_validator, model_validator
 
 from ...knowledge.readings import Finding, Item, Sheet
 from ...models.provider import Reply, Request, Task
@@ -41,15 +41,56 @@ class Answer(BaseModel, Generic[E]):
     @classmethod
     def model_json_schema(cls, *_: Any, **__: Any) -> dict[str, Any]:
         """Asks for every field, in the part of JSON Schema that Gemini, OpenAI's strict mode and llama.cpp share."""
-        fields = {
-            name: {key: value for key, value in field.items() if key not in ("title", "default")}
-            for name, field in cls.entry.model_json_schema()["properties"].items()
-        }
-        return _object({"items": {"type": "array", "items": _object(fields)}})
+        schema = cls.entry.model_json_schema()
+        return _object({"items": {"type": "array", "items": _strict(schema, schema.get("$defs", {}))}})
+
+
+def _strict(schema: dict[str, Any], models: dict[str, Any]) -> dict[str, Any]:
+    schema = models[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+    if "properties" in schema:
+        return _object({name: _strict(field, models) for name, field in schema["properties"].items()})
+    kept = {key: value for key, value in schema.items() if key not in ("title", "default")}
+    return kept | {"items": _strict(kept["items"], models)} if "items" in kept else kept
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+class Lenient(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_default(cls, value: Any) -> Any:
+        return {name: given for name, given in value.items() if given is not None} if isinstance(value, dict) else value
+
+
+class Amendment(Lenient):
+    earlier: list[int]
+    later: int
+    rule: str = ""
+
+
+class Consolidated(Lenient):
+    topic: int
+    name: str = ""
+    same: list[list[int]] = []
+    replaces: list[list[int]] = []
+    amends: list[Amendment] = []
+    closes: list[list[int]] = []
+    unrelated: list[list[int]] = []
+    grade5: list[int] = []
+    grade4: list[int] = []
+    grade3: list[int] = []
+    grade2: list[int] = []
+    grade1: list[int] = []
+
+    @property
+    def by_grade(self) -> list[list[int]]:
+        return [self.grade1, self.grade2, self.grade3, self.grade4, self.grade5]
+
+
+class Topics(Answer[Consolidated]):
+    entry = Consolidated
 
 
 class Judgement(BaseModel):
@@ -72,12 +113,13 @@ def pair_task(name: str, instructions: str) -> Task[Judgements]:
 
 CHAT = Task("chat", prompts.CHAT, Items, lambda text: 60 + len(text) // 35)
 COMMITS = Task("commits", prompts.COMMITS, Items, lambda text: 60 + len(text) // 12)
-PAIRS = pair_task("pairs", prompts.PAIRS)
+TOPICS = Task("topics", prompts.TOPICS, Topics, lambda text: 70 * (text.count("\nTOPIC ") + 1) + 9 * text.count("\n["))
+PAIRS = pair_task("pairs", "")  # never asked, but a home may hold such requests, whose answers are still taken in
 
 
 @dataclass(frozen=True)
 class NumberedRequest(Request):
-    """Its text numbers passages or pairs, and its sheets say what the numbers stand for."""
+    """Its text numbers passages, records or pairs, and its sheets say what the numbers stand for."""
 
     sheets: tuple[Sheet, ...]
 

@@ -34,6 +34,9 @@ def plan(
     again: Annotated[
         str | None, typer.Option(metavar="PROJECT", help="Have this project read anew, as by a better model.")
     ] = None,
+    topics: Annotated[
+        str | None, typer.Option(metavar="PROJECT", help="Have only this project's topics consolidated anew.")
+    ] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Make blocked and unreadable parts due again.")] = False,
     home: HomeOption = None,
 ) -> None:
@@ -41,7 +44,7 @@ def plan(
     from ...knowledge.store import replies
     from ...models.provider import provider_named
     from ...pipelines.extract.model.job import ModelChoice, ModelJob
-    from ...pipelines.extract.model.plan import make_plan, read_again
+    from ...pipelines.extract.model.plan import ask_again, make_plan
     from ...pipelines.session import open_session
     from ...pipelines.stages import PREPARE, Options, run_directly
     from ..console import Terminal, printable
@@ -60,7 +63,9 @@ def plan(
         if session.progress.failed:
             raise typer.Exit(1)
         if again:
-            read_again(session.store, again)
+            ask_again(session.store, again, reading=True)
+        if topics:
+            ask_again(session.store, topics, reading=False)
         if retry:
             replies.forgive(session.store)
         job = ModelJob(place, session.store, session.redactor, session.progress, ModelChoice(project=project))
@@ -91,8 +96,10 @@ def _summary(plan: "Plan", provider: str, budget: float, file: Path | None) -> I
             f"\nEstimated for {price.model} at ${price.input:.2f} in and ${price.output:.2f} out for a "
             f"million tokens{in_batch}."
         )
-        if total.pairs:
-            yield f"This includes verdicts on {count(total.pairs, 'pair')} of records that may bear on each other."
+        if total.topics:
+            yield f"This includes consolidating {count(total.topics, 'topic')}."
+        if total.records:
+            yield f"Consolidating what is read follows, for about {dollars(price.cost(total.to_follow))} more."
         yield f"Nothing was sent. A run stops before {dollars(budget)} unless --budget says otherwise."
     else:
         yield "Nothing is left to send."

@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 _PARTS = """(
     SELECT id AS conversation_id, digest AS part FROM conversations
     UNION ALL SELECT conversation_id, extractor || digest FROM extractions
-    UNION ALL SELECT conversation_id, key || relation FROM verdicts)"""
+    UNION ALL SELECT conversation_id, key || relation FROM verdicts
+    UNION ALL SELECT unnest(conversations), concat(sequence, relation, record, earlier, text, grade) FROM rulings)"""
 _TOTAL = "sum(md5_number_lower(concat(conversation_id, part)))"
 
 
 def checksums(database: Database) -> dict[str, int]:
-    """Covers each project's conversations, with their candidates and verdicts."""
+    """Covers each project's conversations, with their candidates, verdicts and rulings."""
     sql = f"SELECT project, {_TOTAL} FROM {_PARTS} JOIN assignments USING (conversation_id) GROUP BY 1"
     return database.mapping(sql)
 

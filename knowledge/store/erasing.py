@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from . import rulings
 from .database import Database, among
 from .working import Store
 
@@ -19,7 +20,8 @@ _NAMELESS = "(forgotten)"
 _KEPT = (
     "state", "migrations", "inputs", "skips", "conversations", "turns", "activities", "artefacts", "assignments",
     "moves", "corrections", "aliases", "readings", "issued", "batches", "verdicts", "gap_verdicts", "gaps", "issues",
-    "issue_replies", "repository_files", "search_documents", "search_postings", "search_vectors",
+    "issue_replies", "repository_files", "search_documents", "search_postings", "search_vectors", "rulings",
+    "judged_in_pairs",
 )  # fmt: skip
 # Each row of these is made from one conversation alone.
 _PER_CONVERSATION = ("extractions", "candidates", "scripts", "conversation_terms", "artefact_states")
@@ -47,6 +49,7 @@ def erase(store: Store, ids: Sequence[str]) -> None:
         store.execute(f"UPDATE inputs SET label = '{_NAMELESS}' WHERE {emptied}", keys)
         store.delete("skips", "owner", only_theirs)
         store.delete("conversations", "id", ids)
+        rulings.erase(store, ids)
         for table in _tables_of_conversations(store):
             store.delete(table, "conversation_id", ids)
         for column in ("owner", "subject"):
@@ -92,6 +95,7 @@ def rename(store: Store, ids: Mapping[str, str]) -> None:
     with store.transaction():
         for old, new in ids.items():
             store.execute("UPDATE conversations SET id = ? WHERE id = ?", [new, old])
+            rulings.rename(store, old, new)
             for table in _tables_of_conversations(store):
                 store.execute(f"UPDATE {table} SET conversation_id = ? WHERE conversation_id = ?", [new, old])
 

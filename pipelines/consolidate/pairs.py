@@ -21,7 +21,7 @@ def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress
     counts = Corrections(home, store, redactor, progress).sync() + update_records(home, store, redactor, progress)
     if (name := home.settings.judge) and consolidation.not_nominated(store):
         judge: Judge = registry.load("judges", name)()
-        pairs = [pair for pair in _unjudged(store) if pair.project not in home.settings.llm.exclude]
+        pairs = [pair for pair in unjudged_pairs(store) if pair.project not in home.settings.llm.exclude]
         try:
             said = zip(pairs, judge.judge(pairs), strict=True)
             verdicts = [Verdict(key=pair.key, relation=relation, judge=name) for pair, relation in said if relation]
@@ -32,14 +32,8 @@ def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress
         save_verdicts(store, verdicts)
         counts["pairs judged"] += len(verdicts)
         counts += update_records(home, store, redactor, progress)
-        _unjudged(store)  # so that a rerun with nothing new asks nothing
+        unjudged_pairs(store)  # so that a rerun with nothing new asks nothing
     return counts
-
-
-def nominated_pairs(home: Home, store: Store, redactor: Redactor, progress: Progress) -> list[Pair]:
-    """Returns the unsure pairs that have no verdict yet, best first. Records are first brought up to date."""
-    consolidate(home, store, redactor, progress)
-    return _unjudged(store)
 
 
 def save_verdicts(store: Store, verdicts: Iterable[Verdict]) -> None:
@@ -47,7 +41,8 @@ def save_verdicts(store: Store, verdicts: Iterable[Verdict]) -> None:
     consolidation.save_verdicts(store, {verdict.key: verdict.model_dump() for verdict in verdicts})
 
 
-def _unjudged(store: Store) -> list[Pair]:
+def unjudged_pairs(store: Store) -> list[Pair]:
+    """Returns the unsure pairs that have no verdict yet, best first."""
     if due := consolidation.not_nominated(store):
         from ...models.embeddings.static import embed
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ... import __version__
+from ...extractors.consolidation.grades import with_grades
 from ...extractors.consolidation.identity import aliases
 from ...extractors.consolidation.project import VERSION, Material, consolidate_project
 from ...extractors.consolidation.quotes import trimmed
@@ -13,7 +14,7 @@ from ...knowledge.conversation import COMMIT, Conversation, Skip
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...knowledge.records import Record
-from ...knowledge.store import consolidation, projects
+from ...knowledge.store import consolidation, projects, rulings
 from ...knowledge.store.conversations import changed_files, in_batches, load_conversations, stored_ids
 from ...knowledge.store.corrections import Filed, anchored, stored_corrections
 from ...knowledge.store.database import Database
@@ -57,10 +58,12 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
             made_from = material(store, project, corrections[project])
             result, heads = consolidate_project(made_from), code.heads_of(repositories.get(project, []))
             checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads)
-            records += with_topics(checked, [record for record in before if record.project == project])
+            grouped = with_topics(checked, [record for record in before if record.project == project])
+            records += with_grades(grouped, made_from.rulings, result.merged)
             pending += result.pending
             merged |= result.merged
             skips[project] += [Skip(_STALE, project, result.stale)] if result.stale else []
+            skips[project] += [Skip(reason, project, times) for reason, times in sorted(result.refused.items())]
             progress.skip(*skips[project])
             advance(1)
     moved = aliases(before, [*records, *pending], merged, load_aliases(store))
@@ -96,4 +99,5 @@ def material(database: Database, project: str, filed: Sequence[Filed]) -> Materi
         for c in load_conversations(database, batch, speech_only=True):
             kept = c if c.source == COMMIT else trimmed(c, anchors[c.id])
             conversations[c.id] = replace(kept, activities=tuple(files[c.id]))
-    return Material(project, candidates, conversations, corrections, consolidation.load_verdicts(database))
+    verdicts = consolidation.load_verdicts(database)
+    return Material(project, candidates, conversations, corrections, verdicts, rulings.load(database, project))

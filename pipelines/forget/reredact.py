@@ -7,7 +7,7 @@ from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.errors import describe
 from ...knowledge.hashing import keyed
 from ...knowledge.home import Home
-from ...knowledge.store import erasing, replies
+from ...knowledge.store import erasing, replies, rulings
 from ...knowledge.store.conversations import (
     in_batches,
     load_conversations,
@@ -108,13 +108,14 @@ class Reredaction:
         if failed:
             reason = "stored conversation that the new rules could not be applied to"
             self.progress.skip(Skip(reason, count=failed, warning=True))
-        if replies.rewrite_text(store, lambda text: said.get(text) or redactor.label(text)) or changed:
+        caches = (replies, rulings)
+        if sum(c.rewrite_text(store, lambda text: said.get(text) or redactor.label(text)) for c in caches) or changed:
             erasing.invalidate(store, changed)
         erasing.rewrite_paths(store, redactor.label)
         return len(changed), not failed
 
     def _what_models_said(self, old: Conversation) -> dict[str, str]:
         """Redacted together with the conversation, because a statement may hold a secret that only a turn labels."""
-        texts = replies.typed_texts(self.store, old.id)
+        texts = [*replies.typed_texts(self.store, old.id), *rulings.typed_texts(self.store, old.id)]
         clean = self.redactor.texts([*texts, *(turn.text for turn in old.turns)]) if texts else []
         return dict(zip(texts, clean, strict=False))

@@ -7,7 +7,7 @@ from stored import perform
 from onrecord.extractors.consolidation import Verdict
 from onrecord.knowledge.store.records import find_record, load_records
 from onrecord.pipelines import stages
-from onrecord.pipelines.consolidate.pairs import nominated_pairs, save_verdicts
+from onrecord.pipelines.consolidate.pairs import save_verdicts, unjudged_pairs
 from onrecord.pipelines.session import open_session
 
 
@@ -18,7 +18,8 @@ def run(home):
 
 
 def nominated(run):
-    return nominated_pairs(run.home, run.store, run.redactor, run.progress)
+    perform(run, stages.RECORDS)
+    return unjudged_pairs(run.store)
 
 
 def records(run, *said, **options):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from support import contents, conversation
 
 from onrecord.knowledge.conversation import COMMIT, DOCUMENT
@@ -138,3 +139,33 @@ def test_details_are_kept_only_as_far_as_the_quotes_show_them(server, store):
     assert (choice.rationale, choice.replaces, choice.scope, choice.confidence) == (None, ("cron",), "global", 0.4)
     assert (question.status, question.options, question.recommendation) == ("open", ("email", "a dashboard"), "email")
     assert (remark.kind, remark.signal) == ("outcome", True)
+
+
+PLAN = ("assistant", "Move the labels to a print queue.", "plan")
+OFFER = ("assistant", "We could move the labels to a print queue.")
+ASIDE = "Anyway the footer on the landing page overlaps the cookie banner on small phones, please look there first."
+
+
+@pytest.mark.parametrize(
+    ("turns", "status", "outcome"),
+    [
+        ([PLAN], "rejected", ("proposed", "assistant")),
+        ([PLAN, ("user", "continue")], "rejected", ("proposed", "assistant")),
+        ([PLAN, ("user", "No, that is more than we need.")], "rejected", ("rejected", "user")),
+        ([PLAN], "accepted", ("accepted", "assistant")),
+        ([(*PLAN[:2], "approved_plan")], "accepted", ("accepted", "user")),
+        ([(*PLAN[:2], "rejected_plan")], "accepted", ("proposed", "assistant")),
+        ([OFFER, ("user", "B")], "accepted", ("accepted", "user")),
+        ([OFFER, ("user", ASIDE)], "accepted", ("proposed", "assistant")),
+        (
+            [("user", "It is broken."), ("assistant", "I moved labels to a print queue.")],
+            "accepted",
+            ("accepted", "assistant"),
+        ),
+    ],
+)
+def test_a_verdict_of_the_users_needs_their_words(server, store, turns, status, outcome):
+    evidence = sorted(range(1, len(turns) + 1), key=lambda n: turns[n - 1][0])
+    server.model = lambda text: [item("Move the labels to a print queue.", *evidence, status=status)]
+    (found,) = store(conversation(*turns), extractor="gemini").candidates
+    assert (found.status, found.by) == outcome

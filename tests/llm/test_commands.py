@@ -58,6 +58,7 @@ def test_faults_and_a_kill_end_in_the_records_of_a_clean_run(server, export, con
 def test_plan_prices_and_shows_exactly_what_a_run_then_sends(server, export):
     summary = onrecord("plan", export, "--project", "shop").out
     assert [line.split()[:2] for line in summary.splitlines()[1:3]] == [["shop", "6"], ["Total", "6"]]
+    assert "Consolidating what is read follows" in summary
     shown = onrecord("plan", "--show").out
     assert not server.calls
     onrecord("run", "--extractor", "gemini")
@@ -75,8 +76,8 @@ def test_requests_go_out_in_a_file_and_answers_come_back_in_rounds(server, confi
     assert "1 request to go" in onrecord("run", "--replies", server.replies_to(requests, replies)).out
     first_round = replies.read_text(encoding="utf-8")
 
-    onrecord("plan", "--requests", requests)
-    server.model = lambda text: [{"pair": 1, "relation": "supersedes"}]
+    assert "consolidating 1 topic" in onrecord("plan", "--requests", requests).out
+    server.model = lambda text: [{"topic": 1, "replaces": [[1, 2]]}]
     assert "Nothing is left to ask" in onrecord("run", "--replies", server.replies_to(requests, replies)).out
     assert [(r["status"], r["extractor"]) for r in records()] == [("superseded", "replies"), ("accepted", "replies")]
 
@@ -122,11 +123,11 @@ def test_bad_replies_are_counted_and_their_requests_stay_pending(server, export,
     assert "Cannot read" in store(replies=tmp_path / "missing").said
 
 
-def test_pairs_are_judged_once_and_within_the_budget(server, store):
-    server.fault = lambda call: 400 if call.text.startswith("PAIR") else None
+def test_topics_are_consolidated_once_and_within_the_budget(server, store):
+    server.fault = lambda call: 400 if call.text.startswith("TOPIC") else None
     store(*RIVALS, extractor="gemini")
     server.fault = lambda call: None
     assert "Stopped before" in store(extractor="gemini", budget=0.001).said
-    assert store(extractor="gemini").counts["pairs judged"] == 1
+    assert store(extractor="gemini").counts["topics consolidated"] == 1
     store(extractor="openai")
-    assert len(server.texts("PAIR")) == 2
+    assert len(server.texts("TOPIC")) == 2

@@ -8,6 +8,8 @@ from stored import perform
 
 from onrecord.knowledge.errors import UsageError
 from onrecord.knowledge.home import Home
+from onrecord.knowledge.rulings import Ruling
+from onrecord.knowledge.store import rulings
 from onrecord.knowledge.store.records import load_records
 from onrecord.pipelines import stages
 from onrecord.pipelines.review import actions
@@ -237,3 +239,27 @@ def test_an_action_that_does_not_suit_writes_nothing(run, action, details):
     with pytest.raises(UsageError):
         actions.correct(stages.corrections(run), action, [hugo.id], **details)
     assert not (run.home.path / "corrections.jsonl").exists()
+
+
+def ruled(run, relation, later, *earlier, text=""):
+    said = [Ruling(relation, later.id, one.id, text, conversations=("chat-0",)) for one in earlier]
+    rulings.save(run.store, said, "test")
+    return records(run)
+
+
+@pytest.mark.parametrize(("action", "left"), [("reject", []), ("veto", ["rejected"]), ("accept", ["accepted"])])
+@pytest.mark.parametrize("best", [1, 2])
+def test_a_correction_reaches_all_that_a_model_merged(run, action, left, best):
+    said = ("Visitors sign the paper book.", "Guests write their names by hand.", "commit| Log arrivals in a ledger")
+    others = records(run, *said)
+    (merged,) = ruled(run, "same", others.pop(best), *others)
+    assert [record.status for record in corrected(run, action, merged)] == left
+
+
+def test_a_review_outlasts_a_ruling_and_keeps_an_amendment(run):
+    old, new = records(run, "Invoices are archived as PDF for 7 years.", "Make the retention 10 years.")
+    _, whole = ruled(run, "amends", new, old, text="Invoices are archived as PDF for 10 years.")
+    old, whole = corrected(run, "accept", whole)
+    assert (old.status, old.reviewed) == ("superseded", False)
+    assert whole.statement == "Invoices are archived as PDF for 10 years."
+    assert [record.status for record in corrected(run, "restore", old)] == ["accepted", "accepted"]

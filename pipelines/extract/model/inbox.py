@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ....extractors.consolidation import Verdict
-from ....extractors.llm.tasks import CHAT, COMMITS, PAIRS, NumberedRequest
+from ....extractors.llm.rulings import TopicAnswer
+from ....extractors.llm.tasks import CHAT, COMMITS, PAIRS, TOPICS, NumberedRequest
 from ....knowledge.readings import Finding, Outcome, Reading, Sheet
-from ....knowledge.store import replies
+from ....knowledge.store import replies, rulings
 from ....knowledge.store.working import Store
 from ....models.provider import Reply
 from ...consolidate.pairs import save_verdicts
@@ -23,7 +24,7 @@ def issue(store: Store, requests: Iterable[NumberedRequest]) -> None:
 
 def issued(store: Store, ids: Sequence[str]) -> dict[str, NumberedRequest]:
     """Returns those of these requests that are out, without their text."""
-    tasks = {task.name: task for task in (CHAT, COMMITS, PAIRS)}
+    tasks = {task.name: task for task in (CHAT, COMMITS, TOPICS, PAIRS)}
     return {
         id: NumberedRequest(id, tasks[task], "", sheets) for id, task, sheets in replies.issued(store, ids).values()
     }
@@ -45,7 +46,8 @@ class StoreInbox:
                 return "malformed"  # it has no halves
             self._note(request, "too_long")
             return "too_long"
-        if not (self._judged if request.task is PAIRS else self._read)(request, reply):
+        keep = {TOPICS.name: self._consolidated, PAIRS.name: self._judged}.get(request.task.name, self._read)
+        if not keep(request, reply):
             return "malformed"
         self.job.counts[ANSWERED] += 1
         return "answered"
@@ -61,7 +63,26 @@ class StoreInbox:
         if (found := request.findings_in(reply, self.job.redactor.text)) is None:
             return False
         readings = [self._reading(request.id, s, "answered", *f) for s, f in zip(request.sheets, found, strict=True)]
-        replies.save(self.job.store, readings, request.id)
+        with self.job.store.transaction():
+            replies.save(self.job.store, readings, request.id)
+            rulings.read_anew(self.job.store, [sheet.conversation_id for sheet in request.sheets])
+        return True
+
+    def _consolidated(self, request: NumberedRequest, reply: Reply) -> bool:
+        store, answer = self.job.store, TOPICS.answer_in(reply)
+        given = {item.topic: item for item in answer.items if item} if answer else {}
+        if not (topics := sorted(given.keys() & {sheet.topic for sheet in request.sheets})):
+            return False
+        faults: list[Finding] = []
+        with store.transaction():
+            for topic in topics:
+                sheets = [sheet for sheet in request.sheets if sheet.topic == topic]
+                said = TopicAnswer(sheets, given[topic], self.job.redactor.text)
+                rulings.save(store, said.rulings(rulings.names(store, [s.record for s in sheets])), self.model)
+                faults += [Finding(None, fault=fault) for fault in said.faults]
+            self._note(request, "answered", *faults)
+            self._set_aside(request, [sheet for sheet in request.sheets if sheet.topic not in given], "unreadable")
+        self.job.counts["topics consolidated"] += len(topics)
         return True
 
     def _judged(self, request: NumberedRequest, reply: Reply) -> bool:
@@ -76,11 +97,13 @@ class StoreInbox:
         return True
 
     def _set_aside(self, request: NumberedRequest, sheets: Sequence[Sheet], outcome: Outcome) -> None:
-        """A pair is set aside under its own key, since it would be packed with others next time."""
-        replies.save(self.job.store, [self._reading(s.pair or request.id, s, outcome) for s in sheets], request.id)
+        """A record or a pair is set aside under its own key, since it would be packed with others next time."""
+        own = {(s.record or s.pair or s.conversation_id): s for s in sheets if not s.context}.values()
+        readings = [self._reading(sheet.record or sheet.pair or request.id, sheet, outcome) for sheet in own]
+        replies.save(self.job.store, readings, request.id)
 
-    def _note(self, request: NumberedRequest, outcome: Outcome) -> None:
-        reading = self._reading(request.id, request.sheets[0]._replace(spans=()), outcome)
+    def _note(self, request: NumberedRequest, outcome: Outcome, *faults: Finding) -> None:
+        reading = self._reading(request.id, request.sheets[0]._replace(spans=()), outcome, *faults)
         replies.save(self.job.store, [reading], request.id)
 
     def _reading(self, id: str, sheet: Sheet, outcome: Outcome, *findings: Finding) -> Reading:

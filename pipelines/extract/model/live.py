@@ -1,4 +1,4 @@
-"""Sends what is pending and waits for the answers: first the reading, then the pairs."""
+"""Sends what is pending and waits for the answers: first the reading, then the topics."""
 
 from collections.abc import Callable
 
@@ -10,27 +10,23 @@ from . import pending
 from .inbox import ANSWERED, BLOCKED, StoreInbox
 from .job import ModelJob
 
-# Verdicts change the records, which can bring up further pairs.
-_JUDGING_ROUNDS = 4
-
 
 def send(job: ModelJob, name: str, provider: Provider) -> None:
     budget = job.budget(name, provider.price())
     inbox = StoreInbox(job, name, budget.price.model)
     dispatcher = Dispatcher(provider, inbox, budget, job.progress.warn, job.checked)
 
-    def send_all(label: str, source: Callable[[ModelJob], pending.Requests]) -> bool:
-        if dispatcher.stopped or not (total := sum(1 for _ in source(job))):
-            return False
-        with job.progress.task(f"{label} with {budget.price.model}", total) as advance:
-            dispatcher.send((request for _, request in source(job)), advance)
-        job.replay()
-        return True
+    def send_all(label: str, source: Callable[[], pending.Requests]) -> None:
+        if total := sum(1 for _ in source()):
+            with job.progress.task(f"{label} with {budget.price.model}", total) as advance:
+                dispatcher.send((request for _, request in source()), advance)
+            job.replay()
 
-    send_all("Reading", pending.reading)
-    for _ in range(_JUDGING_ROUNDS):
-        if not send_all("Judging pairs", pending.judging) or dispatcher.tally.failures:
-            break
+    send_all("Reading", lambda: pending.reading(job))
+    if not dispatcher.stopped:
+        # Listed beforehand, since each answer changes what is due.
+        topics = list(pending.consolidating(job))
+        send_all("Consolidating topics", lambda: iter(topics))
     report(job, dispatcher, "the next run tries again")
     if clipped := dispatcher.tally.clipped:
         job.progress.warn(

@@ -1,17 +1,17 @@
 """What is left for a model to do, as requests in the order in which they are to be sent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from ....extractors.llm.pairs import pair_requests
-from ....extractors.llm.tasks import PAIRS, NumberedRequest
+from ....extractors.llm.tasks import TOPICS, NumberedRequest
 from ....extractors.llm.windows import Window, requests_for, unread
 from ....knowledge.readings import GIVEN_UP, Sheet
 from ....knowledge.spans import Coverage, Span
 from ....knowledge.store import projects, replies
 from ....knowledge.store.conversations import in_batches, load_conversations
-from ...consolidate.pairs import nominated_pairs
+from ...consolidate.pairs import consolidate
 from .job import ModelJob
+from .topics import topic_requests
 
 Requests = Iterator[tuple[str, NumberedRequest]]  # each with its project
 
@@ -26,27 +26,28 @@ def reading(job: ModelJob) -> Requests:
             yield project, request
 
 
-def judging(job: ModelJob) -> Requests:
-    """Yields the requests for verdicts."""
-    done = replies.requests_that_ended(job.store, *GIVEN_UP) | {sheet.pair for sheet in _in_batch_jobs(job)}
-    too_long = replies.requests_that_ended(job.store, "too_long")
-    pairs = defaultdict(list)
-    for pair in nominated_pairs(job.home, job.store, job.redactor, job.progress):
-        if pair.key not in done:
-            pairs[pair.project].append(pair)
-    for project in _in_order(job, pairs):
-        for request in _split(pair_requests(pairs[project], job.home.settings.llm.window), too_long):
+def consolidating(job: ModelJob, being_read: Collection[str] = ()) -> Requests:
+    """Yields the requests for topics, of the projects that are not being read."""
+    store = job.store
+    ready = set(projects.names(store)) - replies.projects_in_batch_jobs(store, except_task=TOPICS.name)
+    if not (chosen := _in_order(job, ready.difference(being_read))):
+        return
+    consolidate(job.home, store, job.redactor, job.progress)
+    under_way = {sheet.record for sheet in _in_batch_jobs(job) if not sheet.context}
+    passed_over = replies.requests_that_ended(store, *GIVEN_UP) | under_way
+    too_long = replies.requests_that_ended(store, "too_long")
+    for project in chosen:
+        for request in _split(topic_requests(job, project, passed_over), too_long):
             yield project, request
 
 
 def next_round(job: ModelJob) -> Requests:
-    """Yields both. A project's pairs wait until it is read, since reading changes them."""
-    being_read = replies.projects_in_batch_jobs(job.store, except_task=PAIRS.name)
+    """Yields both. A project's topics wait until it is read, since reading changes them."""
+    being_read = set()
     for project, request in reading(job):
         being_read.add(project)
         yield project, request
-    if set(_in_order(job, projects.names(job.store))) - being_read:
-        yield from ((project, request) for project, request in judging(job) if project not in being_read)
+    yield from consolidating(job, being_read)
 
 
 def outbound(job: ModelJob) -> Requests:

@@ -5,16 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ....extractors.llm.tasks import PAIRS, NumberedRequest
+from ....extractors.llm.tasks import TOPICS, NumberedRequest
 from ....knowledge.errors import OnrecordError, UsageError, describe
 from ....knowledge.files import write_atomically
-from ....knowledge.store import projects, replies
+from ....knowledge.store import projects, replies, rulings
 from ....knowledge.store.working import Store
 from ....models.batch_file import request_line
 from ....models.provider import Batching, Price, Provider, Usage
 from . import pending
 from .inbox import issue
 from .job import ModelJob
+
+_TOKENS_PER_ITEM = 100  # of an answer to a reading
+_PER_RECORD = Usage(110, 12)  # of a request about topics, with its share of the instructions
 
 
 @dataclass
@@ -25,18 +28,27 @@ class Load:
     characters: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    pairs: int = 0
+    topics: int = 0
+    records: float = 0  # that the reading is expected to give
 
     def add(self, request: NumberedRequest) -> None:
         self.requests += 1
         self.characters += request.characters
         self.input_tokens += request.input_tokens
-        self.output_tokens += request.task.output_tokens(request.text)
-        self.pairs += len(request.sheets) * (request.task is PAIRS)
+        self.output_tokens += (output := request.task.output_tokens(request.text))
+        if request.task is TOPICS:
+            self.topics += len({sheet.topic for sheet in request.sheets})
+        else:
+            self.records += output / _TOKENS_PER_ITEM
 
     @property
     def usage(self) -> Usage:
         return Usage(self.input_tokens, self.output_tokens)
+
+    @property
+    def to_follow(self) -> Usage:
+        """A guess at the topics of what is still to be read."""
+        return Usage(round(self.records * _PER_RECORD.input), round(self.records * _PER_RECORD.output))
 
 
 @dataclass
@@ -49,10 +61,13 @@ class Plan:
     total: Load = field(default_factory=Load)
 
 
-def read_again(store: Store, project: str) -> None:
+def ask_again(store: Store, project: str, *, reading: bool) -> None:
+    """Makes a project's topics due, and with `reading` its conversations too."""
     if not (ids := projects.members(store, project)):
         raise UsageError(f"There is no project {project}. `onrecord status` lists them.")
-    replies.retire(store, ids)
+    rulings.retire(store, ids)
+    if reading:
+        replies.retire(store, ids)
 
 
 def make_plan(job: ModelJob, provider: Provider, file: Path | None, show: Callable[[NumberedRequest], None]) -> Plan:

@@ -56,7 +56,7 @@ def _take_all(job: ModelJob, waiting: _Answers, faults: Counter[str]) -> int:
     taken = 0
     for id, request in sorted(issued(job.store, list(waiting)).items()):
         taken += _take(job, request, waiting.pop(id), faults)
-    for source in (pending.reading, pending.judging):
+    for source in (pending.reading, pending.consolidating):
         job.replay()
         found = (
             [replace(request, halves=tuple) for _, request in source(job) if request.id in waiting] if waiting else []
