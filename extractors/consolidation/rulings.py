@@ -193,8 +193,9 @@ class _Court:
         self.sweep.thread_of.update(dict.fromkeys((mention.id for mention in second.mentions), first))
         for thread in self.sweep.threads:
             thread.successor = first if thread.successor is second else thread.successor
-            links = ((type, first if target is second else target) for type, target in thread.links)
-            thread.links = list(dict.fromkeys(link for link in links if link[1] is not thread))
+            links, thread.links = thread.links, []
+            for type, target in links:
+                thread.link(type, first if target is second else target)
 
     def _meet_again(self, first: Thread, second: Thread) -> None:
         """The same option at two times, between which it was given up or taken up again."""
