@@ -13,9 +13,7 @@ from onrecord.text.decoding import decode
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-@pytest.mark.parametrize(
-    "text", ["", "Müller", "José García\r\n", "The café costs 3 €.\n", "charset=koi8-r é"]
-)
+@pytest.mark.parametrize("text", ["", "Müller", "José García\r\n", "The café costs 3 €.\n", "charset=koi8-r é"])
 def test_short_text_is_read_as_windows_writes_it(text, encoding):
     assert decode(text.encode(encoding)) == text
 
