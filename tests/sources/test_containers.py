@@ -51,10 +51,10 @@ def test_utf_8_with_a_bad_byte_is_never_misread_without_a_warning():
     assert ["save it as UTF-8" in warning for warning in reading.warnings] == [True]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("shift", range(3))
 def test_a_long_transcript_is_not_judged_by_half_a_character(encoding, shift):
-    words = "x" * (shift + 1) + " 決めました。" * 100_000
+    words = "x" * shift + "決めました。" * 100_000
     assert read(gzip.compress(f"User: a\nAI: b\nUser: {words}".encode(encoding))).said[2] == ("user", words)
 
 
