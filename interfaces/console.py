@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
 def print_json_lines(rows: Iterable[dict[str, Any]]) -> None:
     for row in rows:
         # These three count as line ends for many readers, and JSON leaves them bare.

@@ -1,24 +1,14 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from ..knowledge.home import Home
+from ..knowledge.home import Home
+from .commands import chosen_home
 
-HomeOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--home",
-        metavar="DIR",
-        show_default=False,
-        help="The folder that holds onrecord's state. Default: ONRECORD_HOME, else your user data folder.",
-    ),
-]
 ProjectOption = Annotated[
     str | None, typer.Option("--project", metavar="NAME", show_default=False, help="Only this project.")
 ]
@@ -32,14 +22,14 @@ PathsArgument = Annotated[
     ),
 ]
 
-# `--home` may also stand before the command.
-leading_home: ContextVar[Path | None] = ContextVar("leading_home", default=None)
+RepoArgument = Annotated[
+    Path, typer.Argument(metavar="[REPO]", show_default=False, help="Default: the one you are in.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
-def open_home(path: Path | None) -> "Home":
-    from ..knowledge.home import Home
-
-    return Home.find(path or leading_home.get())
+def open_home() -> Home:
+    return Home.find(chosen_home.get())
 
 
 def project_name(name: str | None) -> str | None:

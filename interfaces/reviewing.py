@@ -2,7 +2,6 @@
 
 import sys
 import textwrap
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,9 +11,6 @@ from ..knowledge.errors import UsageError
 from ..knowledge.home import Home
 from ..knowledge.records import Record
 from ..knowledge.store import projects
-from ..knowledge.store.corrections import stored_corrections
-from ..knowledge.store.database import Database
-from ..knowledge.store.records import find_record
 from ..knowledge.store.snapshot import read_snapshot
 from ..pipelines import stages
 from ..pipelines.review import actions
@@ -22,7 +18,7 @@ from ..pipelines.review.files import Corrections
 from ..pipelines.review.queue import Item, Reason, queue
 from ..pipelines.session import open_session
 from ..text import echo
-from .console import Terminal, print_json_lines, printable
+from .console import Terminal, say
 
 Change = Callable[[Corrections], list[Correction]]
 
@@ -59,59 +55,13 @@ _KEYS: tuple[tuple[str, Action, str, str], ...] = (
 )
 
 
-def change_and_report(home: Home, change: Change, undone: bool = False) -> bool:
-    """Files corrections and brings the pages up to date. Returns False if some page could not be written."""
-    with open_session(home, Terminal()) as session:
-        for correction in change(stages.corrections(session)):
-            _say(f"{'Took back: ' if undone else ''}{_summary(correction)}")
-        stages.refresh(session)
-    return not session.progress.failed
-
-
-def print_queue(home: Home, project: str | None, only: Reason | None, limit: int, as_json: bool) -> None:
-    items = _queue(home, project, only)
-    shown = items[: limit or None]
-    if as_json:
-        print_json_lines(_row(item) for item in shown)
-        return
-    for item in shown:
-        _say(f"{item.record.id}  {item.reason:<11}  {_short(item.record.project, 20)}: {_short(item.record.statement)}")
-        if item.other:
-            relation = "with" if item.reason == "conflict" else "to"
-            _say(f"{item.other.id}    {relation:<9}  {_short(item.other.statement)}")
-    counts = ", ".join(f"{n:,} {reason}" for reason, n in Counter(item.reason for item in items).items())
-    _say(f"{len(shown):,} of {len(items):,} shown ({counts})." if items else "Nothing waits for review.")
-
-
-def _row(item: Item) -> dict[str, Any]:
-    record = item.record
-    return {"id": record.id, "reason": item.reason, "other": item.other and item.other.id} | record.model_dump(
-        mode="json"
-    )
-
-
-def print_record(home: Home, id: str) -> None:
-    with read_snapshot(home) as snapshot:
-        record = actions.look_up(snapshot, id)
-        _say(f"({echo.ANSWER})", *_card(record, len(record.evidence)), *_links(snapshot, record))
-
-
-def print_log(home: Home, project: str | None, as_json: bool) -> None:
-    with read_snapshot(home) as snapshot:
-        corrections = [entry.correction for entry in stored_corrections(snapshot) if project in (None, entry.project)]
-    if as_json:
-        print_json_lines(correction.model_dump(mode="json", exclude_none=True) for correction in corrections)
-    else:
-        _say(*[f"{c.id}  {(c.at or 'undated')[:10]}  {_summary(c)}" for c in corrections] or ["No corrections yet."])
-
-
 def go_through(home: Home, project: str | None, only: Reason | None) -> None:
     """Each answer is saved at once, and the home is not locked while the user thinks."""
-    items = _queue(home, project, only)
+    items = waiting(home, project, only)
     if not items:
-        _say("Nothing waits for review.")
+        say("Nothing waits for review.")
         return
-    _say(f"{len(items):,} to review ({echo.ANSWER}). Type a letter and Enter; Enter alone skips.")
+    say(f"{len(items):,} to review ({echo.ANSWER}). Type a letter and Enter; Enter alone skips.")
     dialogue = _Dialogue(home, items)
     try:
         with suppress(EOFError, KeyboardInterrupt):
@@ -120,7 +70,7 @@ def go_through(home: Home, project: str | None, only: Reason | None) -> None:
         if dialogue.changed:
             with open_session(home, Terminal()) as session:
                 stages.refresh(session)
-    _say("", f"Corrections saved: {len(dialogue.made)}.")
+    say("", f"Corrections saved: {len(dialogue.made)}.")
 
 
 class _Dialogue:
@@ -136,11 +86,11 @@ class _Dialogue:
             if self._overtaken(item):
                 position += 1
                 continue
-            _say("", f"[{position + 1}/{len(self.items)}] {_HEADINGS[item.reason]}", *_cards(item))
+            say("", f"[{position + 1}/{len(self.items)}] {_HEADINGS[item.reason]}", *_cards(item))
             try:
                 position = self._ask(position, item)
             except UsageError as error:
-                _say(str(error))
+                say(str(error))
 
     def _overtaken(self, item: Item) -> bool:
         ended = {c.record.id for _, c in self.made if c.record and c.action in ("reject", "veto", "supersede")}
@@ -156,11 +106,11 @@ class _Dialogue:
                 return len(self.items) if key == "q" else position + 1
             if key == "u" and self.made:
                 back, correction = self.made.pop()
-                _say(f"Took back: {_summary(self._save(lambda book, id=correction.id: [actions.undo(book, id)]))}")
+                say(f"Took back: {summary(self._save(lambda book, id=correction.id: [actions.undo(book, id)]))}")
                 return back
             if key in choices:
                 self.made.append((position, self._save(choices[key][1]())))
-                _say(_summary(self.made[-1][1]))
+                say(summary(self.made[-1][1]))
                 return position + 1
 
     def _save(self, change: Change) -> Correction:
@@ -195,7 +145,7 @@ def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]
             yield key, (label, choice(action, item.record, question=question))
 
 
-def _queue(home: Home, project: str | None, only: Reason | None) -> list[Item]:
+def waiting(home: Home, project: str | None, only: Reason | None) -> list[Item]:
     with read_snapshot(home) as snapshot:
         if project is not None and project not in projects.names(snapshot):
             raise UsageError("There is no project of that name. `onrecord status` lists them.")
@@ -204,46 +154,37 @@ def _queue(home: Home, project: str | None, only: Reason | None) -> list[Item]:
 
 def _cards(item: Item) -> Iterator[str]:
     if item.reason == "conflict" and item.other:
-        yield from (*_card(item.other, label="1. "), *_card(item.record, label="2. "))
+        yield from (*card(item.other, label="1. "), *card(item.record, label="2. "))
     else:
-        yield from (*_card(item.record), *(_card(item.other, label="Before: ") if item.other else ()))
+        yield from (*card(item.record), *(card(item.other, label="Before: ") if item.other else ()))
 
 
-def _card(record: Record, quotes: int = 2, label: str = "") -> Iterator[str]:
+def card(record: Record, quotes: int = 2, label: str = "") -> Iterator[str]:
     facts = [record.id, record.project, record.kind.replace("_", " "), record.status, f"by the {record.by}"]
-    yield from (
-        "",
-        _wrapped(label + record.statement, "  "),
-        "  " + " · ".join(facts + ["confirmed"] * record.reviewed),
-    )
+    yield ""
+    yield _wrapped(label + record.statement, "  ")
+    yield "  " + " · ".join(facts + ["confirmed"] * record.reviewed)
     if record.rationale:
         yield _wrapped(f"Why: {record.rationale}", "  ")
     for citation in record.evidence[:quotes]:
         yield _wrapped(citation.quote, "    > ")
         when = (citation.at or "undated")[:10]
-        yield f"      — {citation.role} {citation.purpose}, {_short(citation.title, 50)}, {when}, turn {citation.turn}"
+        yield f"      — {citation.role} {citation.purpose}, {short(citation.title, 50)}, {when}, turn {citation.turn}"
 
 
-def _links(database: Database, record: Record) -> Iterator[str]:
-    links = [("superseded_by", record.superseded_by)] if record.superseded_by else []
-    for type, target in [*links, *((link.type, link.target) for link in record.links)]:
-        other = find_record(database, target)
-        yield f"  {type.replace('_', ' ')} {target}" + (f": {_short(other.statement)}" if other else "")
-
-
-def _summary(correction: Correction) -> str:
+def summary(correction: Correction) -> str:
     record, action = correction.record, correction.action
     words = correction.text if action in ("add", "reword", "answer") or not record else record.statement
     other = f" {'by' if action == 'supersede' else 'from'} {correction.other.id}" if correction.other else ""
     to = f" to {correction.to}" if correction.to else ""
-    return f"{_DONE[action]} {actions.record_of(correction)}{other}{to}: {_short(words or '')}"
+    return f"{_DONE[action]} {actions.record_of(correction)}{other}{to}: {short(words or '')}"
 
 
 def _wrapped(text: str, indent: str) -> str:
-    return textwrap.fill(_short(text, 600), _WIDTH, initial_indent=indent, subsequent_indent=indent)
+    return textwrap.fill(short(text, 600), _WIDTH, initial_indent=indent, subsequent_indent=indent)
 
 
-def _short(text: str, width: int = 90) -> str:
+def short(text: str, width: int = 90) -> str:
     line = " ".join(text.split())
     return line if len(line) <= width else line[: width - 1] + "…"
 
@@ -251,8 +192,3 @@ def _short(text: str, width: int = 90) -> str:
 def _prompt(question: str) -> str:
     sys.stdout.flush()
     return input(question).strip()
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(printable(line))

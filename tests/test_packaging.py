@@ -2,9 +2,8 @@ import re
 import tomllib
 from pathlib import Path
 
-import typer.main
-
-from onrecord.interfaces.cli import build
+from onrecord.interfaces.cli import load
+from onrecord.interfaces.commands import SUMMARIES
 
 ROOT = Path(__file__).parents[1]
 SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
@@ -37,16 +36,16 @@ def test_every_other_file_is_listed_as_package_data():
 
 
 def commands(group, prefix="onrecord"):
-    for name, command in group.commands.items():
+    for name, command in group.items():
         yield f"{prefix} {name}", command
         if hasattr(command, "commands"):
-            yield from commands(command, f"{prefix} {name}")
+            yield from commands(command.commands, f"{prefix} {name}")
 
 
 def test_every_command_and_flag_is_in_the_reference():
     rows = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8").splitlines()
     missing = []
-    for name, command in commands(typer.main.get_command(build())):
+    for name, command in commands({name: load(name) for name in SUMMARIES}):
         own = " ".join(row for row in rows if re.search(rf"`{name}[ `]", row))
         flags = {flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")} - {"--home"}
         missing += [f"{name} {flag}" for flag in sorted(flags) if flag not in own] if own else [name]

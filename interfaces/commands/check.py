@@ -1,10 +1,15 @@
 """`onrecord check`: the data checks of a run, on all that is stored."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, open_home
+from ...pipelines import stages
+from ...pipelines.checks import gate
+from ...pipelines.session import open_session
+from ..console import Terminal, print_json_lines, printable
+from ..options import open_home
 
 
 def check(
@@ -15,17 +20,8 @@ def check(
         bool, typer.Option("--accept-drop", help="Publish although there is much less than in the last snapshot.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="JSON Lines, one a check.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Check citations, quotes, privacy, supersession and counts; exit 1 if one fails."""
-    from contextlib import suppress
-
-    from ...pipelines import stages
-    from ...pipelines.checks import gate
-    from ...pipelines.session import open_session
-    from ..console import Terminal, print_json_lines, printable
-
-    found = open_home(home)
+    found = open_home()
     found.require_store()
     with open_session(found, Terminal()) as session:
         if repair:
@@ -47,7 +43,3 @@ def check(
             print(f"Nothing is published until all pass. {gate.remedy(outcomes)}")
     if failed:
         raise typer.Exit(1)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(check)

@@ -1,23 +1,23 @@
 """`onrecord forget`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, open_home
-
-if TYPE_CHECKING:
-    from ...pipelines.forget.request import Plan
+from ...knowledge.errors import UsageError
+from ...pipelines.forget import request as forget_request
+from ...pipelines.forget.request import Plan
+from ...pipelines.session import open_session
+from ...renderers.page import count
+from ...text.decoding import decode
+from ..console import Terminal, printable
+from ..options import open_home
 
 _BEYOND_REACH = (
     "Out of onrecord's reach: your exports and logs, backups, pages in git history, recovered files, request files,\n"
     "issues that were filed, and what a model's provider was sent. If it was a password or a key, change it."
 )
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(forget)
 
 
 def forget(
@@ -32,18 +32,12 @@ def forget(
     project: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Erase a whole project.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let it back in when its source is next read.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Erase a value, a conversation or a project, and keep it out of later runs."""
-    from ...pipelines.forget import request as forget_request
-    from ...pipelines.session import open_session
-    from ..console import Terminal, printable
-
     if not (value or conversation or project):
         raise typer.BadParameter("give --value, --conversation or --project")
     values = [text.strip() for given in value or () for text in (_typed() if given == "-" else [given])]
     request = forget_request.Request(values, conversation or (), project or ())
-    with open_session(open_home(home), Terminal()) as session:
+    with open_session(open_home(), Terminal()) as session:
         if undo:
             forget_request.undo(session.home, session.store, request)
             print("It is no longer kept out. Run `onrecord run` on its source to bring it back.")
@@ -62,9 +56,6 @@ def forget(
 
 
 def _typed() -> list[str]:
-    from ...knowledge.errors import UsageError
-    from ...text.decoding import decode
-
     if sys.stdin.isatty():
         return [typer.prompt("Value to forget (not shown)", hide_input=True, err=True)]
     if lines := [line for line in decode(sys.stdin.buffer.read()).splitlines() if line.strip()]:
@@ -72,9 +63,7 @@ def _typed() -> list[str]:
     raise UsageError("Standard input held no value to forget.")
 
 
-def _described(plan: "Plan") -> str:
-    from ...renderers.page import count
-
+def _described(plan: Plan) -> str:
     parts = []
     if plan.values:
         parts.append(f"{count(len(plan.values), 'value')}, found in {count(plan.holding, 'stored turn')}")

@@ -3,15 +3,22 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ...knowledge import registry
-from ..options import HomeOption, ProjectOption, one_of, open_home
-
-if TYPE_CHECKING:
-    from ...renderers.gaps import GapReport
+from ...pipelines.gaps.compare import publish_gaps, report_gaps
+from ...pipelines.session import open_session
+from ...pipelines.stages import Options
+from ...renderers.citations import day
+from ...renderers.gaps import GapReport, gap_rows
+from ...renderers.markdown import shorten
+from ...renderers.page import count
+from ...text.echo import ANSWER
+from ..console import Terminal, print_json_lines, printable
+from ..options import JsonOption, ProjectOption, one_of, open_home
+from ..summary import shown
 
 _SHOWN = 10
 
@@ -33,18 +40,10 @@ def gaps(
         float | None, typer.Option(metavar="USD", min=0, help="The most that may be spent on the model.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every record, the covered ones too.")] = False,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
-    home: HomeOption = None,
+    json: JsonOption = False,
 ) -> None:
-    """Report the records that the repository's docs lack or contradict, and what is older than the code."""
-    from ...pipelines.gaps.compare import publish_gaps, report_gaps
-    from ...pipelines.session import open_session
-    from ...pipelines.stages import Options
-    from ...renderers.gaps import gap_rows
-    from ..console import Terminal, print_json_lines, printable
-
     compared = False
-    with open_session(open_home(home), Terminal()) as session:
+    with open_session(open_home(), Terminal()) as session:
         for report in report_gaps(session, project, repo, None if judge == "offline" else judge, budget):
             compared = True
             if json:
@@ -58,13 +57,7 @@ def gaps(
         raise typer.Exit(1)
 
 
-def report_lines(report: "GapReport", everything: bool = False) -> Iterator[str]:
-    from ...renderers.citations import day
-    from ...renderers.markdown import shorten
-    from ...renderers.page import count
-    from ...text.echo import ANSWER
-    from ..summary import shown
-
+def report_lines(report: GapReport, everything: bool = False) -> Iterator[str]:
     states = {state: report.having(state) for state in ("contradicted", "missing", "covered")}
     totals = ", ".join(f"{len(gaps):,} {state}" for state, gaps in states.items())
     yield f"{report.project}: {totals}, against {count(report.docs, 'doc')} ({ANSWER})"
@@ -87,7 +80,3 @@ def report_lines(report: "GapReport", everything: bool = False) -> Iterator[str]
         yield f"  {report.unaccounted:,} of {count(report.commits, 'commit')} with no chat or log within a day."
     if report.page:
         yield f"  Both sides of each are in {shown(report.page)}"
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(gaps)

@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from ...knowledge.errors import UsageError
-from ..options import HomeOption, open_home
+from ..console import Terminal
+from ..options import open_home
+from ..setup import settings
 
 _HEADINGS = {"logs": "Agent logs", "export": "Exports", "repository": "Repositories"}
 
@@ -25,13 +27,8 @@ def init(
         ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Take everything that is found, without asking.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Find your agent logs, exports and repositories, and write onrecord.toml."""
-    from ..console import Terminal
-    from ..setup import settings
-
-    place = open_home(home)
+    place = open_home()
     with Terminal().task("Looking for logs, exports and repositories"):
         finds = settings.find_unconfigured(place, folders or ())
     if place.settings_file.exists():
@@ -79,7 +76,3 @@ def _ask(question: str) -> str:
     if not answer:
         raise UsageError("No answer was given, so nothing was written. `onrecord init --yes` asks no questions.")
     return answer.strip().lower()
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(init)

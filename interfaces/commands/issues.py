@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, ProjectOption, open_home
-
-if TYPE_CHECKING:
-    from ...pipelines.issues.sync import Synced
+from ...pipelines import stages
+from ...pipelines.issues import sync as step
+from ...pipelines.issues.sync import Synced
+from ...pipelines.publish.actions import write_actions
+from ...pipelines.session import open_session
+from ...renderers.markdown import shorten
+from ...renderers.page import count
+from ..console import Terminal, printable
+from ..options import ProjectOption, open_home
 
 _UNCONFIRMED_SHOWN = 5
 _REPLIES = {"answer": "answer", "veto": "veto", "accept": "approval"}
 
+issues = typer.Typer(no_args_is_help=True)
 
+
+@issues.command()
 def sync(
     apply: Annotated[bool, typer.Option("--apply", help="File the issues and take in the replies.")] = False,
     project: ProjectOption = None,
@@ -25,16 +33,9 @@ def sync(
         Path | None, typer.Option(metavar="DIR", help="File them as Markdown here, not on the configured tracker.")
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print each issue whole, as it is sent.")] = False,
-    home: HomeOption = None,
 ) -> None:
     """File gaps, open questions and the assistant's own decisions, and take in answers. A dry run unless --apply."""
-    from ...pipelines import stages
-    from ...pipelines.issues import sync as step
-    from ...pipelines.publish.actions import write_actions
-    from ...pipelines.session import open_session
-    from ..console import Terminal, printable
-
-    with open_session(open_home(home), Terminal()) as session:
+    with open_session(open_home(), Terminal()) as session:
         results = step.sync(session, step.Request(project, apply, limit, folder))
         for result in results:
             if result.tracker:
@@ -51,10 +52,7 @@ def sync(
         raise typer.Exit(1)
 
 
-def result_lines(result: "Synced", applied: bool, whole: bool = False) -> Iterator[str]:
-    from ...renderers.markdown import shorten
-    from ...renderers.page import count
-
+def result_lines(result: Synced, applied: bool, whole: bool = False) -> Iterator[str]:
     yield f"{result.project} -> {result.tracker}"
     for heard in result.replies:
         statement = shorten(heard.record.statement, 70)
@@ -77,9 +75,3 @@ def result_lines(result: "Synced", applied: bool, whole: bool = False) -> Iterat
         yield f"  {waiting} for `onrecord review accept ID`:"
         for draft in result.unconfirmed[:_UNCONFIRMED_SHOWN]:
             yield f"    {draft.record.id}  {shorten(draft.summary, 100)}"
-
-
-def register(app: typer.Typer) -> None:
-    issues = typer.Typer(no_args_is_help=True, help="Turn loose ends into issues.", rich_markup_mode=None)
-    issues.command()(sync)
-    app.add_typer(issues, name="issues")

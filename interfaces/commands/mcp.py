@@ -8,9 +8,14 @@ from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, open_home
+from ...search.library import Library
+from ...search.memory import Memory
+from ..mcp_server import tokens
+from ..options import open_home
 
 _LOOPBACK, _PORT = "127.0.0.1", 8765
+
+token = typer.Typer(no_args_is_help=True)
 
 
 def mcp(
@@ -23,15 +28,10 @@ def mcp(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name by which clients reach this server. Repeatable.")
     ] = None,
-    home: HomeOption = None,
 ) -> None:
-    """Serve the record to agents, read-only, over the Model Context Protocol."""
     if not http and (host is not None or port is not None or allow_host):
         raise typer.BadParameter("--host, --port and --allow-host go with --http")
-    from ...search.library import Library
-    from ...search.memory import Memory
-
-    with Memory(Library(open_home(home)), started_in=Path.cwd().resolve()) as memory:
+    with Memory(Library(open_home()), started_in=Path.cwd().resolve()) as memory:
         warming = Thread(target=memory.warm)  # while the SDK is imported and the client says hello
         warming.start()
         try:
@@ -53,19 +53,16 @@ def _announce(url: str) -> None:
     print(f"Serving {url}. Stop with Ctrl-C.", file=sys.stderr, flush=True)
 
 
+@token.command()
 def add(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Whose token it is.")],
     project: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A project that it may read. Repeatable. Default: all.")
     ] = None,
-    home: HomeOption = None,
 ) -> None:
     """Make a token and print it, this once."""
-    from ..api import open_memory
-    from ..mcp_server import tokens
-
-    place = open_home(home)
-    with open_memory(place.path) as memory:
+    place = open_home()
+    with Memory(Library(place)) as memory:
         known = {row["project"] for row in memory.projects()["results"]}
     print(tokens.add(place, name, project or ()))
     for unknown in sorted(set(project or ()) - known):
@@ -73,26 +70,15 @@ def add(
     print("Clients send it as `Authorization: Bearer TOKEN`. It cannot be shown again.", file=sys.stderr)
 
 
-def list_tokens(home: HomeOption = None) -> None:
+@token.command("list")
+def list_tokens() -> None:
     """List the tokens and what each may read."""
-    from ..mcp_server import tokens
-
-    for name, grant in tokens.stored(open_home(home)).items():
+    for name, grant in tokens.stored(open_home()).items():
         print(f"{name}: {'all projects' if grant.projects is None else ', '.join(grant.projects)}")
 
 
-def revoke(name: Annotated[str, typer.Argument(metavar="NAME")], home: HomeOption = None) -> None:
+@token.command()
+def revoke(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Withdraw a token. A running server refuses it from its next request."""
-    from ..mcp_server import tokens
-
-    tokens.revoke(open_home(home), name)
+    tokens.revoke(open_home(), name)
     print(f"Revoked {name}.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(mcp)
-    token = typer.Typer(no_args_is_help=True, help="Manage the bearer tokens of `mcp --http`.", rich_markup_mode=None)
-    token.command()(add)
-    token.command("list")(list_tokens)
-    token.command()(revoke)
-    app.add_typer(token, name="token")

@@ -1,13 +1,17 @@
 """`onrecord notebook`: charts of the record, in a browser."""
 
 import sys
+import webbrowser
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from ...notebooks import NOTEBOOKS
-from ..options import HomeOption, open_home
+from ...knowledge import extras
+from ...knowledge.errors import UsageError
+from ...knowledge.store.snapshot import read_snapshot
+from ...notebooks import NOTEBOOKS, serving
+from ..options import open_home
 
 
 def notebook(
@@ -20,20 +24,11 @@ def notebook(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Edit your own copies, kept in the home.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Open notebooks with charts of decisions, open items, lost files, cost and quality."""
-    import webbrowser
-
-    from ...knowledge import extras
-    from ...knowledge.errors import UsageError
-    from ...knowledge.store.snapshot import read_snapshot
-    from ...notebooks import serving
-
     if name is not None and name not in NOTEBOOKS:
         raise UsageError(f"No notebook has that name. Choose from {', '.join(NOTEBOOKS)}.")
     extras.require("notebooks", "`onrecord notebook`")
-    found = open_home(home)
+    found = open_home()
     read_snapshot(found).close()
     port = serving.free_port(port)
     copies = serving.editable_copies(found) if edit else None
@@ -47,7 +42,3 @@ def notebook(
 
     with suppress(KeyboardInterrupt):
         serving.serve(found, name, port, copies, announce)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(notebook)

@@ -4,15 +4,20 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, PathsArgument, open_home, project_name
-
-if TYPE_CHECKING:
-    from ...models.provider import Request
-    from ...pipelines.extract.model.plan import Plan
+from ...knowledge.ledger import dollars
+from ...knowledge.store import replies
+from ...models.provider import Request, provider_named
+from ...pipelines.extract.model.job import ModelChoice, ModelJob
+from ...pipelines.extract.model.plan import Plan, make_plan, read_again
+from ...pipelines.session import open_session
+from ...pipelines.stages import PREPARE, Options, run_directly
+from ...renderers.page import count
+from ..console import Terminal, printable
+from ..options import PathsArgument, open_home, project_name
 
 
 def plan(
@@ -35,23 +40,13 @@ def plan(
         str | None, typer.Option(metavar="PROJECT", help="Have this project read anew, as by a better model.")
     ] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Make blocked and unreadable parts due again.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Show what a run with a model would send and cost. Sends nothing."""
-    from ...knowledge.store import replies
-    from ...models.provider import provider_named
-    from ...pipelines.extract.model.job import ModelChoice, ModelJob
-    from ...pipelines.extract.model.plan import make_plan, read_again
-    from ...pipelines.session import open_session
-    from ...pipelines.stages import PREPARE, Options, run_directly
-    from ..console import Terminal, printable
-
-    place = open_home(home)
+    place = open_home()
     provider = provider_named(extractor, place.settings.llm)
     options = Options(tuple(paths or ()), project=project)
     instructed: set[str] = set()
 
-    def print_request(request: "Request") -> None:
+    def print_request(request: Request) -> None:
         if show:
             print(printable("\n".join(_request_lines(request, instructed))))
 
@@ -71,7 +66,7 @@ def plan(
         print(printable(line), file=sys.stderr if show else sys.stdout)
 
 
-def _request_lines(request: "Request", instructed: set[str]) -> Iterator[str]:
+def _request_lines(request: Request, instructed: set[str]) -> Iterator[str]:
     if request.task.name not in instructed:
         instructed.add(request.task.name)
         yield f"===== instructions and schema, sent with every {request.task.name} request ====="
@@ -79,10 +74,7 @@ def _request_lines(request: "Request", instructed: set[str]) -> Iterator[str]:
     yield from (f"===== {request.id} =====", request.text, "")
 
 
-def _summary(plan: "Plan", provider: str, budget: float, file: Path | None) -> Iterator[str]:
-    from ...knowledge.ledger import dollars
-    from ...renderers.page import count
-
+def _summary(plan: Plan, provider: str, budget: float, file: Path | None) -> Iterator[str]:
     price, total = plan.price, plan.total
     if total.requests:
         yield from _table(plan)
@@ -107,9 +99,7 @@ def _summary(plan: "Plan", provider: str, budget: float, file: Path | None) -> I
         yield f"\nNext:\n  onrecord run {step}"
 
 
-def _table(plan: "Plan") -> Iterator[str]:
-    from ...knowledge.ledger import dollars
-
+def _table(plan: Plan) -> Iterator[str]:
     rows: list[tuple[str, ...]] = [("Project", "Requests", "Characters", "Tokens in", "Tokens out", "Cost")]
     for name, load in (*plan.projects.items(), ("Total", plan.total)):
         numbers = (load.requests, load.characters, load.input_tokens, load.output_tokens)
@@ -117,7 +107,3 @@ def _table(plan: "Plan") -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
         yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(plan)

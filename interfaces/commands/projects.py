@@ -9,28 +9,28 @@ from typing import Annotated
 import typer
 
 from ...knowledge.conversation import COMMIT, DOCUMENT, UNASSIGNED
-from ..options import HomeOption, leading_home, open_home
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+from ...knowledge.store.conversations import stored_ids
+from ...knowledge.store.snapshot import read_snapshot
+from ...search.questions import filing
+from ...search.questions.filing import conversations_of, list_projects
+from ..console import Terminal, print_json_lines, printable
+from ..options import JsonOption, open_home
 
 _COUNTS = ("chats", "inferred", "commits", "documents")
 
-
-def projects(context: typer.Context, as_json: JsonOption = False, home: HomeOption = None) -> None:
-    """List the projects, see why a chat is in one, or move it."""
-    if context.invoked_subcommand:
-        leading_home.set(home or leading_home.get())
-    else:
-        list_(as_json, home)
+projects = typer.Typer(invoke_without_command=True)
 
 
-def list_(as_json: JsonOption = False, home: HomeOption = None) -> None:
+@projects.callback()
+def by_default(context: typer.Context, as_json: JsonOption = False) -> None:
+    if context.invoked_subcommand is None:
+        list_(as_json)
+
+
+@projects.command("list")
+def list_(as_json: JsonOption = False) -> None:
     """List the projects, with what each holds. This is the default."""
-    from ...knowledge.store.snapshot import read_snapshot
-    from ...search.questions.filing import list_projects
-    from ..console import print_json_lines, printable
-
-    with read_snapshot(open_home(home)) as snapshot:
+    with read_snapshot(open_home()) as snapshot:
         rows = list_projects(snapshot)
     if as_json:
         print_json_lines(rows)
@@ -42,18 +42,13 @@ def list_(as_json: JsonOption = False, home: HomeOption = None) -> None:
         print(printable(f"{row['project']:<{width}}"), *counts, "", (row["latest"] or "")[:10])
 
 
+@projects.command()
 def show(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A project, or `unassigned`.")],
     as_json: JsonOption = False,
-    home: HomeOption = None,
 ) -> None:
     """List a project's chats, each with the reason why it is there."""
-    from ...knowledge.store.conversations import stored_ids
-    from ...knowledge.store.snapshot import read_snapshot
-    from ...search.questions.filing import conversations_of
-    from ..console import print_json_lines, printable
-
-    with read_snapshot(open_home(home)) as snapshot:
+    with read_snapshot(open_home()) as snapshot:
         rows = conversations_of(snapshot, name)
         short = _short_ids(stored_ids(snapshot))
     if as_json:
@@ -73,6 +68,7 @@ def show(
         print("\nFile one with `onrecord projects move ID PROJECT`, or many with a rule in onrecord.toml.")
 
 
+@projects.command()
 def move(
     conversation: Annotated[
         str, typer.Argument(metavar="CONVERSATION", help="Its id, the start of its id, or its whole title.")
@@ -81,20 +77,16 @@ def move(
         str | None, typer.Argument(metavar="[PROJECT]", show_default=False, help="A new name makes a new project.")
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take back an earlier move.")] = False,
-    home: HomeOption = None,
 ) -> None:
     """Put a conversation in a project for good, whatever a rule or a later --project says."""
-    from ...knowledge.store.snapshot import read_snapshot
-    from ...pipelines import stages
+    from ...pipelines import stages  # slow, and only this subcommand writes
     from ...pipelines.review import actions
     from ...pipelines.session import open_session
-    from ...search.questions import filing
-    from ..console import Terminal, printable
 
     name = " ".join((project or "").split()) or None
     if undo == bool(name):
         raise typer.BadParameter("give either a PROJECT or --undo")
-    place = open_home(home)
+    place = open_home()
     with read_snapshot(place) as snapshot:
         id = filing.find_conversation(snapshot, conversation)
     with open_session(place, Terminal()) as session:
@@ -110,12 +102,3 @@ def _short_ids(ids: Sequence[str]) -> dict[str, str]:
     """The shortest start of each of these sorted ids, of eight characters or more, that no other has."""
     shared = [0, *(len(commonprefix(pair)) for pair in pairwise(ids)), 0]  # noqa: RUF071 - ids are not paths
     return {id: id[: max(7, *shared[n : n + 2]) + 1] for n, id in enumerate(ids)}
-
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(rich_markup_mode=None)
-    group.callback(invoke_without_command=True)(projects)
-    group.command("list")(list_)
-    group.command()(show)
-    group.command()(move)
-    app.add_typer(group, name="projects")

@@ -1,14 +1,18 @@
 """`onrecord recover`: the files that were made in chat and never saved."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, ProjectOption, open_home
-
-if TYPE_CHECKING:
-    from ...pipelines.recover.request import Recovered
+from ...knowledge.store.snapshot import read_snapshot
+from ...pipelines.recover import request as step
+from ...pipelines.recover.request import Recovered
+from ...renderers.citations import day
+from ...renderers.markdown import shorten
+from ...renderers.page import count
+from ..console import Terminal, printable
+from ..options import ProjectOption, open_home
 
 
 def recover(
@@ -25,17 +29,8 @@ def recover(
     everything: Annotated[
         bool, typer.Option("--all", help="Also files that differ from their saved copy, or were not compared.")
     ] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Write out the files that were made in chat and never saved. Nothing is overwritten."""
-    from ...knowledge.store.snapshot import read_snapshot
-    from ...pipelines.recover import request as step
-    from ...renderers.citations import day
-    from ...renderers.markdown import shorten
-    from ...renderers.page import count
-    from ..console import Terminal, printable
-
-    opened, terminal = open_home(home), Terminal()
+    opened, terminal = open_home(), Terminal()
     request = step.Request(to, project, tuple(file or ()), everything, tuple(paths or ()))
     results = []
     with read_snapshot(opened) as snapshot:
@@ -63,14 +58,10 @@ def recover(
         raise typer.Exit(1)
 
 
-def _remarks(result: "Recovered") -> list[str]:
+def _remarks(result: Recovered) -> list[str]:
     remarks = [] if result.new else ["already there"]
     if result.redacted:
         remarks.append("redacted copy")
     if not result.file.exact:
         remarks.append("lacks an edit that could not be applied")
     return remarks or ["exact"]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(recover)

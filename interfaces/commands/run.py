@@ -1,12 +1,20 @@
 """`onrecord run`: the main job."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ...knowledge import registry
-from ..options import HomeOption, PathsArgument, one_of, open_home, project_name
+from ...knowledge.home import Home
+from ...pipelines.publish.files import project_folders
+from ...pipelines.session import open_session
+from ...pipelines.stages import Options, run_stages
+from ...search.questions import overview
+from ..console import Terminal, say
+from ..options import PathsArgument, one_of, open_home, project_name
+from ..summary import closing_summary, next_steps, shown
 
 
 def run(
@@ -37,21 +45,28 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Take in the answers to `onrecord plan --requests`.")
     ] = None,
     cluster: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Read, redact and extract on this Dask scheduler's workers."),
+        str | None, typer.Option(metavar="ADDRESS", help="Read, redact and extract on this Dask scheduler's workers.")
     ] = None,
-    home: HomeOption = None,
 ) -> None:
-    """Read chats and repositories, and write cited pages for each project."""
-    from ...pipelines.stages import Options
-    from ..running import print_lines, run_and_report
-
     options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies, cluster)
-    failed, next_steps = run_and_report(open_home(home), options)
-    print_lines(next_steps)
+    failed, steps = run_and_report(open_home(), options)
+    say(*steps)
     if failed:
         raise typer.Exit(1)
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(run)
+def run_and_report(home: Home, options: Options) -> tuple[bool, list[str]]:
+    """Prints the summary. Returns whether a part failed, and the lines that say what to do next."""
+    started = time.monotonic()
+    with open_session(home, Terminal()) as session:
+        run_stages(session, options)
+        projects, folders = overview.projects(session.store), project_folders(home)
+    say(*closing_summary(session.counts, session.progress, projects, folders, time.monotonic() - started))
+    return session.progress.failed, list(next_steps(projects, folders, _command_for(home)))
+
+
+def _command_for(home: Home) -> str:
+    if home == Home.find():
+        return "onrecord"
+    path = shown(home.path)
+    return f'onrecord --home "{path}"' if " " in path else f"onrecord --home {path}"

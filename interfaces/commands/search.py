@@ -2,14 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from ..options import HomeOption, open_home
-
-if TYPE_CHECKING:
-    from ..api import Memory
+from ...search.library import Library
+from ...search.memory import Memory
+from ...text.decoding import decode
+from .. import listing
+from ..console import print_json_lines
+from ..options import open_home
 
 Project = Annotated[
     str | None,
@@ -40,19 +42,14 @@ def search(
     role: Annotated[Literal["user", "assistant"] | None, typer.Option(help="With --turns: only theirs.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Nothing from before this ISO date.")] = None,
     days: Annotated[int | None, typer.Option(metavar="N", min=1, max=365, help="Nothing older than N days.")] = None,
-    home: HomeOption = None,
 ) -> None:
-    """Search decisions and other records, or with --turns the conversations themselves."""
     if role and not turns:
         raise typer.BadParameter("--role goes with --turns")
     if turns and (kind or path or scope or include_superseded):
         raise typer.BadParameter("--kind, --path, --scope and --include-superseded are for records, not --turns")
-    from .. import listing
-    from ..console import print_json_lines
-
     text = " ".join(query)
     options: dict[str, Any] = {"project": project, "limit": limit, "since": since, "days": days, "whole": json}
-    with _memory(home) as memory:
+    with _memory() as memory:
         if turns:
             answer = memory.search_conversations(text, role=role, **options)
         else:
@@ -74,10 +71,8 @@ def show(
     offset: Annotated[int, typer.Option(metavar="N", min=0, help="Start this far into a long turn.")] = 0,
     max_tokens: Budget = 5000,
     json: Json = False,
-    home: HomeOption = None,
 ) -> None:
-    """Read the turns around a citation, or a conversation's summary."""
-    with _memory(home) as memory:
+    with _memory() as memory:
         answer = memory.read_conversation(conversation, turn, context=context, offset=offset, max_tokens=max_tokens)
     _print(answer, json, results="" if turn is not None else "First and last turn", records="Records")
     if "reason" in answer:
@@ -89,10 +84,8 @@ def brief(
     days: Annotated[int, typer.Option(metavar="N", min=1, max=365, help="How far back `lately` reaches.")] = 14,
     max_tokens: Budget = 3000,
     json: Json = False,
-    home: HomeOption = None,
 ) -> None:
-    """What holds, what is open, what changed lately, and which problems keep coming back."""
-    with _memory(home, here=True) as memory:
+    with _memory(here=True) as memory:
         answer = memory.briefing(project, days=days, max_tokens=max_tokens)
     titles = {"holds": "What holds", "open": "Open", "changed": "Changed lately", "ruled_out": "Ruled out earlier"}
     _print(answer, json, **titles, recurring="Recurring problems")
@@ -103,10 +96,8 @@ def why(
     project: Project = None,
     max_tokens: Budget = 5000,
     json: Json = False,
-    home: HomeOption = None,
 ) -> None:
-    """Why a file, a name or a record is the way it is: its records, commits and chats."""
-    with _memory(home, here=True) as memory:
+    with _memory(here=True) as memory:
         answer = memory.history(" ".join(subject), project=project, max_tokens=max_tokens)
     _print(answer, json, results="Records, oldest first", commits="Commits", chats="Chats that changed it")
 
@@ -116,37 +107,22 @@ def trace(
     project: Project = None,
     max_tokens: Budget = 5000,
     json: Json = False,
-    home: HomeOption = None,
 ) -> None:
-    """From an error or a stack trace to the last commits on its files, their decisions and earlier fixes."""
-    from ...text.decoding import decode
-
     if not error and sys.stdin.isatty():
         raise typer.BadParameter("give the error, or pipe it in")
     text = " ".join(error) if error else decode(sys.stdin.buffer.read())
-    with _memory(home, here=True) as memory:
+    with _memory(here=True) as memory:
         answer = memory.trace_error(text, project=project, max_tokens=max_tokens)
     titles = {"commits": "Last commits on its files", "results": "Related records", "fixes": "Earlier fixes"}
     _print(answer, json, **titles, failures="The same failure before", mentions="Mentioned in")
 
 
-def _memory(home: Path | None, *, here: bool = False) -> "Memory":
-    from ...search.library import Library
-    from ...search.memory import Memory
-
-    return Memory(Library(open_home(home)), started_in=Path.cwd().resolve() if here else None)
+def _memory(*, here: bool = False) -> Memory:
+    return Memory(Library(open_home()), started_in=Path.cwd().resolve() if here else None)
 
 
 def _print(answer: dict[str, Any], json: bool, /, **titles: str) -> None:
-    from .. import listing
-    from ..console import print_json_lines
-
     if json:
         print_json_lines([answer])
     else:
         listing.show(answer, titles)
-
-
-def register(app: typer.Typer) -> None:
-    for command in (search, show, brief, why, trace):
-        app.command()(command)

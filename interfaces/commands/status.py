@@ -1,27 +1,23 @@
 """`onrecord status`: what the home holds, and what was left out."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, open_home
+from ...knowledge.ledger import spending_lines
+from ...knowledge.store.snapshot import NothingPublishedError, read_snapshot
+from ...search.questions import overview
+from ..console import print_json_lines, printable
+from ..options import open_home
+from ..summary import project_table, skipped_lines
 
 
 def status(
     skipped: Annotated[bool, typer.Option("--skipped", help="List all that was left out, with the reason.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="JSON Lines: one a project, or one a skip.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Show what is stored, what was skipped and what was spent."""
-    from dataclasses import asdict
-
-    from ...knowledge.ledger import spending_lines
-    from ...knowledge.store.snapshot import NothingPublishedError, read_snapshot
-    from ...search.questions import overview
-    from ..console import print_json_lines, printable
-    from ..summary import project_table, skipped_lines
-
-    found = open_home(home)
+    found = open_home()
     try:
         snapshot = read_snapshot(found)
     except NothingPublishedError as error:
@@ -44,7 +40,3 @@ def status(
                 lines += ["Skipped (--skipped lists each):", *skipped_lines(totals)]
             lines += spending_lines(found)
     print(printable("\n".join(lines)))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(status)

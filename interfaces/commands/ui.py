@@ -1,28 +1,24 @@
 """`onrecord ui`: Dagster's web UI, with the nightly schedule, the sensor and the weekly job."""
 
+import sys
+import webbrowser
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, open_home
-
-if TYPE_CHECKING:
-    from ...knowledge.home import Home
+from ...knowledge.home import Home
+from ...pipelines.ingest.inputs import paths_in
+from ..options import open_home
 
 
 def ui(
     port: Annotated[int, typer.Option(metavar="N", min=1, max=65535, help="The port, on loopback.")] = 3000,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
-    home: HomeOption = None,
 ) -> None:
-    """Open Dagster's web UI, and run nightly, weekly and on new input for as long as it is up."""
-    import sys
-    import webbrowser
+    from ...pipelines.dagster.ui import serve  # slow, and --help needs none of it
 
-    from ...pipelines.dagster.ui import serve
-
-    found = open_home(home)
+    found = open_home()
 
     def on_ready(address: str) -> None:
         print(f"The UI is at {address}. Ctrl-C stops it.", *plan_lines(found), sep="\n", flush=True)
@@ -33,9 +29,7 @@ def ui(
     serve(found, port, on_ready)
 
 
-def plan_lines(home: "Home") -> Iterator[str]:
-    from ...pipelines.ingest.inputs import paths_in
-
+def plan_lines(home: Home) -> Iterator[str]:
     nightly = home.settings.nightly
     if paths_in(home.settings):
         model = "offline, at no cost" if nightly.extractor == "offline" else f"with {nightly.extractor}, which may cost"
@@ -45,7 +39,3 @@ def plan_lines(home: "Home") -> Iterator[str]:
         yield f"  Nothing is read until {home.settings_file} names sources. `onrecord init` finds them."
     filing = "and issues are filed" if nightly.file_issues else "and no issue is filed"
     yield f"  Each {nightly.weekly_on.title()}: gaps and freshness, {filing}."
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(ui)

@@ -5,7 +5,11 @@ from typing import Annotated
 
 import typer
 
-from ..options import HomeOption, open_home
+from ...knowledge.store.snapshot import read_snapshot
+from ...pipelines.checks import verify as step
+from ...renderers.page import count
+from ..console import Terminal, printable
+from ..options import open_home
 
 
 def verify(
@@ -13,15 +17,8 @@ def verify(
         Path | None,
         typer.Argument(metavar="[DIR]", show_default=False, help="A folder of pages. Default: those last written."),
     ] = None,
-    home: HomeOption = None,
 ) -> None:
-    """Check every citation in the store and the pages; exit 1 names those that fail."""
-    from ...knowledge.store.snapshot import read_snapshot
-    from ...pipelines.checks import verify as step
-    from ...renderers.page import count
-    from ..console import Terminal, printable
-
-    found = open_home(home)
+    found = open_home()
     with read_snapshot(found) as snapshot:
         result = step.verify(snapshot, found, folder)
     for path in result.edited:
@@ -35,7 +32,3 @@ def verify(
     )
     if result.failures:
         raise typer.Exit(1)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
