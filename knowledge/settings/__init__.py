@@ -2,14 +2,16 @@
 
 import tomllib
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
 from ...text.decoding import decode
 from ..errors import OnrecordError, describe
 from .issues import IssueSettings
 from .llm import LlmSettings
 from .nightly import NightlySettings
+from .plugins import registered
 from .projects import ProjectSettings
 from .redaction import RedactionSettings
 from .search import SearchSettings
@@ -20,7 +22,7 @@ class Settings(Section):
     sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
     mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
     processes: int | None = Field(default=None, ge=1)  # that a large run may use; none: one for each core, up to 4
-    judge: str | None = None  # a registered judge, for the pairs of records that the rules are unsure of
+    judge: Annotated[str, AfterValidator(lambda name: registered(name, "judges"))] | None = None  # of unsure pairs
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)
     redaction: RedactionSettings = RedactionSettings()
     llm: LlmSettings = LlmSettings()

@@ -37,5 +37,6 @@ class PluginSection(Section):
 def registered(name: str, *groups: registry.Group) -> str:
     """Returns a name that is in one of the groups, for a field's validator."""
     if not any(registry.has(group, name) for group in groups):
-        raise ValueError(f"it should be one of {', '.join(n for group in groups for n in registry.names(group))}")
+        known = ", ".join(n for group in groups for n in registry.names(group))
+        raise ValueError(f"it should be one of {known}" if known else "no package that adds one is installed")
     return name

@@ -62,10 +62,6 @@ def save_nominations(store: "Store", rows: Sequence[Row]) -> None:
         store.execute("UPDATE consolidations SET nominated = true")
 
 
-def nominate_again(store: "Store") -> None:
-    store.execute("DELETE FROM nominations; UPDATE consolidations SET nominated = false")
-
-
 def unjudged(database: Database) -> list[str]:
     """Returns the nominated pairs that have no verdict, as JSON, best first."""
     return database.column("SELECT body FROM nominations ANTI JOIN verdicts USING (key) ORDER BY rank, project")

@@ -19,20 +19,21 @@ from .records import corrections_by_project, material, update_records
 def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
     """Brings corrections and records up to date, with the verdicts of the judge that the settings name."""
     counts = Corrections(home, store, redactor, progress).sync() + update_records(store, progress)
-    if (name := home.settings.judge) and consolidation.not_nominated(store):
+    if (name := home.settings.judge) and (store.state("judge") != name or consolidation.not_nominated(store)):
+        store.note("judge", "")  # until its verdicts are stored
         judge: Judge = registry.load("judges", name)()
         pairs = [pair for pair in _unjudged(store) if pair.project not in home.settings.llm.exclude]
         try:
             said = zip(pairs, judge.judge(pairs), strict=True)
             verdicts = [Verdict(key=pair.key, relation=relation, judge=name) for pair, relation in said if relation]
         except Exception as error:
-            consolidation.nominate_again(store)
             progress.fail(f"The judge {name} failed ({describe(error)}); the next run asks it again.")
             return counts
         save_verdicts(store, verdicts)
         counts["pairs judged"] += len(verdicts)
         counts += update_records(store, progress)
         _unjudged(store)  # so that a rerun with nothing new asks nothing
+        store.note("judge", name)
     return counts
 
 

@@ -10,6 +10,7 @@ from ...extractors.gate import admit
 from ...extractors.interface import Extraction, Extractor
 from ...knowledge import registry
 from ...knowledge.conversation import Conversation
+from ...knowledge.errors import describe
 from ...knowledge.records import Candidate
 from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database
@@ -34,10 +35,15 @@ def extract(store: Store, redactor: Redactor, progress: Progress, workers: Worke
         if due := due_for(store, extractor.name, extractor.version):
             shards = load_in_shards(store, due, SHARD_CHARACTERS)
             results = workers.map_shards(partial(_extracted, extractor, redactor), shards, remote=True)
-            with progress.task("Finding decisions", len(due)) as advance:
-                while found := [list(result) for result in islice(results, _SHARDS_PER_SAVE)]:
-                    counts += _save(store, progress, extractor, list(chain(*found)))
-                    advance(sum(map(len, found)))
+            try:
+                with progress.task("Finding decisions", len(due)) as advance:
+                    while found := [list(result) for result in islice(results, _SHARDS_PER_SAVE)]:
+                        counts += _save(store, progress, extractor, list(chain(*found)))
+                        advance(sum(map(len, found)))
+            except Exception as error:
+                if extractor.name == "offline":
+                    raise
+                progress.fail(f"The extractor {chosen} failed ({describe(error)}), so its records are incomplete.")
     return counts
 
 
@@ -60,7 +66,8 @@ def _extractors(chosen: str) -> list[Extractor]:
 
 
 def _extracted(extractor: Extractor, redactor: Redactor, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
-    return _admitted(redactor, conversations, extractor.extract(conversations))
+    found = {one.conversation_id: one for one in extractor.extract(conversations)}
+    return _admitted(redactor, conversations, (found.get(c.id) or Extraction(c.id, ()) for c in conversations))
 
 
 def _admitted(
