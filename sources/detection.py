@@ -9,8 +9,9 @@ from itertools import chain
 from typing import IO, Any
 
 from ..knowledge.conversation import Conversation, Skip
+from ..knowledge.store import sqlite
 from ..text import decoding
-from . import archives, databases, limits
+from . import archives, limits
 from .formats import transcript
 from .formats.draft import MACHINE_TEXT, NO_MESSAGES
 from .formats.values import Json, objects
@@ -46,7 +47,7 @@ class Detector:
     def read_database(self, connection: sqlite3.Connection) -> Found:
         with closing(connection):
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
-            reader = self._match(databases.tables(connection), "database")
+            reader = self._match(sqlite.tables(connection), "database")
             yield from self._run(reader, connection) if reader else [Skip(NOT_TEXT, warning=self.origin.named)]
         yield from self.failures.values()
 

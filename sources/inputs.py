@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from .databases import write_ahead_log
+from ..knowledge.store.sqlite import write_ahead_log
 
 SLACK_CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 SLACK_USERS = "users.json"

@@ -13,8 +13,9 @@ from typing import IO, Any
 
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import describe
+from ..knowledge.store import sqlite
 from ..text.decoding import UnicodeStream
-from . import archives, databases, limits
+from . import archives, limits
 from .archives import Budget, Member
 from .detection import BAD_BYTES, Detector
 from .formats import slack
@@ -98,8 +99,8 @@ def _file(source: Input, origin: Origin, readers: Sequence[Reader]) -> Found:
         yield Skip(NOT_TEXT, warning=origin.named)
         return
     with io.BufferedReader(io.FileIO(source.path), archives.HEAD) as stream:
-        if databases.is_database(head := stream.peek(archives.HEAD)):
-            yield from Detector(readers, origin).read_database(databases.open_file(source.path, head))
+        if sqlite.is_database(head := stream.peek(archives.HEAD)):
+            yield from Detector(readers, origin).read_database(sqlite.open_file(source.path, head))
         else:
             yield from _content(stream, origin, _Layer(readers, Budget(source.path.stat().st_size)))
 
@@ -113,9 +114,9 @@ def _folder(source: Input) -> Found:
 def _content(stream: Any, origin: Origin, layer: _Layer) -> Found:
     head = stream.peek(archives.HEAD)
     decompress = archives.decompressor(head)
-    if databases.is_database(head) and any(reader.shape == "database" for reader in layer.readers):
+    if sqlite.is_database(head) and any(reader.shape == "database" for reader in layer.readers):
         data = archives.at_most(stream, limits.INNER_ZIP_IN_MEMORY, _INNER_DATABASE)
-        yield from Detector(layer.readers, origin).read_database(databases.open_bytes(data))
+        yield from Detector(layer.readers, origin).read_database(sqlite.open_bytes(data))
     elif not (decompress or archives.is_zip(head) or archives.is_tar(head)):
         yield from Detector(layer.readers, origin).read_text(stream, head)
     elif layer.depth >= limits.ARCHIVE_DEPTH:

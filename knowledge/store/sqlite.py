@@ -1,6 +1,8 @@
-"""Opens SQLite files for the readers, and changes nothing in them."""
+"""Other programs' SQLite files: inputs, which are opened read-only, and Dagster's history."""
 
 import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 
 
@@ -28,3 +30,15 @@ def open_bytes(data: bytes) -> sqlite3.Connection:
 
 def tables(connection: sqlite3.Connection) -> frozenset[str]:
     return frozenset(name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'"))
+
+
+def rewrite(path: Path, columns: Mapping[str, str], cleaned: Callable[[str | None], str | None]) -> None:
+    """Changes a column of each table, and leaves none of its old bytes."""
+    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+        database.create_function("cleaned", 1, cleaned)
+        for table, column in columns.items():
+            if table in tables(database):
+                database.execute(f"UPDATE {table} SET {column} = cleaned({column}) WHERE {column} <> cleaned({column})")
+        database.execute("VACUUM")
+        if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise sqlite3.OperationalError("a reader holds the log")
