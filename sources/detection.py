@@ -70,7 +70,7 @@ class Detector:
             skip = Skip(NOT_TEXT, warning=named)
         elif reader := self._match(sample, "text"):
             return self._whole(reader, stream)
-        elif self.origin.name.lower().endswith((".json", ".jsonl")) and is_signed(head, self.readers, "object", "log"):
+        elif self.origin.name.lower().endswith((".json", ".jsonl")) and self._expected(head):
             # A comment or a fence comes first, or the very start is damaged.
             return self._json(stream, data, head)
         elif transcript.is_unlabelled(sample):
@@ -78,6 +78,9 @@ class Detector:
         else:
             skip = Skip("text with no speaker labels, so not read as a chat", warning=named)
         return iter([skip])
+
+    def _expected(self, head: str) -> bool:
+        return self.origin.named or is_signed(head, self.readers, "object", "log")
 
     def _whole(self, reader: Reader, stream: IO[bytes]) -> Found:
         data = archives.at_most(stream, limits.TEXT_FILE, "a transcript of more than 200 MB; split it")
@@ -102,7 +105,7 @@ class Detector:
                 yield found
         if recognised and text.damaged:
             yield Skip(BAD_BYTES, warning=True)
-        if stream.faults and (recognised or self.origin.named or is_signed(head, self.readers, "object", "log")):
+        if stream.faults and (recognised or self._expected(head)):
             yield from (Skip(reason, count=count, warning=True) for reason, count in stream.faults.items())
         elif not recognised:
             yield _not_a_chat(unknown[0] if unknown else {}, self.origin)

@@ -16,7 +16,7 @@ def read(chat: Json, origin: Origin) -> Found:
         if chunk.get("role") in ("user", "model") and not chunk.get("isThought"):
             role = "user" if chunk["role"] == "user" else "assistant"
             draft.say(role, string(chunk.get("text")) or "".join(pieces), at=chunk.get("createTime"))
-    title = first_string(chat, "displayName", "title") or origin.name.removesuffix(".json")
+    title = first_string(chat, "displayName", "title") or origin.name.removesuffix(".json").removesuffix(".JSON")
     # Branches are separate files that open alike. Sharing an id, they merge, and none abandons another's turns.
     yield from draft.finish(
         identifier(chat.get("id")), title, started=chat.get("createTime"), updated=chat.get("updateTime"), whole=False

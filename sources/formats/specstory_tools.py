@@ -15,8 +15,8 @@ _SHOWN_PATH = re.compile(r"(?:Edit|Read) file: ([^<\n]+)|^ ?`([^`\n]+)`$", re.MU
 _PATCHED = re.compile(
     r"^\*\*(Add|Modify|Update|Delete):? `([^`\n]+)`\*\*\s*(?:```diff\n(.*?)\n```$)?", re.M | re.DOTALL
 )
-_QUESTION = re.compile(r"^\*\*(.+)\*\*\n+Options:\n((?:- .*\n?)+)", re.MULTILINE)
-_OPTION = re.compile(r"^- \*\*(.+?)\*\*(?: - (.*))?$", re.MULTILINE)
+_QUESTION = re.compile(r"^\*\*(.+)\*\*\s+Options: *\n((?:- .*\n?)+)", re.MULTILINE)
+_OPTION = re.compile(r"^- \*\*(.+?)\*\*(?: - (.*?))? *$", re.MULTILINE)
 
 
 def add(draft: Draft, element: str, at: str | None, *, speaks: bool) -> None:

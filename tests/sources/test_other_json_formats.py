@@ -193,3 +193,10 @@ def test_github_comments_join_their_issue_in_either_shape():
     page = json.dumps([{"node_id": "IC_1", "user": {"login": "ada"}, "body": "a[0][1]", "html_url": f"{url}#c"}])
     alone = read(page + "[]").chat
     assert (alone.id, alone.turns[0].anchor, alone.repository) == (pull.chat.id, "IC_1", "apiary")
+
+
+@pytest.mark.parametrize("wrapping", ["```json\n{}\n```\n", "// saved by hand\n{}"])
+def test_a_named_file_may_have_a_fence_or_a_comment_around_its_json(wrapping):
+    day = [{"type": "message", "ts": "1775556000.000001", "user": "U1", "text": "Cedar"}]
+    save("hives/2026-04-07.json", wrapping.format(json.dumps(day)))
+    assert read_path("hives/2026-04-07.json").said == [("user", "Cedar")]

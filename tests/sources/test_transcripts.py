@@ -121,9 +121,10 @@ def test_specstory_keeps_speech_apart_from_tools_and_machine_text():
         ("Oak, I think, No", [("speech", "Oak, I think, No")]),
     ],
 )
-def test_specstory_parts_joined_answers_only_where_certain(joined, turns):
+@pytest.mark.parametrize("ending", ["\n", " \n"])
+def test_specstory_parts_joined_answers_only_where_certain(joined, turns, ending):
     body = f"**Wood?**\n\nOptions:\n- **Cedar** - Lasts\n\n**Paint?**\n\nOptions:\n- **No**\n\n**Answer:** {joined}"
-    acts = specstory(("Agent", tool_use("AskUserQuestion", body))).acts
+    acts = specstory(("Agent", tool_use("AskUserQuestion", body.replace("\n", ending)))).acts
     assert [turn for turn in acts if turn[0] != "question"] == turns and acts[0] == (
         "question",
         "Wood?\n- Cedar: Lasts",
