@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..conversation import Artefact, Skip
 from .database import Database, Row
 from .inputs import save_skips
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 _STAGE = "files"
 _TABLES = ("artefact_states", "artefact_checks", "repository_files")
@@ -49,7 +47,7 @@ def load_made(database: Database, project: str) -> list[tuple[Any, ...]]:
     return [(id, Artefact(*values), source, cwd, repository) for id, source, cwd, repository, *values in rows]
 
 
-def save(store: "Store", check: Row, states: Sequence[Row], digests: Sequence[Row]) -> None:
+def save(store: Store, check: Row, states: Sequence[Row], digests: Sequence[Row]) -> None:
     skips: dict[str, list[Skip]] = {}
     for row in states:
         if not row["state"]:
@@ -63,7 +61,7 @@ def save(store: "Store", check: Row, states: Sequence[Row], digests: Sequence[Ro
         save_skips(store, _STAGE, skips)
 
 
-def clear(store: "Store", project: str) -> None:
+def clear(store: Store, project: str) -> None:
     with store.transaction():
         store.delete("skips", "owner", [id for id, _ in load_states(store, project)], stage=_STAGE)
         for table in _TABLES:

@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ..conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED, Activity, Artefact, Conversation, Turn
 from ..hashing import digest
 from .database import Database, Row, among
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 Item = TypeVar("Item")
 
@@ -132,7 +130,7 @@ def load_provenance(database: Database, ids: Sequence[str]) -> dict[str, Provena
 
 
 def save_conversations(
-    store: "Store", conversations: Sequence[Conversation], provenance: Mapping[str, Provenance]
+    store: Store, conversations: Sequence[Conversation], provenance: Mapping[str, Provenance]
 ) -> None:
     """Stores redacted conversations in place of any with the same ids."""
     ids = [conversation.id for conversation in conversations]

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..corrections import Correction
 from .database import Database
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ def anchored(filed: Iterable[Filed]) -> list[str]:
     return sorted({anchor[0] for entry in filed for target in entry.correction.targets for anchor in target.anchors})
 
 
-def replace_corrections(store: "Store", gone: Sequence[str], new: Iterable[Filed]) -> None:
+def replace_corrections(store: Store, gone: Sequence[str], new: Iterable[Filed]) -> None:
     """Drops the corrections with these conversation ids, with their turns, and adds the new ones."""
     store.delete("conversations", "id", gone)
     for table in ("turns", "assignments", "corrections"):

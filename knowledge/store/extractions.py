@@ -1,15 +1,12 @@
 """Each extractor's pass over each conversation, and the candidates that it found."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from ..conversation import CORRECTION
 from ..hashing import digest
 from ..records import Candidate
 from .database import Database, Row, among
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 # A conversation, its candidates, the anchors of the turns that they cover, and whether the pass is complete.
 Pass = tuple[str, Sequence[Candidate], Iterable[str], bool]
@@ -25,7 +22,7 @@ def due_for(database: Database, extractor: str, version: str) -> list[str]:
     )
 
 
-def save_passes(store: "Store", extractor: str, version: str, passes: Sequence[Pass]) -> None:
+def save_passes(store: Store, extractor: str, version: str, passes: Sequence[Pass]) -> None:
     """Stores candidates in place of the extractor's earlier ones for the same conversations."""
     ids = [id for id, *_ in passes]
     digests = store.lookup("conversations", "id", ids, "digest")

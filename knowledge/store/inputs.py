@@ -2,20 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from ..conversation import Skip
 from .database import Database, Row
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 
 def load_inputs(database: Database) -> dict[str, Row]:
     return {row["key"]: row for row in database.rows("SELECT * FROM inputs")}
 
 
-def save_inputs(store: "Store", rows: Sequence[Row], found_again: Mapping[str, str]) -> None:
+def save_inputs(store: Store, rows: Sequence[Row], found_again: Mapping[str, str]) -> None:
     """Marks inputs as read. `found_again` gives the input in which each unchanged conversation now lies."""
     if found_again:
         with store.registered("moved", [{"id": id, "key": key} for id, key in found_again.items()]):
@@ -23,7 +20,7 @@ def save_inputs(store: "Store", rows: Sequence[Row], found_again: Mapping[str, s
     store.replace("inputs", "key", [row["key"] for row in rows], rows)
 
 
-def make_all_due(store: "Store") -> None:
+def make_all_due(store: Store) -> None:
     """Has the next run read every source again, which alone can bring back what was masked or lost."""
     with store.transaction():
         store.execute("UPDATE inputs SET stamp = '', digest = '', context = ''")
@@ -37,7 +34,7 @@ def summed(skips: Iterable[Skip]) -> list[Skip]:
     return [Skip(reason, subject, n, warning, retry) for (subject, reason, warning, retry), n in sorted(totals.items())]
 
 
-def save_skips(store: "Store", stage: str, by_owner: Mapping[str, Sequence[Skip]]) -> None:
+def save_skips(store: Store, stage: str, by_owner: Mapping[str, Sequence[Skip]]) -> None:
     """Replaces what a stage had stored for these inputs or conversations."""
     columns = ("subject", "reason", "count", "warning")
     rows = [

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
 
 from ..records import Record
 from .database import Database
 from .records import load_records
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +24,7 @@ def load_gaps(database: Database) -> dict[str, str]:
     return database.mapping("SELECT record_id, state FROM gaps")
 
 
-def save_gaps(store: "Store", project: str, gaps: Iterable[tuple[Record, str]]) -> None:
+def save_gaps(store: Store, project: str, gaps: Iterable[tuple[Record, str]]) -> None:
     """Stores the records that the docs do not cover, each with its state, unless nothing has changed."""
     rows = [
         {"record_id": r.id, "conversation_id": r.evidence[0].conversation_id, "project": project, "state": state}
@@ -42,7 +39,7 @@ def load_issues(database: Database, tracker: str | None) -> list[Filed]:
     return [Filed(**row) for row in database.rows(sql, [tracker])]
 
 
-def save_issues(store: "Store", tracker: str, filed: Iterable[Filed]) -> None:
+def save_issues(store: Store, tracker: str, filed: Iterable[Filed]) -> None:
     store.replace("issues", "tracker", [tracker], [asdict(row) | {"tracker": tracker} for row in filed])
 
 
@@ -50,7 +47,7 @@ def taken_replies(database: Database) -> set[str]:
     return set(database.column("SELECT key FROM issue_replies"))
 
 
-def save_replies(store: "Store", keys: Sequence[str], conversation_id: str) -> None:
+def save_replies(store: Store, keys: Sequence[str], conversation_id: str) -> None:
     store.replace("issue_replies", "key", keys, [{"key": key, "conversation_id": conversation_id} for key in keys])
 
 

@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..conversation import COMMIT, DOCUMENT, UNASSIGNED
 from .database import Database, among
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 
 def names(database: Database) -> list[str]:
@@ -28,7 +26,7 @@ def load_assignments(database: Database) -> dict[str, tuple[str, str]]:
     return {id: (project, reason) for id, project, reason in database.tuples("FROM assignments")}
 
 
-def save_assignments(store: "Store", changed: Mapping[str, tuple[str, str]], gone: Sequence[str] = ()) -> None:
+def save_assignments(store: Store, changed: Mapping[str, tuple[str, str]], gone: Sequence[str] = ()) -> None:
     rows = [{"conversation_id": id, "project": project, "reason": reason} for id, (project, reason) in changed.items()]
     store.replace("assignments", "conversation_id", [*changed, *gone], rows)
 
@@ -67,11 +65,11 @@ def moved_to(database: Database, id: str) -> str | None:
     return database.value("SELECT project FROM moves WHERE conversation_id = ?", [id])
 
 
-def save_move(store: "Store", id: str, project: str | None) -> None:
+def save_move(store: Store, id: str, project: str | None) -> None:
     store.replace("moves", "conversation_id", [id], [{"conversation_id": id, "project": project}] if project else [])
 
 
-def drop_outdated_terms(store: "Store", version: int) -> None:
+def drop_outdated_terms(store: Store, version: int) -> None:
     store.execute(f"""DELETE FROM conversation_terms WHERE NOT EXISTS (
         SELECT 1 FROM conversations WHERE id = conversation_id AND digest || '/{version}' = fingerprint)""")
 
@@ -80,7 +78,7 @@ def load_terms(database: Database) -> dict[str, Any]:
     return {id: json.loads(body) for id, _, body in database.tuples("FROM conversation_terms")}
 
 
-def save_terms(store: "Store", terms: Mapping[str, object], version: int) -> None:
+def save_terms(store: Store, terms: Mapping[str, object], version: int) -> None:
     digests = store.lookup("conversations", "id", list(terms), "digest")
     rows = [
         {"conversation_id": id, "fingerprint": f"{digests[id]}/{version}", "terms": json.dumps(own)}

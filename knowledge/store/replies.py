@@ -148,9 +148,7 @@ def issue(store: Store, requests: Iterable[Issued]) -> None:
         for s in r.sheets
     ]
     if changed := {row["request"] for row in rows if row["request"] + row["body"] not in known}:
-        with store.transaction():
-            store.delete("issued", "request", sorted(changed))
-            store.load("issued", [row for row in rows if row["request"] in changed])
+        store.replace("issued", "request", sorted(changed), [row for row in rows if row["request"] in changed])
 
 
 def issued(database: Database, ids: Sequence[str]) -> dict[str, Issued]:
@@ -168,9 +166,7 @@ def batch_jobs(database: Database) -> list[BatchJob]:
 
 
 def save_batch_job(store: Store, job: BatchJob) -> None:
-    with store.transaction():
-        close_batch_job(store, job)
-        store.load("batches", [job._asdict()])
+    store.replace("batches", "label", [job.label], [job._asdict()])
 
 
 def close_batch_job(store: Store, job: BatchJob) -> None:

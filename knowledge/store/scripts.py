@@ -3,12 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from .database import Database, Row
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store
 
 Effect = Literal["reads", "writes", "unknown"]
 # `ran`: it was run, and the log does not say how it ended. `rejected`: the user refused the call.
@@ -85,7 +83,7 @@ def load_scripts(database: Database, project: str) -> list[Script]:
     return [Script(**row) for row in rows]
 
 
-def save_scripts(store: "Store", conversation_ids: Sequence[str], scripts: Iterable[Script]) -> None:
+def save_scripts(store: Store, conversation_ids: Sequence[str], scripts: Iterable[Script]) -> None:
     store.replace("scripts", "conversation_id", conversation_ids, list(map(_row, scripts)))
 
 

@@ -7,27 +7,25 @@ writes a copy under a new name and switches a pointer to it.
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
 
 import duckdb
 
 from ..errors import OnrecordError
 from ..files import write_atomically
 from ..home import Home
+from . import views
 from .database import OFFLINE, Database, quoted
 from .migrations import known, migrate, refuse_newer
-
-if TYPE_CHECKING:
-    from .working import Store
+from .working import Store, open_store
 
 
 class NothingPublishedError(OnrecordError):
     pass
 
 
-class Snapshot(Database):
+class Snapshot(Database, AbstractContextManager["Snapshot"]):
     """Read-only, unable to touch other files, and safe to use from several threads."""
 
     def __init__(self, path: Path) -> None:
@@ -51,9 +49,6 @@ class Snapshot(Database):
 
     def close(self) -> None:
         self.connection.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -84,14 +79,12 @@ def read_snapshot(home: Home) -> Snapshot:
     if not snapshot.outdated:
         return snapshot
     snapshot.close()
-    from .working import open_store
-
     with open_store(home):
         _upgrade(home)
     return open_snapshot(home)
 
 
-def publish(store: "Store", home: Home) -> bool:
+def publish(store: Store, home: Home) -> bool:
     """Makes the store's content the current snapshot. Returns False if it already was."""
     due = not is_current(store, home)
     if due:
@@ -113,17 +106,15 @@ def _upgrade(home: Home) -> None:
 
 
 def _replace(home: Home, copy_to: Callable[[Path], object]) -> None:
-    from .views import SCHEMA, add_views
-
     home.snapshots.mkdir(exist_ok=True)
     remove_old(home)  # a killed run's half copy may be what fills the disk
     path = home.snapshots / f"{os.urandom(6).hex()}.duckdb"
     try:
         copy_to(path)
         with closing(duckdb.connect(path, config=OFFLINE)) as connection:
-            connection.execute(f"DROP SCHEMA IF EXISTS {SCHEMA} CASCADE").fetchall()
+            connection.execute(f"DROP SCHEMA IF EXISTS {views.SCHEMA} CASCADE").fetchall()
             migrate(connection)
-            add_views(connection, home)
+            views.add_views(connection, home)
             connection.execute("CHECKPOINT").fetchall()  # closing would do it too, but not tell of a full disk
         write_atomically(home.snapshots / "CURRENT", path.name.encode())
     except BaseException:
@@ -143,7 +134,7 @@ def remove_old(home: Home) -> list[Path]:
     return held
 
 
-def is_current(store: "Store", home: Home) -> bool:
+def is_current(store: Store, home: Home) -> bool:
     try:
         with open_snapshot(home) as snapshot:
             return snapshot.revision == store.revision and not snapshot.outdated

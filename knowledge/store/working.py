@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
-import polars as pl
 from filelock import FileLock, Timeout
 
 from ..errors import OnrecordError
@@ -14,10 +13,13 @@ from ..home import Home
 from .database import OFFLINE, Database, Parameters, among, quoted
 from .migrations import migrate
 
+if TYPE_CHECKING:
+    import polars as pl
+
 # Left alone, DuckDB keeps all that it has read, up to most of the machine's memory. Past this it spills into the home.
 _MEGABYTES = 400
 
-Rows = pl.DataFrame | Sequence[Mapping[str, Any]]
+Rows: TypeAlias = "pl.DataFrame | Sequence[Mapping[str, Any]]"
 
 
 class Store(Database):
@@ -51,7 +53,7 @@ class Store(Database):
     @contextmanager
     def registered(self, name: str, rows: Rows) -> Iterator[None]:
         """Lets SQL read rows under a name."""
-        self.connection.register(name, _Stream(rows if isinstance(rows, pl.DataFrame) else frame_of(rows)))
+        self.connection.register(name, _Stream(_frame(rows)))
         try:
             yield
         finally:
@@ -111,8 +113,12 @@ class Store(Database):
             self.connection = _connect(self.path)
 
 
-def frame_of(rows: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+def _frame(rows: Rows) -> "pl.DataFrame":
     """A frame whose column types come from all rows; a column with no value at all is text."""
+    import polars as pl  # slow, and a reader needs none of it
+
+    if isinstance(rows, pl.DataFrame):
+        return rows
     frame = pl.DataFrame(rows, infer_schema_length=None)
     untyped = {pl.Null(): pl.String(), pl.List(pl.Null()): pl.List(pl.String())}
     return frame.cast({name: untyped[dtype] for name, dtype in frame.schema.items() if dtype in untyped})
@@ -167,7 +173,7 @@ def _connect(path: Path) -> duckdb.DuckDBPyConnection:
 class _Stream:
     """Hides a frame's type from DuckDB, which would otherwise import pyarrow (186 MB) to read it."""
 
-    def __init__(self, frame: pl.DataFrame) -> None:
+    def __init__(self, frame: "pl.DataFrame") -> None:
         self.frame = frame
 
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
