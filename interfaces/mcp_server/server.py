@@ -41,90 +41,82 @@ class Reply(BaseModel):
     dropped_for_budget: int = Field(default=0, description="How many more results a larger max_tokens would give.")
 
 
-class Tools:
-    def __init__(self, memory: Callable[[], Memory]) -> None:
-        self._memory = memory
+# Each tool's declaration, which gives its name, arguments and description, and the method that answers it.
+_TOOLS: dict[Callable[..., None], Callable[..., Answer]] = {}
 
-    def memory_search(
-        self,
-        query: a.QueryText,
-        kind: a.Kinds = None,
-        project: a.Project = None,
-        path: a.FilePath = None,
-        scope: a.Reach = None,
-        since: a.Since = None,
-        days: a.Days = None,
-        limit: Annotated[int, Field(ge=1, le=20)] = 10,
-        max_tokens: a.Budget = 3000,
-        include_superseded: a.Superseded = False,
-        recall_token: Annotated[str | None, Field(description="Accepted and ignored.")] = None,
-    ) -> Answer:
-        """Search the record: decisions, requirements, preferences, open questions, facts and lessons, each with its
-        status, date and quotes. Use this first, for "did we decide...?", "what is the rule for...?" and before you
-        change settled work. If it is empty, try search_conversations."""
-        return self._memory().search(
-            query,
-            kind=kind,
-            project=project,
-            path=path,
-            scope=scope,
-            since=since,
-            days=days,
-            limit=limit,
-            max_tokens=max_tokens,
-            include_superseded=include_superseded,
-        )
 
-    def search_conversations(
-        self,
-        query: a.QueryText,
-        project: a.Project = None,
-        limit: Annotated[int, Field(ge=1, le=50)] = 10,
-        role: a.Speaker = None,
-        since: a.Since = None,
-        days: a.Days = None,
-        max_tokens: a.Budget = 20000,
-    ) -> Answer:
-        """Search what was actually said in past chats and commit messages, code and logs included. Use it for details,
-        exact wording and identifiers, or when memory_search finds nothing. A turn may be only a suggestion, or out of
-        date. Long turns are cut to the matching passage; read_conversation gives the rest."""
-        return self._memory().search_conversations(
-            query, project=project, role=role, since=since, days=days, limit=limit, max_tokens=max_tokens
-        )
+def _tool(method: Callable[..., Answer]) -> Callable[[Callable[..., None]], object]:
+    return lambda declared: _TOOLS.setdefault(declared, method)
 
-    def read_conversation(
-        self,
-        conversation_id: a.ConversationId,
-        turn: a.TurnNumber = None,
-        context: a.Around = 2,
-        offset: a.Offset = 0,
-        max_tokens: a.Budget = 3000,
-    ) -> Answer:
-        """Read the turns around a citation, to check a quote in its context. Without a turn, get the conversation's
-        summary: how it began and ended, its records and the files that it changed."""
-        return self._memory().read_conversation(
-            conversation_id, turn, context=context, offset=offset, max_tokens=max_tokens
-        )
 
-    def project_briefing(self, project: a.Project = None, days: a.Lately = 14, max_tokens: a.Budget = 3000) -> Answer:
-        """Get up to speed on a project at the start of a task, with no query: what holds, what is open, what changed
-        lately, what was ruled out, and recurring problems with what solved them."""
-        return self._memory().briefing(project, days=days, max_tokens=max_tokens)
+@_tool(Memory.search)
+def memory_search(
+    query: a.QueryText,
+    kind: a.Kinds = None,
+    project: a.Project = None,
+    path: a.FilePath = None,
+    scope: a.Reach = None,
+    since: a.Since = None,
+    days: a.Days = None,
+    limit: Annotated[int, Field(ge=1, le=20)] = 10,
+    max_tokens: a.Budget = 3000,
+    include_superseded: a.Superseded = False,
+    recall_token: Annotated[str | None, Field(description="Accepted and ignored.")] = None,
+) -> None:
+    """Search the record: decisions, requirements, preferences, open questions, facts and lessons, each with its
+    status, date and quotes. Use this first, for "did we decide...?", "what is the rule for...?" and before you
+    change settled work. If it is empty, try search_conversations."""
 
-    def history(self, subject: a.Subject, project: a.Project = None, max_tokens: a.Budget = 3000) -> Answer:
-        """Learn why one file, name or record is the way it is: the records about it, oldest first, with those that
-        were replaced or rejected, and the commits and chats that changed it. Use it before you rewrite or remove
-        something that looks odd."""
-        return self._memory().history(subject, project=project, max_tokens=max_tokens)
 
-    def trace_error(self, error: a.ErrorText, project: a.Project = None, max_tokens: a.Budget = 3000) -> Answer:
-        """Start debugging from an error or a stack trace: the commits that last changed its files, the decisions about
-        them (results), earlier fixes, the same failure in earlier sessions, and turns that mention it."""
-        return self._memory().trace_error(error, project=project, max_tokens=max_tokens)
+@_tool(Memory.search_conversations)
+def search_conversations(
+    query: a.QueryText,
+    project: a.Project = None,
+    limit: Annotated[int, Field(ge=1, le=50)] = 10,
+    role: a.Speaker = None,
+    since: a.Since = None,
+    days: a.Days = None,
+    max_tokens: a.Budget = 20000,
+) -> None:
+    """Search what was actually said in past chats and commit messages, code and logs included. Use it for details,
+    exact wording and identifiers, or when memory_search finds nothing. A turn may be only a suggestion, or out of
+    date. Long turns are cut to the matching passage; read_conversation gives the rest."""
 
-    def list_projects(self) -> Answer:
-        """List the projects on record, with their sizes and the default one. Use it when a name is not recognised."""
-        return self._memory().projects()
+
+@_tool(Memory.read_conversation)
+def read_conversation(
+    conversation_id: a.ConversationId,
+    turn: a.TurnNumber = None,
+    context: a.Around = 2,
+    offset: a.Offset = 0,
+    max_tokens: a.Budget = 3000,
+) -> None:
+    """Read the turns around a citation, to check a quote in its context. Without a turn, get the conversation's
+    summary: how it began and ended, its records and the files that it changed."""
+
+
+@_tool(Memory.briefing)
+def project_briefing(project: a.Project = None, days: a.Lately = 14, max_tokens: a.Budget = 3000) -> None:
+    """Get up to speed on a project at the start of a task, with no query: what holds, what is open, what changed
+    lately, what was ruled out, and recurring problems with what solved them."""
+
+
+@_tool(Memory.history)
+def history(subject: a.Subject, project: a.Project = None, max_tokens: a.Budget = 3000) -> None:
+    """Learn why one file, name or record is the way it is: the records about it, oldest first, with those that
+    were replaced or rejected, and the commits and chats that changed it. Use it before you rewrite or remove
+    something that looks odd."""
+
+
+@_tool(Memory.trace_error)
+def trace_error(error: a.ErrorText, project: a.Project = None, max_tokens: a.Budget = 3000) -> None:
+    """Start debugging from an error or a stack trace: the commits that last changed its files, the decisions about
+    them (results), earlier fixes, the same failure in earlier sessions, and turns that mention it."""
+
+
+@_tool(Memory.projects)
+def list_projects() -> None:
+    """List the projects on record, with their sizes and the default one. Use it when a name is not recognised."""
 
 
 class _Server(MCPServer):
@@ -140,11 +132,9 @@ def build(memory: Memory, allowed: Callable[[], Collection[str] | None] = lambda
     """`allowed` gives the projects that the request in hand may read, or None for all."""
     server = _Server("onrecord", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     server.memory = lambda: memory.limited_to(allowed())
-    tools = Tools(server.memory)
-    for name in (name for name in vars(Tools) if not name.startswith("_")):
-        method = getattr(tools, name)
-        title, description = name.replace("_", " ").capitalize(), " ".join(method.__doc__.split())
-        server.add_tool(_replying(method), title=title, description=description, annotations=_READ_ONLY)
+    for declared in _TOOLS:
+        title, words = declared.__name__.replace("_", " ").capitalize(), " ".join(str(declared.__doc__).split())
+        server.add_tool(_replying(declared, server.memory), title=title, description=words, annotations=_READ_ONLY)
 
     @server.resource("onrecord://pages/{project}/{page}", name="page", mime_type="text/markdown")
     def page(project: str, page: str) -> str:
@@ -166,17 +156,17 @@ def _pages(memory: Memory) -> Iterator[Resource]:
                 yield Resource(uri=uri, name=f"{project}/{name}", mime_type="text/markdown")
 
 
-def _replying(method: Callable[..., Answer]) -> Callable[..., CallToolResult]:
+def _replying(declared: Callable[..., None], memory: Callable[[], Memory]) -> Callable[..., CallToolResult]:
     """Sends an answer as structured content, and again as compact JSON for clients that show a model only text."""
 
-    @wraps(method)
-    def tool(**arguments: Any) -> CallToolResult:
+    @wraps(declared)
+    def tool(recall_token: object = None, **arguments: Any) -> CallToolResult:
         with _failing_as(ToolError):
-            answer = method(**arguments)
+            answer = _TOOLS[declared](memory(), **arguments)
         text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
         return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=answer)
 
-    signature = inspect.signature(method).replace(return_annotation=Annotated[CallToolResult, Reply])
+    signature = inspect.signature(declared).replace(return_annotation=Annotated[CallToolResult, Reply])
     tool.__signature__ = signature  # pyright: ignore[reportAttributeAccessIssue]
     return tool
 
