@@ -1,7 +1,7 @@
 """Every query, as a method."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -28,7 +28,7 @@ _MOST_NAMES = 20
 
 
 @dataclass(frozen=True)
-class Memory:
+class Memory(AbstractContextManager["Memory"]):
     """Read-only questions to a home's latest snapshot. Safe to use from several threads, and during a run.
 
     Each answer is a dictionary of JSON values. When it is empty, `reason` says why.
@@ -163,9 +163,6 @@ class Memory:
 
     def close(self) -> None:
         self.library.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

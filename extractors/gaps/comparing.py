@@ -37,10 +37,6 @@ class Finding:
     candidates: tuple[Sentence, ...] = ()  # what a model would be shown
     judge: str = "offline"
 
-    @property
-    def documented(self) -> bool:
-        return bool(_documented(self.record))
-
 
 def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
     """One finding for each record that holds, and one for a rejected choice that the docs state all the same."""
@@ -54,7 +50,7 @@ def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
             continue
         if record.current:
             yield _finding(record, replaced[record.id], library)
-        elif record.status == "rejected" and not _documented(record):
+        elif record.status == "rejected" and not documented_in(record):
             later = any("revives" in (link.type for link in r.links if link.target == record.id) for r in records)
             if not later and (found := revivals(record.statement, library)):
                 sentences = tuple(contradiction.sentence for contradiction in found[:_PLACES])
@@ -82,10 +78,10 @@ def _finding(record: Record, replaced: Sequence[Record], library: Library) -> Fi
     matches = library.nearest(record.statement, _CANDIDATES)
     nearest = tuple(match.sentence for match in matches)
     score = matches[0].score if matches else 0
-    own = _documented(record)
+    own = documented_in(record)
     # The page that a record was read from weighs other options too, and does not contradict itself by that.
     # Nor does the page that it replaced, which stays as history.
-    exempt = own.union(*map(_documented, replaced)) if own else own
+    exempt = own.union(*map(documented_in, replaced)) if own else own
     against = [
         found
         for found in contradictions(record.statement, [old.statement for old in replaced], library)
@@ -119,7 +115,7 @@ def _bar(record: Record, sentence: Sentence, library: Library) -> float:
     return min(bar + 0.3 * bool(chosen and not named), 0.8)
 
 
-def _documented(record: Record) -> set[str]:
+def documented_in(record: Record) -> set[str]:
     """The ids of the hand-kept documents that it was read from."""
     return {c.conversation_id for c in record.evidence if c.source == DOCUMENT and not c.abandoned}
 

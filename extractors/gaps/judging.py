@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...knowledge.hashing import digest
 from ..llm.tasks import NumberedRequest, pair_request, pair_task
-from .comparing import Finding
+from .comparing import Finding, documented_in
 from .sentences import Sentence
 
 _INSTRUCTIONS = """\
@@ -43,7 +43,7 @@ def judged(finding: Finding, verdicts: Verdicts) -> Finding:
     if against := tuple(s for s, key in keys.items() if verdicts[key][0] == "conflicts" and s.asserts):
         return replace(finding, state="contradicted", sentences=against, reason="the two cannot both be true")
     stating = tuple(s for s, key in keys.items() if verdicts[key][0] in ("same", "refines"))
-    if stating or not finding.record.current or finding.documented:
+    if stating or not finding.record.current or documented_in(finding.record):
         return replace(finding, state="covered", sentences=stating[:1])
     return replace(finding, state="missing", sentences=finding.candidates[:1])
 

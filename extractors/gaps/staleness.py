@@ -58,21 +58,21 @@ def stale_docs(docs: Mapping[str, str], changes: Sequence[Change]) -> list[Stale
         since = {change.hash: change for its in later.values() for change in its}
         if len(since) >= _FEWEST_CHANGES:
             latest = max(since.values(), key=lambda change: (change.at, change.hash))
-            if _time(latest.at) - _time(written) > _GRACE:
+            if datetime.fromisoformat(latest.at) - datetime.fromisoformat(written) > _GRACE:
                 found.append(StaleDoc(path, written, len(since), latest, max(later, key=lambda f: len(later[f]))))
     return sorted(found, key=lambda doc: (-doc.commits, doc.path))
 
 
 def unaccounted(changes: Sequence[Change], talked_at: Sequence[str]) -> list[list[Change]]:
     """Stretches of commits with no chat or log within a day of them, the latest first."""
-    times = sorted(map(_time, talked_at))
+    times = sorted(map(datetime.fromisoformat, talked_at))
     stretches: list[list[Change]] = []
     unbroken = False
     for change in sorted(changes, key=lambda change: change.at):
-        at = _time(change.at)
+        at = datetime.fromisoformat(change.at)
         n = bisect_left(times, at - _DAY)
         silent = n == len(times) or times[n] > at + _DAY
-        if silent and unbroken and at - _time(stretches[-1][-1].at) <= _PAUSE:
+        if silent and unbroken and at - datetime.fromisoformat(stretches[-1][-1].at) <= _PAUSE:
             stretches[-1].append(change)
         elif silent:
             stretches.append([change])
@@ -89,7 +89,3 @@ def _code_of(doc: str, text: str, code: set[str], by_name: Mapping[str, list[str
     for named in {name.rstrip(".").lstrip("./") for name in _PATH.findall(text)}:
         meant = [path for path in by_name.get(PurePosixPath(named).name, ()) if f"/{path}".endswith(f"/{named}")]
         yield from meant if len(meant) == 1 else ()
-
-
-def _time(at: str) -> datetime:
-    return datetime.fromisoformat(at)

@@ -8,7 +8,7 @@ import typer
 from ...knowledge.ledger import spending_lines
 from ...knowledge.store.snapshot import NothingPublishedError, read_snapshot
 from ...search.questions import overview
-from ..console import print_json_lines, printable
+from ..console import print_json_lines, say
 from ..options import open_home
 from ..summary import project_table, skipped_lines
 
@@ -29,9 +29,7 @@ def status(
             return
         if skipped:
             rows = overview.skips(snapshot)
-            lines = [f"{row['count']:>7,}  {row['reason']}: {row['subject']}" for row in rows] or [
-                "Nothing was skipped."
-            ]
+            lines = [f"{row['count']:>7,}  {row['reason']}: {row['subject']}" for row in rows]
         else:
             formats = ", ".join(f"{number:,} {name}" for name, number in overview.sources(snapshot).items())
             lines = [f"Home: {found.path}", f"Stored: {formats or 'nothing'}", ""]
@@ -39,4 +37,4 @@ def status(
             if totals := overview.skip_totals(snapshot):
                 lines += ["Skipped (--skipped lists each):", *skipped_lines(totals)]
             lines += spending_lines(found)
-    print(printable("\n".join(lines)))
+    say(*lines or ["Nothing was skipped."])

@@ -114,7 +114,7 @@ def _current_page(home: Home, root: Path, project: str | None) -> tuple[str, Pat
         best = max(reversed(written), key=lambda written: written.folder.is_relative_to(root))
         return project, best.folder / next((name for name in best.files if name.startswith("CURRENT")), "CURRENT.md")
     if settings.out:
-        return project, ((settings.repo or home.path) / settings.out.expanduser()).resolve() / "CURRENT.md"
+        return project, home.within(project, settings.out) / "CURRENT.md"
     return project, root / "docs" / "knowledge" / safe_name(project) / "CURRENT.md"
 
 

@@ -67,3 +67,9 @@ def repository_at(path: Path) -> Repository | None:
     found = next(filter(None, map(open_repository, (folder, *folder.parents))), None)
     # A user's folder may be a repository of dotfiles, which is not what a folder below it means.
     return found if found and not found.bare and (found.root == folder or found.root != Path.home()) else None
+
+
+def required_repository(path: Path) -> Repository:
+    if repository := repository_at(path):
+        return repository
+    raise OnrecordError(f"{path.resolve()} is not in a git repository's working tree.")

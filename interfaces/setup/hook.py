@@ -16,7 +16,7 @@ from pathlib import Path
 from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
 from ...sources.git.repositories import Repository
-from .files import TextFile, repository_at
+from .files import TextFile, required_repository
 
 _START, _END = "# >>> onrecord", "# <<< onrecord"
 _LAUNCHER = "onrecord-hook"
@@ -35,7 +35,7 @@ _PYTHON = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sy
 
 def install(home: Home, path: Path) -> Iterator[str]:
     """Yields what it did, as sentences."""
-    repository = _repository(path)
+    repository = required_repository(path)
     hook, by_husky = _hook_of(repository)
     file = TextFile.read(hook)
     span = file.block(_START, _END)
@@ -65,7 +65,7 @@ def install(home: Home, path: Path) -> Iterator[str]:
 
 
 def uninstall(path: Path) -> Iterator[str]:
-    repository = _repository(path)
+    repository = required_repository(path)
     hook, _ = _hook_of(repository)
     file, launcher = TextFile.read(hook), repository.common_dir / _LAUNCHER
     span = file.block(_START, _END)
@@ -101,12 +101,6 @@ gently=$(command -v nice >/dev/null && echo nice)
 [ -x {python} ] && exec $gently {python} {shlex.join(_PYTHON)} {arguments}
 exec $gently onrecord {arguments}
 """
-
-
-def _repository(path: Path) -> Repository:
-    if repository := repository_at(path):
-        return repository
-    raise OnrecordError(f"{path.resolve()} is not in a git repository's working tree.")
 
 
 def _hook_of(repository: Repository) -> tuple[Path, bool]:

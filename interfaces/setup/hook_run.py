@@ -7,19 +7,17 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ...knowledge.errors import OnrecordError, describe
+from ...knowledge.errors import describe
 from ...knowledge.files import write_atomically
 from ...knowledge.hashing import keyed
 from ...knowledge.home import Home
 from ...text.times import iso
-from .files import repository_at
+from .files import required_repository
 
 
 def run_after_commit(home: Home, path: Path, update: Callable[[Home, Path], list[str]]) -> None:
     """`update` does one run, and returns what it has to say."""
-    repository = repository_at(path)
-    if repository is None:
-        raise OnrecordError(f"{path.resolve()} is not in a git repository's working tree.")
+    repository = required_repository(path)
     due = home.path / f"hook-{keyed(home.key, repository.root, length=12)}.due"
     due.touch()
     # Looked at again after the lock is let go, so that a commit made in that moment is not missed.

@@ -11,11 +11,10 @@ from ..errors import OnrecordError, describe
 from .issues import IssueSettings
 from .llm import LlmSettings
 from .nightly import NightlySettings
-from .plugins import registered
 from .projects import ProjectSettings
 from .redaction import RedactionSettings
 from .search import SearchSettings
-from .section import Location, Section
+from .section import Location, Section, registered
 
 
 class Settings(Section):

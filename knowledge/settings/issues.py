@@ -4,9 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from .plugins import PluginSection, registered
 from .projects import Rules
-from .section import Location
+from .section import Location, PluginSection, registered
 
 
 class TrackerSettings(PluginSection):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .plugins import PluginSection
+from .section import PluginSection
 
 
 class LlmSettings(PluginSection):

@@ -3,12 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from time import sleep
 
 import numpy as np
 
+from ...knowledge import registry
+from ...knowledge.errors import OnrecordError, describe
 from ...knowledge.hashing import digest
 from ...knowledge.settings.search import EmbeddingSettings
+from ..provider import Embedding
+from ..retries import TransientError, retrying
 from . import static
+
+_PER_REQUEST = 64
+_BACKOFF = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,26 @@ def embedder_for(settings: EmbeddingSettings, corpus: str) -> Embedder | None:
         from . import onnx_models
 
         return Embedder(name, partial(onnx_models.embed, settings), settings, 256)
-    from . import remote_models
+    return Embedder(name, partial(_embed_remotely, settings), settings, 64)
 
-    return Embedder(name, partial(remote_models.embed, settings), settings, 64)
+
+def _embed_remotely(settings: EmbeddingSettings, texts: Sequence[str], query: bool) -> np.ndarray:
+    """Returns a row for each text, from any provider that offers embeddings."""
+    starts = range(0, len(texts), _PER_REQUEST)
+    return np.concatenate(
+        [_one_request(settings, list(texts[start : start + _PER_REQUEST]), query) for start in starts]
+    )
+
+
+def _one_request(settings: EmbeddingSettings, texts: list[str], query: bool) -> np.ndarray:
+    provider: Embedding = registry.load("providers", settings.provider)
+    # A query gets one short try, since full text can answer at once. Documents are worth waiting for.
+    attempts, timeout = (1, 5) if query else (4, 120)
+    try:
+        vectors = np.array(retrying(attempts, _BACKOFF, sleep)(provider.embed, settings, texts, query, timeout), "f4")
+    except Exception as error:
+        cause = str(error) if isinstance(error, TransientError) else describe(error)
+        raise OnrecordError(f"The embedding model {settings.model} did not answer ({cause}).") from None
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+        raise OnrecordError(f"The embedding model {settings.model} did not give one vector for each text.")
+    return vectors

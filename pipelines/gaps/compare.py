@@ -21,8 +21,10 @@ from ...knowledge.store.records import records_of
 from ...knowledge.store.replies import gap_verdicts
 from ...redaction import RedactionError, Redactor
 from ...renderers.gaps import LISTED, Behind, Gap, GapReport, Place, StalePage, Stretch, gaps_page
-from ...sources.documents import history, manuals
-from ...sources.git.repositories import open_repository
+from ...sources.documents import manuals
+from ...sources.git.commits import BOT
+from ...sources.git.log import Commit, list_commits, read_commits
+from ...sources.git.repositories import Repository, open_repository
 from .. import stages
 from ..checks.gate import refuse_if_failed
 from ..ingest.assign import repositories_of
@@ -79,12 +81,9 @@ def report_gaps(
             save_gaps(store, name, ((f.record, f.state) for f in comparison.findings if f.state != "covered"))
             report = GapReport(name, len(comparison.docs), gaps_of(comparison.findings))
             report = _with_history(store, redactor, progress, report, comparison)
-            page = (
-                stages.reports(session).write_page(folders[name], "GAPS.md", gaps_page(report))
-                if name in folders
-                else None
-            )
-            yield replace(report, page=page)
+            if folder := folders.get(name):
+                report = replace(report, page=stages.reports(session).write_page(folder, "GAPS.md", gaps_page(report)))
+            yield report
     if judge:
         judge.report()
 
@@ -140,7 +139,7 @@ def _with_history(
 ) -> GapReport:
     repository = open_repository(comparison.root)
     try:
-        commits = history.commits(repository) if repository else []
+        commits = _by_people(repository) if repository else []
     except (OnrecordError, OSError) as error:
         progress.warn(
             f"The commits of {report.project} could not be read ({describe(error)}), so staleness is left out."
@@ -170,3 +169,13 @@ def _with_history(
     unread = [change.at for change in changes if change.hash not in stored]
     behind = Behind(len(unread), max(unread)) if unread else None
     return replace(report, commits=len(changes), stale=stale, stretches=stretches, behind=behind, talk=bool(talked_at))
+
+
+def _by_people(repository: Repository) -> list[Commit]:
+    """The raw commits in which a person changed a file, which leaves out merges and bots. Oldest first."""
+    hashes = list_commits(repository)
+    return [
+        commit
+        for commit in (read_commits(repository, hashes) if hashes else ())
+        if commit.files and not (BOT.search(commit.author) or "[bot]" in commit.email)
+    ]

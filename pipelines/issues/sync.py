@@ -5,25 +5,28 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...knowledge import registry
 from ...knowledge.errors import OnrecordError
 from ...knowledge.records import Record
-from ...knowledge.settings.issues import TrackerSettings
+from ...knowledge.settings.issues import Destination, TrackerSettings
 from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import load_records
 from ...redaction import Redactor
 from ...renderers.issues import Draft
+from ...sources.git.repositories import open_repository
 from ...trackers import Issue, NoAnswerError, RefusedError, Tracker, TrackerError
 from ...trackers.api import NoTokenError
 from ...trackers.folder import Folder
 from .. import stages
 from ..gaps import compare
+from ..ingest.assign import repositories_of
+from ..publish.files import project_folders
 from ..publish.reports import Reports
 from ..session import Session
 from . import replies as issues_replies
 from .ledger import SETTLING, Identities, Ledger
 from .replies import Heard
-from .trackers import open_tracker
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def _sync(session: Session, request: Request, identities: Identities, result: Sy
     settings = session.home.settings.issues.project(project)
     limit = settings.limit if request.limit is None else request.limit
     try:
-        tracker = open_tracker(session.home, session.store, project, settings, request.folder)
+        tracker = Folder(request.folder) if request.folder else _configured_tracker(session, project, settings)
     except NoTokenError as error:
         if request.apply:
             raise
@@ -104,6 +107,14 @@ def _sync(session: Session, request: Request, identities: Identities, result: Sy
                 result.filed.append((proposal, None))
             elif issue := _file(stages.reports(session), tracker, ledger, proposal, settings):
                 result.filed.append((proposal, issue))
+
+
+def _configured_tracker(session: Session, project: str, settings: TrackerSettings) -> Tracker:
+    pages = project_folders(session.home).get(project)
+    roots = repositories_of(session.store, session.home.settings).get(project)
+    remote = repository.remote if roots and (repository := open_repository(roots[0])) else None
+    found = {"folder": settings.folder or (pages and pages / "issues"), "remote": remote and (remote.host, remote.path)}
+    return registry.load("trackers", settings.tracker).open(Destination.model_construct(**dict(settings) | found))
 
 
 def _due(session: Session, ledger: Ledger, result: Synced, limit: int) -> list[Draft]:

@@ -92,12 +92,7 @@ def correct(
 
 
 def add(
-    book: Corrections,
-    project: str | None,
-    text: str,
-    kind: Kind = "decision",
-    why: str | None = None,
-    origin: Origin = HERE,
+    book: Corrections, project: str | None, text: str, kind: Kind = "decision", why: str | None = None
 ) -> Correction:
     """`project` may be left out while the home has just one."""
     if project is None:
@@ -108,7 +103,7 @@ def add(
         raise UsageError("A script cannot be added: scripts come from the commands that were run.")
     name = _project(book, _required(project, "a project"))
     draft = Correction(action="add", text=_required(text, "the text"), kind=kind, why=_optional(why), project=name)
-    return _file(book, [draft], origin)[0]
+    return _file(book, [draft], HERE)[0]
 
 
 def record_of(correction: Correction) -> str:

@@ -9,7 +9,7 @@ from ...knowledge.records import Citation, Record
 from ...knowledge.store.database import Row
 from ...text import echo
 from ..retrieval.catalog import Catalog
-from ..retrieval.found import Found
+from ..retrieval.ranking import Found
 from ..retrieval.record_search import began
 
 Answer = dict[str, Any]

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -62,6 +62,25 @@ class Scores:
     rarity: dict[Word, float]  # from 0 to 1, which is a word that none of the entries has
     size: int  # the number of words in all of them
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Found(Generic[T]):
+    """What a search gives."""
+
+    results: list[T]
+    hint: DateHint | None = None
+    reason: str | None = None  # why there are none
+    warnings: list[str] = field(default_factory=list)
+
+
+def nothing(noun: str, query: Query, scores: Scores) -> Found:
+    """Names the words that are nowhere, so that the asker can tell a misspelling from a subject that never came up."""
+    unknown = [
+        word.text for word in query.subject if scores.rarity[word] == 1 and word.text.isalpha() and not word.pair
+    ]
+    detail = f" None has the word{'s' * (len(unknown) > 1)} {', '.join(unknown[:5])}." if unknown else ""
+    return Found([], query.hint, f"No {noun} is about this subject.{detail}", scores.warnings)
 
 
 def score(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray, wanted: np.ndarray) -> Scores:

@@ -14,8 +14,7 @@ from ...text import echo
 from . import paths
 from .catalog import Catalog
 from .dates import DateHint
-from .found import Found, nothing
-from .ranking import Query, best, in_window, newer_wins, reranked, score
+from .ranking import Found, Query, best, in_window, newer_wins, nothing, reranked, score
 from .relevance import relevant
 
 _JUDGED = 25

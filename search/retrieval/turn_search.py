@@ -11,8 +11,7 @@ from ...knowledge.store.database import Row
 from ...text.terms import Word
 from .catalog import Catalog
 from .excerpts import LENGTH, excerpt
-from .found import Found, nothing
-from .ranking import Query, best, in_window, newer_wins, reranked, score
+from .ranking import Found, Query, best, in_window, newer_wins, nothing, reranked, score
 from .relevance import relevant
 
 _FIRST, _JUDGED = 3, 10  # if none of so many best turns is relevant, nothing is

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from onrecord.interfaces.api import OnrecordError, open_memory
 from onrecord.knowledge.store.snapshot import open_snapshot
-from onrecord.models.embeddings import remote_models, static
+from onrecord.models.embeddings import embedders, static
 
 # Only the models in these tests know that a quokka is a kind of ledger.
 LEDGER, INVOICES = "Export the ledger nightly.", "Send the invoices nightly."
@@ -39,7 +39,7 @@ class Endpoint(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def endpoint(monkeypatch):
-    monkeypatch.setattr(remote_models, "sleep", lambda seconds: None)
+    monkeypatch.setattr(embedders, "sleep", lambda seconds: None)
     monkeypatch.setenv("EMBEDDING_KEY", "sesame")
     with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.seen, server.statuses, server.padding = [], [], 0
