@@ -9,8 +9,9 @@ from itertools import chain
 from typing import IO, Any
 
 from ..knowledge.conversation import Conversation, Skip
+from ..knowledge.store import sqlite
 from ..text import decoding
-from . import archives, databases, limits
+from . import archives, limits
 from .formats import transcript
 from .formats.draft import MACHINE_TEXT, NO_MESSAGES
 from .formats.values import Json, objects
@@ -46,7 +47,7 @@ class Detector:
     def read_database(self, connection: sqlite3.Connection) -> Found:
         with closing(connection):
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
-            reader = self._match(databases.tables(connection), "database")
+            reader = self._match(sqlite.tables(connection), "database")
             yield from self._run(reader, connection) if reader else [Skip(NOT_TEXT, warning=self.origin.named)]
         yield from self.failures.values()
 
@@ -69,7 +70,7 @@ class Detector:
             skip = Skip(NOT_TEXT, warning=named)
         elif reader := self._match(sample, "text"):
             return self._whole(reader, stream)
-        elif self.origin.name.lower().endswith((".json", ".jsonl")) and is_signed(head, self.readers, "object", "log"):
+        elif self.origin.name.lower().endswith((".json", ".jsonl")) and self._expected(head):
             # A comment or a fence comes first, or the very start is damaged.
             return self._json(stream, data, head)
         elif transcript.is_unlabelled(sample):
@@ -77,6 +78,9 @@ class Detector:
         else:
             skip = Skip("text with no speaker labels, so not read as a chat", warning=named)
         return iter([skip])
+
+    def _expected(self, head: str) -> bool:
+        return self.origin.named or is_signed(head, self.readers, "object", "log")
 
     def _whole(self, reader: Reader, stream: IO[bytes]) -> Found:
         data = archives.at_most(stream, limits.TEXT_FILE, "a transcript of more than 200 MB; split it")
@@ -101,7 +105,7 @@ class Detector:
                 yield found
         if recognised and text.damaged:
             yield Skip(BAD_BYTES, warning=True)
-        if stream.faults and (recognised or self.origin.named or is_signed(head, self.readers, "object", "log")):
+        if stream.faults and (recognised or self._expected(head)):
             yield from (Skip(reason, count=count, warning=True) for reason, count in stream.faults.items())
         elif not recognised:
             yield _not_a_chat(unknown[0] if unknown else {}, self.origin)
