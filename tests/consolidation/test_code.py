@@ -10,7 +10,8 @@ from support import commit, git, onrecord
 
 from onrecord.knowledge.records import Record
 from onrecord.pipelines.consolidate.code import heads_of
-from onrecord.pipelines.consolidate.code.checking import Cache, Check, Finding
+from onrecord.pipelines.consolidate.code.cache import Cache
+from onrecord.pipelines.consolidate.code.checking import Check, Finding
 from onrecord.sources.git import changes
 
 BASE = "import time\n\n\ndef open_gate(gate):\n    gate.latch.lift()\n    return gate.swing(degrees=90)\n"

@@ -13,7 +13,8 @@ from ....redaction import Redactor
 from ....sources.git import changes
 from ....sources.git.repositories import Repository, open_repository
 from ...progress import Progress
-from .checking import VERSION, Cache, Check, Finding
+from .cache import VERSION, Cache
+from .checking import Check, Finding
 
 __all__ = ["VERSION", "Heads", "heads_of", "with_code"]
 

@@ -1,40 +1,35 @@
 """Judges a project's records by one repository."""
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from posixpath import basename
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from ....knowledge.hashing import keyed
 from ....knowledge.records import CodeSpan, InCode, Record
 from ....sources.git import changes
-from ....sources.git.log import shallow
 from ....sources.git.repositories import Repository
-from ....text.terms import index_terms, share
+from ....text.terms import index_terms
+from .cache import Cache
 from .marks import Marker, among, is_aside, is_code, places
 from .removal import End, Endings
-from .tracing import Choice, Trace, blocks_of, choose, names_in, removes, taken_out, trace
-
-VERSION = 1  # raise it when the rules change
+from .ties import History, Tracer
+from .tracing import Trace, is_coined, names_in, removes, taken_out
 
 _PRESENT = 0.4  # of a record's lines
 _LOST = 0.25
 _BACK = 0.7  # of the lines that a record took out
-_DELETED = 0.3  # lines that came for each that went
+_REWRITTEN = 0.8  # of its words, in the lines that took their place
+_DELETED = 0.15  # lines that came for each that went
 _TELLING = 12  # marks
 _RARE = 5  # files
-_MOST_COMMITS = 4
 _MOST_SPANS = 3
 _GAP = 12  # lines between two marks of one span
 _MOVED_ON_SECONDS, _MOVED_ON_COMMITS = 30 * 86400, 20
-
-T = TypeVar("T")
 
 
 class Finding(NamedTuple):
@@ -43,27 +38,11 @@ class Finding(NamedTuple):
     removed_in: str | None = None
 
 
-class Cache:
-    """What earlier runs worked out. Whatever this run does not ask for is dropped after it."""
+class Names(NamedTuple):
+    """The marks of what a statement names."""
 
-    def __init__(self, key: bytes, stored: Mapping[str, bytes]) -> None:
-        self.key, self.stored = key, stored
-        self.used: dict[str, bytes] = {}
-
-    def get(
-        self, kind: str, wanted: Mapping[T, object], make: Callable[[list[T]], Iterable[tuple[T, bytes]]]
-    ) -> dict[T, bytes]:
-        """`wanted` gives all that each value depends on. Those that are missing are made in one call."""
-        keys = {item: keyed(self.key, VERSION, kind, basis, length=20) for item, basis in wanted.items()}
-        missing = [item for item, key in keys.items() if key not in self.stored]
-        made = dict(make(missing)) if missing else {}
-        self.used |= {key: made.get(item) or self.stored.get(key, b"") for item, key in keys.items()}
-        return {item: self.used[key] for item, key in keys.items()}
-
-    def values(self, kind: str, wanted: Mapping[T, object], make: Callable[[list[T]], Mapping[T, Any]]) -> dict[T, Any]:
-        """The same for values that JSON can hold. One that `make` leaves out is left out."""
-        found = self.get(kind, wanted, lambda new: ((k, json.dumps(v).encode()) for k, v in make(new).items()))
-        return {item: json.loads(value) for item, value in found.items() if value}
+    all: list[int]
+    coined: list[int]  # identifiers, which the code would have to spell the same way
 
 
 class Check:
@@ -74,25 +53,23 @@ class Check:
         self._repository, self._head, self._cache = repository, head, cache
         self._titles, self._reverts = titles, reverts
         self._marker = Marker(cache.key)
-        self._commits = changes.commits(repository, "--date-order", head)
-        self._unmerged = changes.commits(repository, "--branches", "--remotes", f"^{head}")
-        self._cut = shallow(repository)
+        self._history = History(repository, head)
+        self._commits = self._history.commits
+        self._tracer = Tracer(repository, self._history, cache, self._marker, titles)
         self._tree = changes.tree(repository, head)
         self._places: dict[int, list[str]] = {}
 
     def findings(self, records: Sequence[Record]) -> dict[str, Finding]:
         by_id = {record.id: record for record in records}
-        ties = {id: tied for id, record in by_id.items() if (tied := self._ties(record))}
-        basis = {id: (by_id[id].statement, by_id[id].paths, tied) for id, tied in ties.items()}
-        found = self._cache.values("trace", basis, lambda new: self._trace({id: ties[id] for id in new}, by_id))
-        traces = {id: [Trace(*fields) for fields in own] for id, own in found.items()}
-        given = self._cache.values(
-            "names",
-            {id: record.statement for id, record in by_id.items()},
-            lambda new: {id: [self._marker.name(name) for name in names_in(by_id[id].statement)] for id in new},
-        )
+        statements = {id: record.statement for id, record in by_id.items()}
+        found = self._cache.values("names", statements, lambda new: {id: self._names(statements[id]) for id in new})
+        given = {id: Names(*names) for id, names in found.items()}
+        ties = {id: self._tracer.ties(record) for id, record in by_id.items()}
+        traces = self._tracer.traces(by_id, ties)
+        loose = {id: given[id].coined for id, record in by_id.items() if not (record.sha or traces.get(id))}
+        traces |= self._tracer.traces(by_id, self._tracer.ties_by_name(by_id, loose))
         marks = [mark for own in traces.values() for one in own for mark in (*one.lines, *one.names, *one.kindred)]
-        self._places = places(self._index(), [*marks, *(mark for names in given.values() for mark in names)])
+        self._places = places(self._index(), [*marks, *(mark for names in given.values() for mark in names.all)])
         findings: dict[str, Finding] = {}
         present: dict[str, dict[str, set[int]]] = {}
         lost: dict[str, Trace] = {}
@@ -109,7 +86,7 @@ class Check:
                 lost[id] = own[0]
             elif own and all(one.removal and one.commit in self._commits and not self._kept(one)[0] for one in own):
                 findings[id] = Finding("present")
-            elif self._never_landed(record, given[id]):
+            elif self._never_landed(record, given[id].coined, own):
                 findings[id] = Finding("gone")
         ends = self._cache.values(
             "end",
@@ -132,48 +109,9 @@ class Check:
         )
         return {path: np.frombuffer(marks, "<u4") for path, marks in found.items()}
 
-    def _ties(self, record: Record) -> list[tuple[str, bool, bool]]:
-        """Returns its commits, each with whether it is about the record, and whether it is about nothing else."""
-        own, words = [record.sha or "", *record.linked("implemented_by")], index_terms(record.statement)
-        tied = [
-            sha for sha in dict.fromkeys([*own, *record.landed_in]) if sha in self._commits or sha in self._unmerged
-        ]
-        # The oldest commit of a shallow clone seems to add every file.
-        return [
-            (
-                sha,
-                sha in own,
-                sha in own and share(frozenset(words), frozenset(index_terms(self._titles.get(sha, "")))) > 0.7,
-            )
-            for sha in tied[:_MOST_COMMITS]
-            if sha not in self._cut
-        ]
-
-    def _trace(
-        self, ties: Mapping[str, list[tuple[str, bool, bool]]], records: Mapping[str, Record]
-    ) -> dict[str, list[Trace]]:
-        asking: dict[str, list[tuple[Record, bool, bool]]] = defaultdict(list)
-        for id, tied in ties.items():
-            for sha, own, whole in tied:
-                asking[sha].append((records[id], own, whole))
-        parents = {sha: (self._commits.get(sha) or self._unmerged[sha])[1] for sha in asking}
-        choices: dict[tuple[str, str], tuple[Choice, dict[str, str]]] = {}
-        for sha, edits in changes.edits(self._repository, parents, is_code):
-            blocks = blocks_of(edits)
-            for record, own, whole in asking[sha]:
-                near = [block for block in blocks if own or record.sha or block.edit.path in record.paths]
-                if choice := choose(record, near, own, whole):
-                    files = (block.edit for block in choice.blocks)
-                    others = {e.path: f"{sha}:{e.path}" if choice.removal else e.old_blob for e in files}
-                    choices[record.id, sha] = choice, others
-        names = sorted({name for _, others in choices.values() for name in others.values()})
-        marks = {name: self._marker.file(content) for name, content in changes.blobs(self._repository, names)}
-        traces: dict[str, list[Trace]] = defaultdict(list)
-        for id, sha in ((id, sha) for id, tied in ties.items() for sha, *_ in tied if (id, sha) in choices):
-            choice, others = choices[id, sha]
-            made = trace(records[id], sha, choice, {path: marks[name] for path, name in others.items()}, self._marker)
-            traces[id] += [made] if made.lines else []
-        return traces
+    def _names(self, statement: str) -> Names:
+        names = names_in(statement)
+        return Names([*map(self._marker.name, names)], [*map(self._marker.name, filter(is_coined, names))])
 
     @cached_property
     def _file_names(self) -> dict[str, int]:
@@ -207,45 +145,55 @@ class Check:
         kept, _ = self._kept(trace)
         return kept >= _BACK and len(trace.lines) >= 3 if trace.removal else kept < _LOST
 
-    def _ended(self, record: Record, given: list[int], trace: Trace, end: End) -> bool:
+    def _ended(self, record: Record, given: Names, trace: Trace, end: End) -> bool:
         """Whether the subject went with the lines, and was not merely written anew."""
         if trace.removal or trace.value:
-            return record.kind == "decision" and (trace.removal or not end.kept_words)
-        named, new, kindred = (
+            return record.kind == "decision" and (trace.sure if trace.removal else not end.kept_words)
+        named, coined, new, kindred = (
             [bool(paths) for paths in self._holders(marks, trace.aside).values()]
-            for marks in (given, trace.names, trace.kindred)
+            for marks in (*given, trace.names, trace.kindred)
         )
-        if new and not any(new):
-            return end.kept_words < 0.8 or end.replaced < _DELETED
+        deleted = end.replaced < _DELETED
+        if coined and not any(coined) and not any(new) and (new or (trace.sure and trace.naming)):
+            return deleted or end.kept_words < _REWRITTEN
         if record.kind != "decision" or not trace.sure:
             return False
-        title, words = self._titles.get(end.commit, ""), index_terms(record.statement)
-        shared = len(words & index_terms(taken_out(title)))
-        if shared >= min(2, len(words)) and not any(new):
-            return True
-        deleted = end.replaced < _DELETED and len(trace.lines) >= _TELLING and len(trace.words) >= 2
-        return deleted and end.kept_words < 0.5 and not any(named) and not any(kindred)
+        words = index_terms(record.statement)
+        if len(words & index_terms(taken_out(self._titles.get(end.commit, "")))) >= min(2, len(words)):
+            return not any(coined) and not any(kindred)
+        telling = len(trace.lines) >= _TELLING and len(trace.words) >= 2
+        return (
+            deleted
+            and telling
+            and end.kept_words < _REWRITTEN / 2
+            and not any(named)
+            and 3 * sum(kindred) <= len(kindred)
+        )
 
-    def _taken_up(self, record: Record, names: list[int], traces: Sequence[Trace]) -> dict[str, set[int]]:
+    def _taken_up(self, record: Record, given: Names, traces: Sequence[Trace]) -> dict[str, set[int]]:
         """Returns where a thing that was turned down or only proposed is in the code all the same."""
         if removes(record):
             return {}
-        named = self._holders(names, aside=False)
+        named = self._holders(given.all, aside=False)
         if record.status == "rejected" and named and all(named.values()):
             return _by_file(named)
         words = len(index_terms(record.statement))
         return next(filter(None, (self._seen(one) for one in traces if one.names or len(one.words) > words / 2)), {})
 
-    def _never_landed(self, record: Record, names: list[int]) -> bool:
-        """Whether its chat edited code that no commit took in, and the repository has long gone on without it."""
-        if self._cut or record.kind != "decision" or not record.as_of or not names or removes(record):
+    def _never_landed(self, record: Record, names: list[int], traces: Sequence[Trace]) -> bool:
+        """Whether it was left in a chat's edits or on a branch, and the repository has long gone on without it."""
+        history = self._history
+        if history.cut or self._head not in self._titles or record.kind != "decision" or removes(record):
             return False
-        if record.sha or record.landed_in or any(self._places.get(name) for name in names):
+        if not (names and record.as_of) or any(self._places.get(name) for name in names):
             return False
-        paths = [path for path in record.paths if path in self._file_names]
-        said = datetime.fromisoformat(record.as_of).timestamp()
-        later = [at for at, _ in self._commits.values() if at > said] if paths else []
-        if len(later) < _MOVED_ON_COMMITS or max(later) < said + _MOVED_ON_SECONDS:
+        tied = [sha for sha in (record.sha, *record.landed_in) if sha]
+        if any(sha not in history.unmerged for sha in tied):
+            return False
+        edited = any(one.names for one in traces) if tied else any(path in self._file_names for path in record.paths)
+        left = max([datetime.fromisoformat(record.as_of).timestamp(), *(history.worked_on[sha] for sha in tied)])
+        later = [at for at, _ in self._commits.values() if at > left] if edited else []
+        if len(later) < _MOVED_ON_COMMITS or max(later) < left + _MOVED_ON_SECONDS:
             return False
         for path in record.paths:
             with suppress(OSError, ValueError):

@@ -27,6 +27,11 @@ def is_code(path: str) -> bool:
     return not _NOT_CODE.search(path)
 
 
+def may_carry_on(path: str) -> bool:
+    """Whether behaviour may live on in a file: code, or a prompt or template in Markdown."""
+    return is_code(path) or (path.endswith(".md") and is_code(path.removesuffix(".md")))
+
+
 def is_aside(path: str) -> bool:
     """Whether a file is a test or an example, which may go on naming what the product has dropped."""
     return bool(_ASIDE.search(path))

@@ -10,7 +10,7 @@ import numpy as np
 from ....sources.git import changes
 from ....sources.git.changes import Edit, Version
 from ....sources.git.repositories import Repository
-from .marks import Marker, among, is_aside, is_code
+from .marks import Marker, among, is_aside, may_carry_on
 from .tracing import Trace, blocks_of
 
 _HELD = 0.35  # of the lines that a file had at first
@@ -108,7 +108,7 @@ class Endings:
 
     def _end(self, sha: str, search: _Search, edits: Sequence[Edit]) -> End:
         trace, marker = search.trace, self._marker
-        blocks = blocks_of([e for e in edits if is_code(e.path) and (trace.aside or not is_aside(e.path))])
+        blocks = blocks_of([e for e in edits if may_carry_on(e.path) and (trace.aside or not is_aside(e.path))])
         new = (marker.file(b.came).tolist() if trace.value else map(marker.word, b.words[1]) for b in blocks if b.came)
         kept = max(map(len, map(set(trace.words).intersection, new)), default=0)
         hunks = [hunk for edit in edits if edit.path == search.path for hunk in edit.hunks]

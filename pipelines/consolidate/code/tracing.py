@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ....extractors.entities import entities_in
+from ....extractors.entities.technologies import is_technology
 from ....knowledge.records import Record
 from ....sources.git.changes import Edit
 from ....text.terms import index_terms
-from .marks import Marker, among, is_aside, tokens
+from .marks import Marker, among, is_aside, is_code, tokens
 
 _BLOCK = 15  # lines
 _MOST_BLOCKS = 1500
@@ -31,6 +32,7 @@ _TAKES_OUT = re.compile(
     r"\b(?:remove|delete|drop|revert|retire)s?\b:?(.+?)(?= (?:from|in|and|for|to) |[;,+]|$)", re.IGNORECASE
 )
 _COMPOUND = re.compile(r"(?<![\w-])(?=[\w-]*?(?:[a-z\d][A-Z]|[^\W_][_-][^\W_]))[^\W\d][\w-]{4,60}")
+_COINED = re.compile(r"[a-z][A-Z][a-z]|[^\W\d_][_.-][^\W\d_]")
 _QUOTED = re.compile(r"`[-.]*([\w./-]{3,60})(?:\(\))?`")
 _NUMBER = re.compile(r"(?<![\w#.-])v?(\d+(?:\.\d+)+|\d{2,})(?![\d-])")
 _NAMING = ("file", "function", "class", "variable", "package", "technology", "error")
@@ -43,6 +45,7 @@ class Trace(NamedTuple):
     kindred: list[int]  # other new names, which share a word with the statement
     files: list[int]  # by name
     words: list[int]  # of the statement, which these lines have; of a value, its number
+    naming: bool  # the lines have a name that the statement gives, new or not
     sure: bool  # the lines are the record's own beyond doubt
     removal: bool
     value: bool  # the lines set a number that the statement gives
@@ -89,7 +92,12 @@ def names_in(text: str) -> list[str]:
     """Returns what a text names that code would name too."""
     found = [basename(e.name) if e.type == "file" else e.name for e in entities_in(text) if e.type in _NAMING]
     found += [name for name in _COMPOUND.findall(text) if "-" not in name]
-    return sorted({*filter(None, found), *filter(None, map(basename, _QUOTED.findall(text)))})
+    return sorted(name for name in {*found, *map(basename, _QUOTED.findall(text))} if name and is_code(name))
+
+
+def is_coined(name: str) -> bool:
+    """Whether a name is made of several words, and is no product's."""
+    return bool(_COINED.search(name)) and not is_technology(name)
 
 
 def choose(record: Record, blocks: Sequence[Block], own: bool, whole: bool) -> Choice | None:
@@ -131,8 +139,8 @@ def trace(record: Record, commit: str, choice: Choice, others: Mapping[str, np.n
         marks = [] if choice.removal else list(_values(record.statement, words, text, marker))
         values += sorted(set(marks) - among(marks, other))
         names |= among(given, marker.file(text, block.edit.path)) - among(given, other)
-        akin = {marker.name(n) for n in _COMPOUND.findall(b"".join(text.splitlines(True)).decode(errors="replace"))
-                if len(index_terms(n) & words) >= 2}  # fmt: skip
+        compounds = set(_COMPOUND.findall(text.decode(errors="replace")))
+        akin = {marker.name(name) for name in compounds if len(index_terms(name) & words) >= 2}
         kindred |= among(akin, marker.file(text)) - among(akin, other)
     lines = list(dict.fromkeys(values or lines))
     said = words & {word for block in choice.blocks for word in block.words[not choice.removal]}
@@ -143,6 +151,7 @@ def trace(record: Record, commit: str, choice: Choice, others: Mapping[str, np.n
         sorted(kindred - names),
         sorted({marker.name(basename(block.edit.path)) for block in choice.blocks}),
         sorted(map(marker.name, _NUMBER.findall(record.statement)) if values else map(marker.word, said)),
+        any(among(given, marker.file(block.came)) for block in choice.blocks),
         choice.sure,
         choice.removal,
         bool(values),
@@ -158,4 +167,4 @@ def _values(statement: str, words: set[str], code: bytes, marker: Marker) -> Ite
             before = line[: found.start()]
             if found[1] in numbers and any(word.isalpha() for word in index_terms(before) & words):
                 number = tokens(found[0].encode())
-                yield from marker.shingles([*tokens(before.encode())[-1:], *number]) if tokens(line.encode()) else ()
+                yield from marker.shingles([*tokens(before.encode())[-1:], *number])
