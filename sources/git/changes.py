@@ -1,17 +1,18 @@
-"""What commits changed, and what stands at HEAD. Each function runs git once, and all that it returns is raw."""
+"""What commits changed, and what stands at HEAD. Git is asked in batches, and all that is returned is raw."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import islice
 
 from .contents import git_output
 from .log import GitError, run_git
 from .repositories import Repository
 
 LARGEST = 500_000  # bytes; a larger file is data, or was generated
+_MOST_FAILURES = 20
 
 _DIFF = (
     "-c", f"core.bigFileThreshold={LARGEST}", "diff-tree", "--stdin", "--root", "-r", "--no-ext-diff", "--no-textconv",
@@ -71,17 +72,41 @@ def blobs(repository: Repository, names: Sequence[str]) -> Iterator[tuple[str, b
 def edits(
     repository: Repository, parents: dict[str, str], wanted: Callable[[str], bool] = bool
 ) -> Iterator[tuple[str, list[Edit]]]:
-    """Streams what each commit changed against the given parent, in the files whose paths are wanted."""
+    """Streams what each commit changed against the given parent, in the files whose paths are wanted.
+
+    A commit whose files the clone lacks is left out. Git stops at such a one, and is started again a few times.
+    """
+    waiting, failures = dict(parents), 0
+    alone = 0  # git may fail before it names a commit or after, so either of the next two can be the cause
+    while waiting:
+        batch = dict(islice(waiting.items(), 1 if alone else None))
+        try:
+            for sha, patch in _patches(repository, batch):
+                del waiting[sha]
+                yield sha, [edit for file in patch.split(b"\ndiff --git ")[1:] if (edit := _edit(file, wanted))]
+        except GitError:
+            if (failures := failures + 1) > _MOST_FAILURES:
+                raise
+            if not alone:
+                alone = 2
+                continue
+        waiting, alone = {sha: parent for sha, parent in waiting.items() if sha not in batch}, max(alone - 1, 0)
+
+
+def _patches(repository: Repository, parents: dict[str, str]) -> Iterator[tuple[str, bytes]]:
     options = (*_DIFF, "--always", "-p", "-U0", "-M", "-l200", "--full-index", "--src-prefix=a/", "--dst-prefix=b/")
-    if parents:
-        with run_git(repository, options, [f"{sha} {parent}".strip() for sha, parent in parents.items()]) as output:
-            sha = ""
-            for is_header, lines in groupby(output, lambda line: line.startswith(b"\0")):
-                if is_header:
-                    sha = list(lines)[-1][1:].decode().strip()
-                else:
-                    files = (b"\n" + b"".join(lines)).split(b"\ndiff --git ")[1:]
-                    yield sha, [edit for file in files if (edit := _edit(file, wanted))]
+    sha, lines = "", []
+    with run_git(repository, options, [f"{sha} {parent}".strip() for sha, parent in parents.items()]) as output:
+        for line in output:
+            if line.startswith(b"\0"):
+                if sha:
+                    yield sha, b"".join(lines)
+                sha, lines = line[1:].decode().strip(), [b"\n"]
+            else:
+                lines.append(line)
+    # Only now is it known that git did not stop in the middle of the last one.
+    if sha:
+        yield sha, b"".join(lines)
 
 
 def _edit(patch: bytes, wanted: Callable[[str], bool]) -> Edit | None:

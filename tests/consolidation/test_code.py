@@ -226,6 +226,27 @@ def test_work_on_a_branch_is_unknown_until_it_is_squashed_in(orchard):
     assert orchard.check(ALARM, sha=sha).in_code == "present"
 
 
+def test_a_branch_that_was_left_long_ago_never_landed(orchard):
+    git(orchard.root, "checkout", "-b", "side")
+    tie = {"sha": orchard.commit(ALARM, {"weather.py": FROST}), "as_of": "2026-03-02T12:00:00Z"}
+    git(orchard.root, "checkout", "-")
+    move_on(orchard, "2026-06-01")
+    assert orchard.check(ALARM, **tie) == gone()
+    git(orchard.root, "checkout", "side")
+    orchard.commit("Go on", {"barn.py": PRESS}, day="2026-05-30")
+    git(orchard.root, "checkout", "-")
+    assert orchard.check(ALARM, **tie) == Finding()
+
+
+def test_a_record_with_no_edits_follows_the_commit_that_brought_in_its_name(orchard, alarm):
+    said = "2026-03-01T09:00:00Z"
+    assert orchard.check(ALARM, as_of=said).in_code == "present"
+    assert orchard.check(ALARM, as_of="2026-04-01T09:00:00Z", status="proposed") == Finding()
+    removal = orchard.commit("Simplify", {"farm.py": BASE}, day="2026-05-01")
+    assert orchard.check(ALARM, as_of=said) == gone(removal)
+    assert orchard.check("Never call `frost_alarm`", as_of=said) == Finding()
+
+
 def test_the_oldest_commit_of_a_shallow_clone_proves_nothing(orchard, alarm, tmp_path):
     orchard.commit("Simplify", {"farm.py": BASE})
     git(tmp_path, "clone", "--depth=2", orchard.root.as_uri(), "cut")
@@ -276,12 +297,24 @@ def test_a_run_follows_head_and_search_says_what_is_gone(orchard, tmp_path, home
     assert not any(raw in stored for raw in (b"coldest", address.encode()))
 
 
-def test_a_partial_clone_is_unknown_and_says_so(orchard, tmp_path):
+def test_a_partial_clone_is_unknown(orchard, tmp_path):
     orchard.commit(DECIDED, {"weather.py": FROST})
     orchard.commit("Simplify", {"weather.py": None})
     git(orchard.root, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "--filter=blob:none", orchard.root.as_uri(), "thin")
     shutil.rmtree(orchard.root, ignore_errors=True)
-    done, record = run(tmp_path / "thin", tmp_path)
-    assert record["in_code"] == "unknown"
-    assert "were not checked against" in done.err
+    assert run(tmp_path / "thin", tmp_path)[1]["in_code"] == "unknown"
+
+
+@pytest.mark.parametrize("lacking", [0, 2, 4])
+def test_a_commit_whose_file_is_missing_does_not_hide_the_others(orchard, lacking):
+    made = [orchard.commit("Plant", {f"row{n}.py": f"trees = {n}"}) for n in range(5)]
+    [(repository, _)] = heads_of([orchard.root]).items()
+    blob = changes.tree(repository, made[-1])[f"row{lacking}.py"]
+    file = orchard.root / ".git" / "objects" / blob[:2] / blob[2:]
+    file.chmod(0o600)
+    file.unlink()
+    (orchard.root / f"row{lacking}.py").unlink()
+    parents = {sha: changes.commits(repository, sha)[sha][1] for sha in made}
+    read = {sha: edit.path for sha, edits in changes.edits(repository, parents) for edit in edits}
+    assert read == {sha: f"row{n}.py" for n, sha in enumerate(made) if n != lacking}

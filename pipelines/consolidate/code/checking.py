@@ -154,7 +154,7 @@ class Check:
             for marks in (*given, trace.names, trace.kindred)
         )
         deleted = end.replaced < _DELETED
-        if coined and not any(coined) and not any(new) and (new or (trace.sure and trace.naming)):
+        if named and not any(coined or named) and not any(new) and (new or (trace.sure and trace.naming)):
             return deleted or end.kept_words < _REWRITTEN
         if record.kind != "decision" or not trace.sure:
             return False

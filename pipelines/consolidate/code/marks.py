@@ -15,7 +15,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _NOT_CODE = re.compile(
     r"\.(?:md[xc]?|markdown|rst|adoc|lock|sum|svg|png|jpe?g|gif|ico|pdf|ttf|woff2?|map|snap|csv|jsonl|log|min\.\w+)$"
     r"|(?:^|/)(?:(?:changelog|changes|news|history|licen[sc]e|readme|notice)(?:\.txt)?$|[\w-]+-lock\.\w+$"
-    r"|(?:node_modules|vendor|third_party|\.specstory)/)",
+    r"|(?:node_modules|vendor|third_party|\.specstory|\.entire/metadata)/)",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
