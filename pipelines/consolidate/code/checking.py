@@ -22,8 +22,11 @@ from .tracing import Trace, is_coined, names_in, removes, taken_out
 
 _PRESENT = 0.4  # of a record's lines
 _LOST = 0.25
+_NO_TRACE = 0.1
 _BACK = 0.7  # of the lines that a record took out
 _REWRITTEN = 0.8  # of its words, in the lines that took their place
+_FORGOTTEN = 0.45
+_CLOSE = 6  # words that a record shares with its lines
 _DELETED = 0.15  # lines that came for each that went
 _TELLING = 12  # marks
 _RARE = 5  # files
@@ -68,7 +71,12 @@ class Check:
         traces = self._tracer.traces(by_id, ties)
         loose = {id: given[id].coined for id, record in by_id.items() if not (record.sha or traces.get(id))}
         traces |= self._tracer.traces(by_id, self._tracer.ties_by_name(by_id, loose))
-        marks = [mark for own in traces.values() for one in own for mark in (*one.lines, *one.names, *one.kindred)]
+        marks = [
+            mark
+            for own in traces.values()
+            for one in own
+            for mark in (*one.lines, *one.around, *one.names, *one.kindred)
+        ]
         self._places = places(self._index(), [*marks, *(mark for names in given.values() for mark in names.all)])
         findings: dict[str, Finding] = {}
         present: dict[str, dict[str, set[int]]] = {}
@@ -149,26 +157,29 @@ class Check:
         """Whether the subject went with the lines, and was not merely written anew."""
         if trace.removal or trace.value:
             return record.kind == "decision" and (trace.sure if trace.removal else not end.kept_words)
-        named, coined, new, kindred = (
-            [bool(paths) for paths in self._holders(marks, trace.aside).values()]
-            for marks in (*given, trace.names, trace.kindred)
-        )
-        deleted = end.replaced < _DELETED
-        if named and not any(coined or named) and not any(new) and (new or (trace.sure and trace.naming)):
+        if len(trace.around) >= _TELLING and self._kept(trace._replace(lines=trace.around))[0] >= _PRESENT:
+            return False
+        holders = self._holders([*given.all, *trace.names, *trace.kindred], trace.aside)
+        alive = {mark for mark, paths in holders.items() if paths}
+        names, kindred, deleted = set(given.coined or given.all), set(trace.kindred), end.replaced < _DELETED
+        # A name that it brought in is gone, or all those that it is about.
+        if names.intersection(trace.names) - alive or (trace.sure and trace.naming and not names & alive):
             return deleted or end.kept_words < _REWRITTEN
-        if record.kind != "decision" or not trace.sure:
+        if record.kind != "decision":
+            return False
+        forgotten = end.kept_words < _FORGOTTEN
+        # Its lines said much what it says, and nothing of them is left.
+        close = len(trace.words) >= _CLOSE and len(trace.lines) >= 3 and not trace.aside
+        if close and forgotten and self._kept(trace)[0] < _NO_TRACE and alive.isdisjoint(trace.names):
+            return True
+        if not trace.sure:
             return False
         words = index_terms(record.statement)
         if len(words & index_terms(taken_out(self._titles.get(end.commit, "")))) >= min(2, len(words)):
-            return not any(coined) and not any(kindred)
+            return alive.isdisjoint([*given.coined, *kindred])
         telling = len(trace.lines) >= _TELLING and len(trace.words) >= 2
-        return (
-            deleted
-            and telling
-            and end.kept_words < _REWRITTEN / 2
-            and not any(named)
-            and 3 * sum(kindred) <= len(kindred)
-        )
+        unnamed = alive.isdisjoint(given.all) and len(kindred & alive) <= len(kindred) / 3
+        return deleted and telling and forgotten and unnamed
 
     def _taken_up(self, record: Record, given: Names, traces: Sequence[Trace]) -> dict[str, set[int]]:
         """Returns where a thing that was turned down or only proposed is in the code all the same."""

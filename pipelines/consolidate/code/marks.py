@@ -13,7 +13,7 @@ _BLANKED = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
 _COMMENT = re.compile(rb"\n[ \t]*(?://|/\*|<!--|(?:#+|\*|--)(?=\s))[^\n]*")
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _NOT_CODE = re.compile(
-    r"\.(?:md[xc]?|markdown|rst|adoc|lock|sum|svg|png|jpe?g|gif|ico|pdf|ttf|woff2?|map|snap|csv|jsonl|log|min\.\w+)$"
+    r"\.(?:md[xc]?|markdown|rst|adoc|lock|sum|svg|png|jpe?g|gif|ico|pdf|ttf|woff2?|map|snap|csv|jsonl|log|diff|patch|min\.\w+)$"
     r"|(?:^|/)(?:(?:changelog|changes|news|history|licen[sc]e|readme|notice)(?:\.txt)?$|[\w-]+-lock\.\w+$"
     r"|(?:node_modules|vendor|third_party|\.specstory|\.entire/metadata)/)",
     re.IGNORECASE,

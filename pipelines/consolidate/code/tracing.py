@@ -21,6 +21,7 @@ from .marks import Marker, among, is_aside, is_code, tokens
 _BLOCK = 15  # lines
 _MOST_BLOCKS = 1500
 _MOST_FILES = 3
+_MOST_AROUND = 30  # blocks
 _MOST_MARKS = 120
 _NEAR_BEST = 0.6
 _REMOVES = re.compile(
@@ -28,6 +29,7 @@ _REMOVES = re.compile(
     r"|.*\b(?:removed|deleted|dropped|no longer)\b",
     re.IGNORECASE,
 )
+_CONTRASTS = re.compile(r"\b(?:renam\w+|replac\w+|instead|rather|not|from)\b|→|->", re.IGNORECASE)
 _TAKES_OUT = re.compile(
     r"\b(?:remove|delete|drop|revert|retire)s?\b:?(.+?)(?= (?:from|in|and|for|to) |[;,+]|$)", re.IGNORECASE
 )
@@ -41,11 +43,12 @@ _NAMING = ("file", "function", "class", "variable", "package", "technology", "er
 class Trace(NamedTuple):
     commit: str
     lines: list[int]  # what it added; for a removal, what it took out
+    around: list[int]  # what else it added on the subject
     names: list[int]  # that the statement gives, and these lines brought to their files
     kindred: list[int]  # other new names, which share a word with the statement
     files: list[int]  # by name
     words: list[int]  # of the statement, which these lines have; of a value, its number
-    naming: bool  # the lines have a name that the statement gives, new or not
+    naming: bool  # the lines have a name that the statement gives, new or not, and not as what it replaces
     sure: bool  # the lines are the record's own beyond doubt
     removal: bool
     value: bool  # the lines set a number that the statement gives
@@ -65,6 +68,7 @@ class Block:
 
 class Choice(NamedTuple):
     blocks: list[Block]
+    around: list[Block]  # the others that are on the subject
     removal: bool
     sure: bool
 
@@ -122,7 +126,9 @@ def choose(record: Record, blocks: Sequence[Block], own: bool, whole: bool) -> C
     ranked = sorted(zip(scores, blocks, strict=True), key=lambda pair: -pair[0])
     chosen = [block for score, block in ranked if score >= _NEAR_BEST * best or (whole and len(blocks) <= 6)]
     files = list(dict.fromkeys(block.edit.path for block in chosen))[:_MOST_FILES]
-    return Choice([block for block in chosen if block.edit.path in files], removal, whole or (own and close))
+    around = [b for score, b in ranked if b.edit.path not in files and score > (0 if whole else _NEAR_BEST * best)]
+    chosen = [block for block in chosen if block.edit.path in files]
+    return Choice(chosen, [] if removal else around[:_MOST_AROUND], removal, whole or (own and close))
 
 
 def trace(record: Record, commit: str, choice: Choice, others: Mapping[str, np.ndarray], marker: Marker) -> Trace:
@@ -136,22 +142,28 @@ def trace(record: Record, commit: str, choice: Choice, others: Mapping[str, np.n
         text, other = block.went if choice.removal else block.came, others[block.edit.path]
         marks = marker.shingles(tokens(text))
         lines += sorted(set(marks) - among(marks, other))
-        marks = [] if choice.removal else list(_values(record.statement, words, text, marker))
+        marks = [] if choice.removal else list(_values(record.statement, words, block, marker))
         values += sorted(set(marks) - among(marks, other))
         names |= among(given, marker.file(text, block.edit.path)) - among(given, other)
         compounds = set(_COMPOUND.findall(text.decode(errors="replace")))
         akin = {marker.name(name) for name in compounds if len(index_terms(name) & words) >= 2}
         kindred |= among(akin, marker.file(text)) - among(akin, other)
-    lines = list(dict.fromkeys(values or lines))
+    around = [
+        mark
+        for block in ([] if values else choice.around)
+        for mark in sorted(set(marker.shingles(tokens(block.came))) - set(marker.shingles(tokens(block.went))))
+    ]
+    naming = any(among(given, marker.file(block.came)) for block in choice.blocks)
     said = words & {word for block in choice.blocks for word in block.words[not choice.removal]}
     return Trace(
         commit,
-        lines[:: len(lines) // _MOST_MARKS + 1],
+        _sample(values or lines),
+        _sample(around),
         sorted(names),
         sorted(kindred - names),
         sorted({marker.name(basename(block.edit.path)) for block in choice.blocks}),
         sorted(map(marker.name, _NUMBER.findall(record.statement)) if values else map(marker.word, said)),
-        any(among(given, marker.file(block.came)) for block in choice.blocks),
+        naming and not _CONTRASTS.search(record.statement),
         choice.sure,
         choice.removal,
         bool(values),
@@ -159,12 +171,18 @@ def trace(record: Record, commit: str, choice: Choice, others: Mapping[str, np.n
     )
 
 
-def _values(statement: str, words: set[str], code: bytes, marker: Marker) -> Iterator[int]:
+def _sample(marks: list[int]) -> list[int]:
+    return list(dict.fromkeys(marks))[:: len(set(marks)) // _MOST_MARKS + 1]
+
+
+def _values(statement: str, words: set[str], block: Block, marker: Marker) -> Iterator[int]:
     """Yields the mark of a number that the statement gives, with the word before it, on a line about the same thing."""
     numbers = _NUMBER.findall(statement)
-    for line in code.decode(errors="replace").splitlines() if 0 < len(numbers) <= 2 else ():
+    for line in block.came.decode(errors="replace").splitlines() if 0 < len(numbers) <= 2 else ():
         for found in _NUMBER.finditer(line):
             before = line[: found.start()]
             if found[1] in numbers and any(word.isalpha() for word in index_terms(before) & words):
-                number = tokens(found[0].encode())
-                yield from marker.shingles([*tokens(before.encode())[-1:], *number])
+                name = tokens(before.encode())[-1:]
+                # The version of something new is a detail: only one that the commit changed is the decision.
+                if "." not in found[1] or set(name) <= set(tokens(block.went)):
+                    yield from marker.shingles([*name, *tokens(found[0].encode())])
