@@ -48,6 +48,7 @@ def save(
     with store.transaction():
         for table, rows in {**tables, "nominations": []}.items():
             store.replace(table, "project", list(made_from), rows)
+        store.delete("code_cache", "project", [project for project, sum in made_from.items() if not sum])
         store.execute("DELETE FROM aliases")
         store.load("aliases", [{"alias": alias, "id": id} for alias, id in sorted(aliases.items())])
         store.execute(f"DELETE FROM aliases WHERE id NOT IN {live} OR alias IN {live}")

@@ -57,8 +57,9 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
         for project in filter(due.get, due):
             made_from = material(store, project, corrections[project])
             result, heads = consolidate_project(made_from), code.heads_of(repositories.get(project, []))
-            checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads)
-            grouped = with_topics(checked, [record for record in before if record.project == project])
+            earlier = [record for record in before if record.project == project]
+            checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads, earlier)
+            grouped = with_topics(checked, earlier)
             records += with_grades(grouped, made_from.rulings, result.merged)
             pending += result.pending
             merged |= result.merged

@@ -137,6 +137,14 @@ def test_a_rewrite_whose_subject_lives_on_is_unknown(orchard):
     assert orchard.check("Sound a frost alarm for growers", sha=sha) == Finding()
 
 
+def test_a_feature_outlives_the_one_file_that_described_it_best(orchard):
+    statement, parts = "Add the frost siren", {f"frost/{name}.py": PRESS.replace("vat", name) for name in "abc"}
+    described = {f"schema{n}.json": f'{{"frost siren {n}": "sounds in the orchard at dawn"}}' for n in range(4)}
+    sha = orchard.commit(statement, {path.replace("/", "_"): text for path, text in parts.items()} | described)
+    orchard.commit("Remove the frost siren's schemas", dict.fromkeys(described))
+    assert orchard.check(statement, sha=sha).in_code != "gone"
+
+
 def test_each_record_of_a_commit_has_its_own_lines(orchard):
     sha = orchard.commit("Autumn work", {"weather.py": FROST, "barn.py": PRESS})
     removal = orchard.commit("Simplify", {"weather.py": None})
@@ -178,6 +186,7 @@ def test_a_reverted_commit_is_gone_though_it_changed_no_word(orchard):
     sha = orchard.commit("Swing the other way", {"farm.py": BASE.replace("=90", "=-90")})
     revert = orchard.commit("Revert", {"farm.py": BASE})
     assert orchard.check("Swing the other way", sha=sha, reverts={sha: revert}) == gone(revert)
+    assert orchard.check("Pay pickers weekly", landed_in=(sha,), reverts={sha: revert}) == Finding()
 
 
 def test_a_removal_holds_until_the_thing_comes_back(orchard, alarm):
@@ -290,6 +299,11 @@ def test_a_run_follows_head_and_search_says_what_is_gone(orchard, tmp_path, home
     assert (record["status"], record["in_code"], record["removed_in"]) == ("accepted", "gone", removal)
     assert f"Does not hold: its code was taken out in {removal[:8]}" in onrecord("search", "frost_alarm").out
     assert json.loads(onrecord("search", "frost_alarm", "--json").out.splitlines()[0])["holds"] is False
+
+    away = orchard.root.rename(tmp_path / "away")
+    commit(tmp_path / "other", "Start", {"a.py": BASE})
+    assert run(tmp_path / "other", tmp_path)[1]["removed_in"] == removal
+    away.rename(orchard.root)
 
     git(orchard.root, "checkout", "--detach", "HEAD^")
     assert run(orchard.root, tmp_path)[1]["in_code"] == "present"

@@ -39,22 +39,25 @@ def with_code(
     records: Sequence[Record],
     conversations: Mapping[str, Conversation],
     heads: Heads,
+    before: Sequence[Record],
 ) -> list[Record]:
     """Returns one project's records with `in_code`, `code` and `removed_in`."""
     checked = [record for record in records if record.kind in _KINDS]
-    if not (checked and heads):
+    if not checked:
         return list(records)
     project, commits = checked[0].project, [c for c in conversations.values() if c.source == COMMIT and c.turns]
     titles = {commit.id: commit.title for commit in commits}
     reverts = {sha: commit.id for commit in commits for sha in _REVERTS.findall(commit.turns[0].text)}
     reverts = {sha: by for sha, by in reverts.items() if by not in reverts}
-    cache, found = Cache(redactor.key, code.load(store, project)), []
+    # A repository that cannot be read today brings nothing back to life.
+    known = {r.id: Finding("gone", removed_in=r.removed_in) for r in before if r.removed_in in titles}
+    cache, found = Cache(redactor.key, code.load(store, project)), [] if heads else [known]
     for repository, head in heads.items():
         try:
             found.append(Check(repository, head, cache, titles, reverts).findings(checked))
         except (OnrecordError, OSError) as error:
             progress.warn(f"Records of {project} were not checked against one of its repositories ({describe(error)}).")
-            found.append({})
+            found.append(known)
     added = {key: value for key, value in cache.used.items() if key not in cache.stored}
     code.save(store, project, added, cache.stored.keys() - cache.used.keys())
     findings = [_agreed([one.get(record.id, Finding()) for one in found]) for record in records]

@@ -17,7 +17,7 @@ from ....text.terms import index_terms
 from .cache import Cache
 from .marks import Marker, among, is_aside, is_code, places
 from .removal import End, Endings
-from .ties import History, Tracer
+from .ties import History, Tie, Tracer
 from .tracing import Trace, is_coined, names_in, removes, taken_out
 
 _PRESENT = 0.4  # of a record's lines
@@ -71,12 +71,7 @@ class Check:
         traces = self._tracer.traces(by_id, ties)
         loose = {id: given[id].coined for id, record in by_id.items() if not (record.sha or traces.get(id))}
         traces |= self._tracer.traces(by_id, self._tracer.ties_by_name(by_id, loose))
-        marks = [
-            mark
-            for own in traces.values()
-            for one in own
-            for mark in (*one.lines, *one.around, *one.names, *one.kindred)
-        ]
+        marks = [m for own in traces.values() for t in own for m in (*t.lines, *t.around, *t.names, *t.kindred)]
         self._places = places(self._index(), [*marks, *(mark for names in given.values() for mark in names.all)])
         findings: dict[str, Finding] = {}
         present: dict[str, dict[str, set[int]]] = {}
@@ -88,20 +83,17 @@ class Check:
                     present[id] = seen
             elif seen := next(filter(None, map(self._seen, own)), None):
                 present[id] = seen
-            elif ties.get(id) and all(self._reverts.get(sha) in self._commits for sha, *_ in ties[id]):
-                findings[id] = Finding("gone", removed_in=self._reverts[ties[id][0][0]])
+            elif revert := self._reverted(record, ties[id], own):
+                findings[id] = Finding("gone", removed_in=revert)
             elif own and all(self._lost(one) and one.commit in self._commits for one in own):
                 lost[id] = own[0]
             elif own and all(one.removal and one.commit in self._commits and not self._kept(one)[0] for one in own):
                 findings[id] = Finding("present")
             elif self._never_landed(record, given[id].coined, own):
                 findings[id] = Finding("gone")
-        ends = self._cache.values(
-            "end",
-            lost,
-            lambda new: Endings(self._repository, self._commits, self._marker).of({k: lost[k] for k in new}),
-        )
-        for id, end in ends.items():
+        endings = Endings(self._repository, self._commits, self._marker)
+        left = {id: (trace, round(self._kept(trace)[0], 1)) for id, trace in lost.items()}
+        for id, end in self._cache.values("end", left, lambda new: endings.of({id: lost[id] for id in new})).items():
             if end[0] in self._commits and self._ended(by_id[id], given[id], lost[id], End(*end)):
                 findings[id] = Finding("gone", removed_in=end[0])
         return findings | {id: Finding("present", spans) for id, spans in self._spans(present).items()}
@@ -148,6 +140,12 @@ class Check:
             return {} if trace.removal else files
         named = {} if trace.value else self._holders(trace.names, trace.aside)
         return _by_file(named) if all(0 < len(paths) <= _RARE for paths in named.values()) else {}
+
+    def _reverted(self, record: Record, ties: Sequence[Tie], traces: Sequence[Trace]) -> str | None:
+        """Returns the commit that reverted it. What was merely said beside reverted edits stands."""
+        about = any(tie.own for tie in ties) or (traces and record.kind == "decision")
+        reverts = [self._reverts.get(tie.commit) for tie in ties]
+        return reverts[0] if about and reverts and all(sha in self._commits for sha in reverts) else None
 
     def _lost(self, trace: Trace) -> bool:
         kept, _ = self._kept(trace)

@@ -36,7 +36,7 @@ _TAKES_OUT = re.compile(
 _COMPOUND = re.compile(r"(?<![\w-])(?=[\w-]*?(?:[a-z\d][A-Z]|[^\W_][_-][^\W_]))[^\W\d][\w-]{4,60}")
 _COINED = re.compile(r"[a-z][A-Z][a-z]|[^\W\d_][_.-][^\W\d_]")
 _QUOTED = re.compile(r"`[-.]*([\w./-]{3,60})(?:\(\))?`")
-_NUMBER = re.compile(r"(?<![\w#.-])v?(\d+(?:\.\d+)+|\d{2,})(?![\d-])")
+_NUMBER = re.compile(r"(?<![\w#.@-])v?(\d+(?:\.\d+)+|\d{2,})(?![\d-])")
 _NAMING = ("file", "function", "class", "variable", "package", "technology", "error")
 
 
