@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from ..knowledge.attention import VETO_HOURS
 from ..knowledge.records import Record
-from .issues import VETO_HOURS
 from .markdown import Markdown
 from .page import Renderer
 
@@ -38,8 +38,8 @@ class Action:
         return f"{end:%Y-%m-%d %H:%M} UTC" if end else None
 
 
-def actions_page(actions: Sequence[Action], missing: Mapping[str, int]) -> str:
-    """`missing` counts, by project, the records that the docs lack and that have no issue."""
+def actions_page(actions: Sequence[Action], missing: Mapping[str, int], dormant: int = 0) -> str:
+    """`missing` counts, by project, the records that the docs lack and that have no issue; `dormant` old open ones."""
     oldest = sorted(actions, key=lambda action: (action.since or "~", action.record.id, action.verb))
     blocking = [action for action in oldest if action.record.kind == "blocker"]
     others = [action for action in oldest if action.record.kind != "blocker"]
@@ -49,5 +49,6 @@ def actions_page(actions: Sequence[Action], missing: Mapping[str, int]) -> str:
         projects=len({action.record.project for action in actions}),
         sections=[("Blocking", blocking), ("Waiting, oldest first", others[:_SHOWN])],
         more=len(others[_SHOWN:]),
+        dormant=dormant,
         missing=sorted(missing.items()),
     )

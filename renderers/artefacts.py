@@ -23,10 +23,17 @@ _ORIGINS = {
 def load(project: Project) -> Iterator[Values]:
     everything = load_files(project.database, project.name)
     files = distinct(file for file in everything if file.state and not file.aside)
-    if not files:
+    deleted = list({file.path: file for file in reversed(everything) if file.order and not file.state}.values())[::-1]
+    if not (files or deleted):
         return
     shown = {file.path.rpartition("/")[2] for file in files if file.digest}
+    # Of a file that several chats worked on, only the last version can be missed. A formatter's work is no loss.
+    last = {file.path: file for file in sorted(files, key=lambda file: file.at or "")}
     differing = [file for file in files if file.state == "differs"]
+    settled = [
+        f for f in differing if (f.likeness == 1 and f.basis != "earlier") or (f.place != "chat" and last[f.path] != f)
+    ]
+    differing = [file for file in differing if file not in settled]
     yield {
         "repository": repository_state(project.database, project.name),
         "unassigned": project.name == UNASSIGNED,
@@ -37,7 +44,10 @@ def load(project: Project) -> Iterator[Values]:
         "uncommitted": [file for file in files if file.state == "committed" and file.saved_in == "working_tree"],
         "mentioned": [f for f in files if f.state == "mentioned_only" and f.path.rpartition("/")[2] not in shown],
         "committed": sum(file.state == "committed" and file.saved_in == "history" for file in files),
-        "aside": sorted(Counter(file.aside for file in everything if file.aside).items()),
+        "deleted": deleted,
+        "settled": len(settled),
+        "aside": sorted(Counter(f.aside for f in everything if f.aside and not (f.order and not f.state)).items()),
+        "order": _order,
         "facts": _facts,
         "preview": _preview,
         "source": _source,
@@ -57,6 +67,8 @@ def _facts(file: ChatFile) -> Sequence[str]:
         facts.append(f"last of {file.versions} versions")
     if not file.exact:
         facts.append("lacks an edit that could not be applied")
+    if file.place == "project" and file.branch not in (None, "", "HEAD", "main", "master"):
+        facts.append(f"made on the branch {file.branch}, so another clone may have it")
     if file.place == "elsewhere":
         facts.append("written outside the project's known folders, where it may still be")
     return facts
@@ -75,6 +87,11 @@ _BOILERPLATE = re.compile(
     r"|<(?:!DOCTYPE|html|head|meta|link|\?xml|\?php)|(?:const|var) [^=]+= require\()",
     re.IGNORECASE,
 )
+
+
+def _order(file: ChatFile) -> Markdown:
+    turn = file.order or {}
+    return source_line("user", shorten(turn["title"], 32), turn["at"], turn["conversation_id"], turn["turn"])
 
 
 def _source(file: ChatFile, width: int = 100) -> Markdown:

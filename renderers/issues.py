@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ..knowledge.attention import VETO_HOURS
 from ..knowledge.records import Record
 from ..text.echo import PAGE_END, PAGE_START, RECORD_ID
 from .entries import entry
@@ -14,7 +15,6 @@ from .markdown import Markdown, inline, shorten
 from .page import Renderer
 
 IssueKind = Literal["gap", "question", "decision"]
-VETO_HOURS = 48
 
 _IDS_IN_A_MARKER = 20
 _OPTIONS = 12

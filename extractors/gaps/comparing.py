@@ -48,9 +48,9 @@ def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
     for record in records:
         if record.kind not in KINDS or record.scope == "global" or _PRIVATE.search(record.statement):
             continue
-        if record.current:
+        if record.holds:
             yield _finding(record, replaced[record.id], library)
-        elif record.status == "rejected" and not documented_in(record):
+        elif record.status == "rejected" and record.in_code != "present" and not documented_in(record):
             later = any("revives" in (link.type for link in r.links if link.target == record.id) for r in records)
             if not later and (found := revivals(record.statement, library)):
                 sentences = tuple(contradiction.sentence for contradiction in found[:_PLACES])
@@ -58,13 +58,14 @@ def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Contradictions first; then what a person confirmed, what was said in chat, by the user, often, and lately."""
+    """Contradictions first; then what a person confirmed, what matters most, and what the user said in chat."""
 
     def rank(finding: Finding) -> tuple[object, ...]:
         record = finding.record
         return (
             ("contradicted", "missing", "covered").index(finding.state),
             not record.reviewed,
+            -round(record.importance, 2),
             record.evidence[0].source == COMMIT,
             record.by != "user",
             max(KINDS.index(record.kind), 1),

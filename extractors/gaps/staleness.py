@@ -64,14 +64,17 @@ def stale_docs(docs: Mapping[str, str], changes: Sequence[Change]) -> list[Stale
 
 
 def unaccounted(changes: Sequence[Change], talked_at: Sequence[str]) -> list[list[Change]]:
-    """Stretches of commits with no chat or log within a day of them, the latest first."""
+    """Stretches of commits with no chat or log within a day of them, the latest first.
+
+    Those from before the first chat are left out: no export is missing from a time when nobody chatted.
+    """
     times = sorted(map(datetime.fromisoformat, talked_at))
     stretches: list[list[Change]] = []
     unbroken = False
     for change in sorted(changes, key=lambda change: change.at):
         at = datetime.fromisoformat(change.at)
         n = bisect_left(times, at - _DAY)
-        silent = n == len(times) or times[n] > at + _DAY
+        silent = n == len(times) or (n > 0 and times[n] > at + _DAY)
         if silent and unbroken and at - datetime.fromisoformat(stretches[-1][-1].at) <= _PAUSE:
             stretches[-1].append(change)
         elif silent:

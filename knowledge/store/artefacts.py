@@ -1,7 +1,7 @@
 """The files made in chat, each with what became of it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from .database import Database, Row
@@ -11,6 +11,7 @@ State = Literal["committed", "differs", "never_saved", "mentioned_only", "unchec
 Place = Literal["chat", "project", "elsewhere"]
 # How a saved copy was recognised. `earlier`: it is exactly an earlier version from the chat.
 Basis = Literal["content", "earlier", "similarity", "name"]
+ORDERED = "file that the user had deleted"  # a reason for setting one aside
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,8 @@ class ChatFile:
     source: str
     turn: int | None
     role: str
+    branch: str | None  # that its chat was held on
+    order: Row | None = field(compare=False)  # the conversation_id, title, at and turn of the order to delete it
 
     @property
     def lost(self) -> bool:
@@ -54,11 +57,14 @@ class ChatFile:
 def load_files(database: Database, project: str | None = None) -> list[ChatFile]:
     """By project, most valuable first. Those set aside are included."""
     rows = database.rows(
-        """SELECT s.* EXCLUDE (version, saved_file, saved_root), a.origin, a.digest, a.exact,
-                  len(a.earlier) + 1 AS versions,
+        """SELECT s.* EXCLUDE (version, saved_file, saved_root, order_conversation, order_anchor),
+                  a.origin, a.digest, a.exact, len(a.earlier) + 1 AS versions,
                   coalesce(len(string_split(rtrim(a.content, chr(10)), chr(10))), 0) AS lines,
                   left(a.content, 1500) AS opening, coalesce(t."at", a."at", c.started_at) AS "at",
-                  c.title, c.source, t.turn, coalesce(t.role, 'assistant') AS role
+                  c.title, c.source, t.turn, coalesce(t.role, 'assistant') AS role, c.branch,
+                  (SELECT {'conversation_id': id, 'title': title, 'at': coalesce(o."at", started_at), 'turn': o.turn}
+                   FROM turns o JOIN conversations ON id = o.conversation_id
+                   WHERE id = order_conversation AND o.anchor = order_anchor) AS "order"
            FROM artefact_states s
            JOIN artefacts a ON (a.conversation_id, a.name) = (s.conversation_id, s.name)
            JOIN conversations c ON c.id = s.conversation_id

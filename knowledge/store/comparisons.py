@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from ..conversation import Artefact, Skip
+from ..conversation import COMMIT, CORRECTION, DOCUMENT, Artefact, Skip
 from .database import Database, Row
 from .inputs import save_skips
 from .working import Store
@@ -14,11 +14,13 @@ _TABLES = ("artefact_states", "artefact_checks", "repository_files")
 
 
 def chat_digests(database: Database) -> dict[str, str]:
-    """Returns the projects whose chats made files, each with a hash of those chats."""
+    """Returns the projects whose chats made files, each with a hash of its chats: any of them may delete one."""
     return database.mapping(
         """SELECT project, md5(string_agg(id || digest, '' ORDER BY id))
            FROM conversations JOIN assignments ON conversation_id = id
-           WHERE id IN (SELECT conversation_id FROM artefacts) GROUP BY 1 ORDER BY 1"""
+           WHERE source NOT IN (?, ?, ?)
+           GROUP BY 1 HAVING bool_or(id IN (SELECT conversation_id FROM artefacts)) ORDER BY 1""",
+        [COMMIT, DOCUMENT, CORRECTION],
     )
 
 
@@ -39,12 +41,41 @@ def load_made(database: Database, project: str) -> list[tuple[Any, ...]]:
     """Returns the fields of `extractors.artefacts.appraisal.Made`."""
     names = ", ".join(f'a."{field.name}"' for field in fields(Artefact))
     rows = database.tuples(
-        f"""SELECT c.id, c.source, c.cwd, c.repository, {names}
+        f"""SELECT c.id, c.source, c.cwd, c.repository, t.turn, {names}
             FROM artefacts a JOIN conversations c ON c.id = a.conversation_id JOIN assignments USING (conversation_id)
+            LEFT JOIN turns t ON (t.conversation_id, t.anchor) = (c.id, a.turn_anchor)
             WHERE project = ? ORDER BY c.id, a.position""",
         [project],
     )
-    return [(id, Artefact(*values), source, cwd, repository) for id, source, cwd, repository, *values in rows]
+    return [(id, Artefact(*values), source, cwd, name, turn) for id, source, cwd, name, turn, *values in rows]
+
+
+def load_prompts(database: Database, project: str) -> list[tuple[Any, ...]]:
+    """Returns the fields of `extractors.artefacts.aftermath.Prompt`, with only the start of a long text."""
+    return database.tuples(
+        """SELECT id, anchor, turn, "at", left(text, 2000)
+           FROM turns JOIN assignments USING (conversation_id) JOIN conversations ON id = conversation_id
+           WHERE project = ? AND role = 'user' AND NOT abandoned AND source NOT IN (?, ?, ?) ORDER BY id, turn""",
+        [project, COMMIT, DOCUMENT, CORRECTION],
+    )
+
+
+def load_deeds(database: Database, project: str) -> list[tuple[Any, ...]]:
+    """Returns the calls that may remove a file or pass one on, as the fields of `Deed` with the prompt's number."""
+    return database.tuples(
+        r"""WITH calls AS (
+                SELECT id, position, kind, target, a."at", coalesce(a.cwd, c.cwd) AS began, c.cwd, repository,
+                       coalesce(turn, -1) AS turn
+                FROM activities a JOIN assignments USING (conversation_id) JOIN conversations c ON id = conversation_id
+                LEFT JOIN turns t ON (t.conversation_id, t.anchor) = (id, turn_anchor)
+                WHERE project = ? AND source <> ? AND coalesce(outcome, 'ok') = 'ok' AND (kind = 'delete' OR (
+                    kind = 'command'
+                    AND regexp_matches(target, '(?i)\b(rm|del|remove-item|unlink|trash)\s| -\S+[ =]\S+\.(md|txt)'))))
+            SELECT id, kind, target, calls."at", began, cwd, repository, asked.turn FROM calls
+            ASOF LEFT JOIN (FROM turns WHERE role = 'user') asked ON id = conversation_id AND calls.turn >= asked.turn
+            ORDER BY id, position""",
+        [project, COMMIT],
+    )
 
 
 def save(store: Store, check: Row, states: Sequence[Row], digests: Sequence[Row]) -> None:

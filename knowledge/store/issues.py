@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
+from ..conversation import CORRECTION, DOCUMENT
 from ..records import Record
 from .database import Database
 from .records import load_records
@@ -51,9 +52,15 @@ def save_replies(store: Store, keys: Sequence[str], conversation_id: str) -> Non
     store.replace("issue_replies", "key", keys, [{"key": key, "conversation_id": conversation_id} for key in keys])
 
 
+def latest_activity(database: Database) -> str | None:
+    """Returns the time of the home's latest chat or commit. Unlike the clock, it leaves a rerun's pages alone."""
+    sql = "SELECT max(coalesce(updated_at, started_at)) FROM conversations WHERE source NOT IN (?, ?)"
+    return database.value(sql, [CORRECTION, DOCUMENT])
+
+
 def loose_ends(database: Database) -> list[Record]:
-    """Returns the records that are open, were the assistant's own choice, or have a gap or an issue."""
-    waiting = """status = 'open' OR (kind = 'decision' AND status = 'accepted' AND "by" = 'assistant')
+    """Returns the records that are open, that hold, or that have a gap or an issue."""
+    waiting = """status = 'open' OR (status = 'accepted' AND kind <> 'script')
         OR id IN (SELECT coalesce(a.id, record_id) FROM (SELECT record_id FROM gaps UNION SELECT record_id FROM issues)
                   LEFT JOIN aliases a ON alias = record_id)"""
     return load_records(database, waiting)

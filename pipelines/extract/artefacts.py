@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from ...extractors.artefacts.aftermath import Deed, Prompt
 from ...extractors.artefacts.appraisal import Appraisal, Made, appraise
 from ...extractors.artefacts.matching import Sought
 from ...knowledge.conversation import Artefact
@@ -23,7 +24,7 @@ from ..ingest.assign import repositories_of
 from ..progress import Counts, Progress
 from .copies import Copy, Search, file_key
 
-VERSION = 1  # raise it when the rules change
+VERSION = 2  # raise it when the rules change
 _COPY = ("basis", "saved_path", "saved_commit", "saved_file", "saved_root", "likeness")
 _NO_COPY: Row = dict.fromkeys(_COPY)
 
@@ -82,7 +83,7 @@ def _look(home: Home, project: str, roots: Sequence[Path]) -> _Places:
 
 def _compare(store: Store, redactor: Redactor, progress: Progress, project: str, places: _Places, stamp: str) -> Counts:
     made, files_read = [Made(*row) for row in comparisons.load_made(store, project)], 0
-    appraisals = appraise(made, [redactor.label(str(root)) for root in places.roots])
+    appraisals = appraise(made, [redactor.label(str(root)) for root in places.roots], *_aftermath(store, project))
     versions = [
         digest(one.artefact.digest, posixpath.basename(appraisal.path), appraisal.aside)
         for one, appraisal in zip(made, appraisals, strict=True)
@@ -110,7 +111,7 @@ def _compare(store: Store, redactor: Redactor, progress: Progress, project: str,
         if old and out_of_sight and not copy["saved_commit"] and (old["basis"] or not copy["basis"]):
             state, copy = old["state"], {name: old[name] for name in _COPY}
         else:
-            state = _state(one.artefact, appraisal, copy["basis"], whole)
+            state = _state(one.artefact, appraisal, copy["basis"], whole and not _outside(one, appraisal))
         path = copy["saved_path"] and redactor.label(copy["saved_path"])
         identity = {"conversation_id": one.conversation_id, "project": project, "name": one.artefact.name}
         states.append({**identity, "version": version, **asdict(appraisal), "state": state, **copy, "saved_path": path})
@@ -118,6 +119,15 @@ def _compare(store: Store, redactor: Redactor, progress: Progress, project: str,
     check = {"project": project, "stamp": stamp, "repository": repository}
     comparisons.save(store, check, states, [{"project": project, **row} for row in digests] if whole else [])
     return Counter({"files made in chat compared": len(states), "repository files read": files_read})
+
+
+def _aftermath(database: Database, project: str) -> tuple[list[Deed], list[Prompt]]:
+    prompts = {(row[0], row[2]): Prompt(*row) for row in comparisons.load_prompts(database, project)}
+    deeds = [
+        Deed(id, kind, target, at, began, cwd, repository, prompts.get((id, asked)))
+        for id, kind, target, at, began, cwd, repository, asked in comparisons.load_deeds(database, project)
+    ]
+    return deeds, list(prompts.values())
 
 
 def _search(
@@ -151,6 +161,11 @@ def _copy_row(key: bytes, copy: Copy) -> Row:
 
 def _root_key(key: bytes, root: Path) -> str:
     return keyed(key, "root", root, length=12)
+
+
+def _outside(made: Made, appraisal: Appraisal) -> bool:
+    """The chat's folder is known and the file went to another, which the project's repository says nothing about."""
+    return appraisal.place == "elsewhere" and made.cwd is not None
 
 
 def _state(artefact: Artefact, appraisal: Appraisal, basis: str | None, checked: bool) -> State | None:

@@ -10,6 +10,7 @@ from ...extractors.gaps.judging import judged
 from ...extractors.gaps.retrieval import Library
 from ...extractors.gaps.sentences import sentences_of
 from ...extractors.gaps.staleness import Change
+from ...knowledge.attention import that_matter
 from ...knowledge.conversation import COMMIT
 from ...knowledge.errors import OnrecordError, UsageError, describe
 from ...knowledge.home import Home
@@ -105,7 +106,10 @@ def compare_project(
     with session.progress.task(f"Comparing {project} with its docs"):
         docs = _docs(session.redactor, session.progress, root)
         library = Library([sentence for path, text in docs.items() for sentence in sentences_of(path, text)])
-        findings = ranked(compare(records_of(session.store, project), library))
+        records = records_of(session.store, project)
+        mattering = that_matter(records)
+        # Docs need not state a minor record, but they mislead if they contradict one.
+        findings = ranked(f for f in compare(records, library) if f.record.id in mattering or f.state == "contradicted")
     if judge:
         judge.ask(project, findings)
     verdicts = gap_verdicts(session.store)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...knowledge import registry
+from ...knowledge.attention import open_to_veto, that_matter
 from ...knowledge.errors import OnrecordError
 from ...knowledge.records import Record
 from ...knowledge.settings.issues import Destination, TrackerSettings
 from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
+from ...knowledge.store.issues import latest_activity
 from ...knowledge.store.records import load_records
 from ...redaction import Redactor
 from ...renderers.issues import Draft
@@ -143,11 +145,12 @@ def _drafts(session: Session, project: str, records: Sequence[Record]) -> Iterat
     newest = sorted(records, key=lambda record: (record.reviewed, record.as_of or "", record.id), reverse=True)
     current = [record for record in newest if record.current]
     questions = [record for record in current if record.kind == "open_question"]
+    now, mattering = latest_activity(session.store), that_matter(records)
     own = {
         record.id: record
         for record in current
-        if record.kind == "decision"
-        and (record.by == "assistant" or any(citation.conversation_id in confirmed for citation in record.evidence))
+        if record.kind == "decision" and record.id in mattering and open_to_veto(record, now)
+        if record.by == "assistant" or any(citation.conversation_id in confirmed for citation in record.evidence)
     }
     yield from (Draft("gap", gap.record, gap) for gap in found if gap.state == "contradicted")
     yield from (Draft("question", record) for record in sorted(questions, key=lambda record: not record.options))

@@ -3,11 +3,12 @@
 from collections import Counter
 from pathlib import Path
 
+from ...knowledge.attention import open_to_veto, still_waits, that_matter
 from ...knowledge.conversation import CORRECTION
 from ...knowledge.home import Home
 from ...knowledge.records import Record
 from ...knowledge.store.database import Database
-from ...knowledge.store.issues import Filed, load_gaps, loose_ends
+from ...knowledge.store.issues import Filed, latest_activity, load_gaps, loose_ends
 from ...renderers.actions import Action, actions_page
 from ...renderers.entries import assumed
 from ..issues.ledger import Identities, load_filed
@@ -34,17 +35,20 @@ def render_actions(database: Database) -> str:
         record.id: state
         for id, state in load_gaps(database).items()
         if (record := identities.find([id]))
-        and (record.current or (record.status, state) == ("rejected", "contradicted"))
+        and (record.holds or (record.status, state) == ("rejected", "contradicted"))
     }
     actions: list[Action] = []
     missing: Counter[str] = Counter()
+    now, mattering, dormant = latest_activity(database), that_matter(records), 0
     for record in records:
         question, decision, gap = (filed.get((kind, record.id)) for kind in ("question", "decision", "gap"))
-        if record.status == "open":
+        if record.status == "open" and not (question or still_waits(record, now)):
+            dormant += 1
+        elif record.status == "open":
             actions.append(Action(_VERBS[record.kind], record, question and question.number, question and question.url))
-        elif record.current and assumed(record) and not decision:
+        elif assumed(record) and not decision and record.id in mattering and open_to_veto(record, now):
             actions.append(Action("Keep or veto", record))
-        elif record.current and decision and decision.state == "open" and not _approved(record, decision):
+        elif record.holds and decision and decision.state == "open" and not _approved(record, decision):
             actions.append(Action("Keep or veto", record, decision.number, decision.url, decision.at))
         if record.id in gaps and not (gap and gap.state != "open"):
             if gaps[record.id] == "contradicted" or gap:
@@ -52,7 +56,7 @@ def render_actions(database: Database) -> str:
                 actions.append(Action(verb, record, gap and gap.number, gap and gap.url))
             else:
                 missing[record.project] += 1
-    return actions_page(actions, missing)
+    return actions_page(actions, missing, dormant)
 
 
 def _approved(record: Record, issue: Filed) -> bool:

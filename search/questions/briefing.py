@@ -1,5 +1,6 @@
 """What an agent should know of a project before it starts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -13,8 +14,10 @@ from .answers import Answer, NothingFoundError, Scope, brief_row, citation_row, 
 
 _SETTLING = ("decision", "requirement", "preference")
 _WAITING = ("blocker", "open_question", "promise")
-_SOLVING = ("learning", "outcome", "script")
+_SOLVING = ("learning", "outcome")
 _MOST_PROBLEMS = 5
+# A language's own error classes stand for any number of unrelated bugs.
+_ANY_BUG = re.compile(r"(?:Type|Value|Key|Index|Attribute|Name|Syntax|Reference|Runtime|Assertion|NullPointer)\w+")
 
 
 def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
@@ -31,7 +34,9 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     recent = {record.id for record in lately}
 
     holds = [record for record in records if record.current and (record.kind in _SETTLING or record.scope == "global")]
-    problems = sorted([*_recorded_problems(own), *_failing_commands(scope)], key=lambda row: -row["seen_in"])
+    problems = sorted(
+        [*_recorded_problems(own), *failures.recurring(scope, _MOST_PROBLEMS)], key=lambda row: -row["seen_in"]
+    )
     lists = {
         "holds": [brief_row(record) for record in holds],
         "open": [brief_row(record) for record in own if record.current and record.kind in _WAITING],
@@ -73,7 +78,9 @@ def _recorded_problems(records: list[Record]) -> Iterator[Row]:
     """An error that records from several conversations name, or a blocker that was raised in several."""
     groups: dict[str, list[Record]] = defaultdict(list)
     for record in records:
-        errors = [entity.name for entity in record.entities if entity.type == "error"]
+        errors = [
+            entity.name for entity in record.entities if entity.type == "error" and not _ANY_BUG.fullmatch(entity.name)
+        ]
         for problem in errors or ([record.statement] if record.kind == "blocker" else []):
             groups[problem].append(record)
     for problem, group in groups.items():
@@ -82,7 +89,7 @@ def _recorded_problems(records: list[Record]) -> Iterator[Row]:
         if seen_in > 1 and cited:
             latest = max(cited, key=lambda citation: citation.at or "")
             closing = [citation_row(c) for record in group for c in record.evidence if c.purpose == "closes"]
-            lessons = [brief_row(record) for record in group if record.current and record.kind in _SOLVING]
+            lessons = [brief_row(record) for record in group if record.holds and record.kind in _SOLVING]
             yield {
                 "problem": problem,
                 "seen_in": seen_in,
@@ -90,11 +97,3 @@ def _recorded_problems(records: list[Record]) -> Iterator[Row]:
                 "conversation_id": latest.conversation_id,
                 "solved_by": [*closing, *lessons][:2],
             }
-
-
-def _failing_commands(scope: Scope) -> list[Row]:
-    def chats(group: list[failures.Failure]) -> int:
-        return len({failure.conversation_id for failure in group})
-
-    groups = sorted(failures.by_error(scope).values(), key=chats, reverse=True)[:_MOST_PROBLEMS]
-    return [failures.problem_row(scope, group) for group in groups if chats(group) > 1]

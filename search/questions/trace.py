@@ -4,8 +4,9 @@ import re
 from datetime import date
 from itertools import chain, takewhile, zip_longest
 
-from ...knowledge.records import Kind, Record
+from ...knowledge.records import Record
 from ...knowledge.store.database import Row
+from ...text.errors import error_line, speaks_of, without_particulars
 from ..retrieval import paths
 from ..retrieval.record_search import RecordFilter, search_records
 from ..retrieval.turn_search import TurnFilter, search_turns
@@ -16,7 +17,7 @@ from .history import concerning
 
 _MOST_FILES = 6
 _COMMITS_PER_FILE = 3
-_FIXES: tuple[Kind, ...] = ("learning", "outcome", "blocker", "script")
+_LESSONS = ("learning", "outcome")
 _FILE = re.compile(r"(?<![\w./\\@~-])(?:[\w./\\@~-]|(?<=/)[\[(]|[\])](?=/)){1,300}\.[A-Za-z]\w{0,7}(?![\w/\\(]|\.\w)")
 _LIBRARY = re.compile(r"(?:^|/)(?:(?:site|dist)-packages|node_modules|gems|vendor|pkg/mod|\.cargo|lib/python[\d.]*)/")
 
@@ -30,15 +31,15 @@ def trace(scope: Scope, head: Answer, text: str, max_tokens: int, today: date) -
         known = commits.setdefault(commit["conversation_id"], commit)
         known["paths"] = sorted({*known["paths"], *commit["paths"]})
 
-    line = failures.error_line(text) or next(iter(text.strip().splitlines()), "")[:300]
-    error = failures.without_particulars(line)
+    line = error_line(text) or next(iter(text.strip().splitlines()), "")[:300]
+    error = without_particulars(line)
     files = list(spellings)
     about_error = search_records(scope.catalog, error, RecordFilter(scope.projects), 8, today).results if error else []
-    related = _related(scope, files, set(commits)) + about_error
+    related = _related(scope, files, set(commits)) + [record for record in about_error if record.kind != "script"]
     records = list({record.id: record for record in related if record.status != "superseded"}.values())
-    fixes = [record for record in about_error if record.kind in _FIXES]
+    fixes = [record for record in about_error if _fixed(record, error)]
     turns = search_turns(scope.catalog, error, TurnFilter(scope.projects), 3, today).results
-    same = failures.by_error(scope).get(error)
+    same = failures.same_error(scope, error)
     lists = {
         "commits": list(commits.values()),
         "results": [record_row(scope, record, citations=1) for record in records if record not in fixes][:10],
@@ -49,6 +50,13 @@ def trace(scope: Scope, head: Answer, text: str, max_tokens: int, today: date) -
     if not (files or any(lists.values())):
         raise NothingFoundError("No stored commit changed a file that this error names, and it has not come up before.")
     return packed(head | {"files": files}, lists, max_tokens)
+
+
+def _fixed(record: Record, error: str) -> bool:
+    """A lesson that still holds, or a blocker that was cleared, which speaks of this very error."""
+    ended = record.status == "closed" if record.kind == "blocker" else record.kind in _LESSONS and record.holds
+    said = (record.statement, record.rationale or "", *(citation.quote for citation in record.evidence))
+    return ended and any(speaks_of(f"{record.statement} {text}", error) for text in said)
 
 
 def _files(scope: Scope, text: str) -> dict[str, list[str]]:

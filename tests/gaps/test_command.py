@@ -32,7 +32,7 @@ def test_the_report_cites_both_sides_redacted_and_a_rerun_changes_nothing(home, 
     printed = onrecord("gaps").out
     page = (repo / "docs/shop/GAPS.md").read_text(encoding="utf-8")
     assert "1 contradicted, 1 missing, 0 covered, against 1 doc" in printed
-    assert all(part in page for part in (f"> {POSTGRES}", "`README.md` line 3", "lack 2 commits", "1 of 2 commits"))
+    assert all(part in page for part in (f"> {POSTGRES}", "`README.md` line 3", "lack 2 commits", "1 commit since"))
     assert "<b>" not in page
     before = contents(repo / "docs") | contents(home.path)
     assert not any(PASSWORD.encode() in data for data in [*before.values(), printed.encode()])

@@ -101,5 +101,6 @@ def test_a_doc_is_stale_when_the_code_that_it_names_moved_on():
 
 def test_commits_more_than_a_day_from_any_talk_are_grouped():
     changes = [change(day, "a.py") for day in ("01-01", "01-03", "01-05", "01-07", "03-01")]
-    stretches = unaccounted(changes, ["2026-01-04T13:00:00Z"])
+    stretches = unaccounted(changes, ["2025-12-01T13:00:00Z", "2026-01-04T13:00:00Z"])
     assert [[c.at[5:10] for c in its] for its in stretches] == [["03-01"], ["01-07"], ["01-01", "01-03"]]
+    assert unaccounted(changes, ["2026-01-04T13:00:00Z"]) == stretches[:2]

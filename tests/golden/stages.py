@@ -31,6 +31,7 @@ from onrecord.knowledge.settings.redaction import RedactionSettings
 from onrecord.knowledge.spans import Place, Span
 from onrecord.redaction import Redactor
 from onrecord.search.index.postings import count_terms
+from onrecord.sources.projects.evidence import History, Traces, weigh
 from onrecord.sources.projects.filing import file_conversations, follow_parents
 from onrecord.sources.projects.inference import Mention, Profiles, Unfiled, infer
 from onrecord.sources.projects.model import Header
@@ -116,16 +117,33 @@ def assignment_cases():
     unfiled = [words[first : first + count] for first, count in product(range(0, 12, 2), (1, 3, 5, 8))]
     return {
         "filing": ("filing", headers, {"mixed": ["everything"], "projects": {"shop": rules}}),
+        "joining": ("joining", words, {}),
         "inference": ("inference", known, unfiled, {"projects": {"shop": rules}}),
     }
 
 
 def assign(case):
-    return {"filing": file_all, "inference": infer_all}[case[0]](*case[1:-1], Settings(**case[-1]))
+    return {"filing": file_all, "joining": weigh_all, "inference": infer_all}[case[0]](
+        *case[1:-1], Settings(**case[-1])
+    )
 
 
 def file_all(headers, settings):
     return follow_parents(headers, file_conversations(headers, settings), settings)
+
+
+def weigh_all(words, _settings):
+    paths = [f"src/{word}.py" for word in (*words, "index", "utils")]
+    history = History()
+    history.add_commit("a1b2c3d" + "0" * 33, "Merge branch 'mites'", "2026-03-02T12:00:00Z", [*paths[:8], *paths[-2:]])
+    found = []
+    for first, count, kind, branch in product((0, 6, 12), (1, 3, 5), ("read", "edit", "write"), ("main", "mites")):
+        traces = Traces(branches={branch})
+        for path in paths[first : first + count]:
+            traces.add_file(kind, path, "2026-03-02T10:00:00Z", "/srv/otter")
+        traces.add_command("git log" if first else "git -C ../other log", "a1b2c3d Weigh", "/srv/otter", "/srv/otter")
+        found.append(weigh(traces, "/srv/otter", history))
+    return [(str(evidence), evidence.points, evidence.suffices(False)) for evidence in found]
 
 
 def infer_all(known, unfiled, settings):

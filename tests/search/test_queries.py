@@ -10,8 +10,8 @@ from onrecord.interfaces.api import open_memory
 from onrecord.knowledge.conversation import COMMIT, Activity
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.working import open_store
-from onrecord.search.questions.failures import error_line
 from onrecord.text import echo, passages
+from onrecord.text.errors import error_line
 
 SQLITE, POSTGRES = "Keep the data in SQLite, in src/db.py.", "Move the CRM to Postgres."
 LESSON = "The OperationalError that the database is locked goes away with a busy timeout."

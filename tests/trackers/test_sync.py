@@ -9,7 +9,7 @@ from onrecord.knowledge.store.records import find_record
 from onrecord.pipelines import stages
 from onrecord.pipelines.issues import ledger
 from onrecord.pipelines.issues import sync as issues
-from onrecord.pipelines.publish.actions import write_actions
+from onrecord.pipelines.publish.actions import render_actions, write_actions
 from onrecord.pipelines.review import actions
 from onrecord.pipelines.session import open_session
 
@@ -160,7 +160,7 @@ def test_actions_lists_blockers_first_then_the_oldest_and_is_stable(home, github
         question(day="2026-02-01"),
         said("I will phone the courier.", "promise", day="2026-01-01", project="depot"),
         said("We are blocked on the bank's sandbox.", "blocker", day="2026-05-01", project="depot"),
-        said(CHOICE, by="assistant", day="2026-03-01"),
+        said(CHOICE, by="assistant", day="2026-04-25"),
         said("Use Postgres for the orders."),
     )
     onrecord("issues", "sync", "--apply")
@@ -173,6 +173,17 @@ def test_actions_lists_blockers_first_then_the_oldest_and_is_stable(home, github
     assert order == sorted(order)
     assert "Postgres" not in page
     assert "/issues/2) · veto by 2026-04-03 10:00 UTC" in page
+
+
+def test_no_veto_is_offered_on_an_old_choice_and_old_promises_are_only_counted(home, github):
+    old = said("I chose to sort parcels by postcode.", by="assistant", day="2026-06-01")
+    promise = said("I will phone the courier.", "promise", day="2026-01-01")
+    plant(home, old, promise, said(CHOICE, by="assistant", day="2026-08-20"), said("Use Postgres.", day="2026-08-30"))
+    assert [proposal.draft.record.statement for proposal, _ in sync(home, apply=False)[0].filed] == [CHOICE]
+    with open_session(home) as run:
+        page = render_actions(run.store)
+    assert [words in page for words in ("thumbnails", "postcode", "courier")] == [True, False, False]
+    assert "1 question or promise that nobody has mentioned" in page
 
 
 def test_forget_reaches_gaps_actions_and_issue_files(home, tmp_path):

@@ -7,11 +7,13 @@ from ....knowledge.conversation import COMMIT, DOCUMENT, Conversation, Skip
 from ....knowledge.hashing import digest
 from ....knowledge.records import Candidate
 from ....knowledge.store.scripts import Script
+from ....text.errors import without_particulars
 from ....text.passages import Passage
 from ...citing import cite
 from ...interface import Extraction
 from .commands import Command
 from .finding import find_commands
+from .places import Places
 from .runbooks import Runbook, find_runbooks
 
 _RUNBOOK_WORTH = 5
@@ -27,11 +29,31 @@ def find_scripts(conversation: Conversation) -> tuple[list[Script], int]:
     scripts = [_runbook(conversation, runbook) for runbook in runbooks]
     others = [command for command in commands if not any(command in runbook.steps for runbook in runbooks)]
     singles = [_script(conversation, command) for command in others if command.topic]
-    return scripts + singles, len(others) - len(singles)
+    places = Places(conversation.cwd)
+    return [_portable(script, places) for script in scripts + singles], len(others) - len(singles)
+
+
+def _portable(script: Script, places: Places) -> Script:
+    steps = tuple(
+        replace(
+            step,
+            command=places.command(step.command, step.cwd, step.language),
+            cwd=places.folder(step.cwd),
+            purpose=step.purpose and places.prose(step.purpose),
+            output=step.output and places.prose(step.output),
+        )
+        for step in script.steps
+    )
+    return replace(script, steps=steps, problem=script.problem and places.prose(script.problem))
+
+
+def _title(conversation: Conversation, command: Command) -> str:
+    gist = Places(conversation.cwd).prose(command.gist).replace("`", "").replace("git -C . ", "git ")
+    return gist if len(gist) <= 70 else gist[:70].rsplit(" ", 1)[0] + " …"
 
 
 def _script(conversation: Conversation, command: Command) -> Script:
-    gist = command.gist if len(command.gist) <= 70 else command.gist[:70].rsplit(" ", 1)[0] + " …"
+    purpose = Places(conversation.cwd).prose(command.purpose or "") or f"Run `{_title(conversation, command)}`"
     return Script(
         conversation_id=conversation.id,
         anchor=conversation.turns[command.turn].anchor,
@@ -41,7 +63,7 @@ def _script(conversation: Conversation, command: Command) -> Script:
         fold=command.fold,
         program=command.gist.partition(" ")[0].lower(),
         topic=command.topic.name if command.topic else "",
-        purpose=" ".join((command.purpose or f"Run `{gist.replace('`', '')}`").split()),
+        purpose=" ".join(purpose.split()),
         # Many lines around a small core are an agent's scaffolding for one occasion.
         worth=(command.topic.worth if command.topic else 0) - min(1.5, max(0, len(command.calls) - 6) / 4),
         steps=(command.step,),
@@ -50,14 +72,15 @@ def _script(conversation: Conversation, command: Command) -> Script:
 
 def _runbook(conversation: Conversation, runbook: Runbook) -> Script:
     first = _script(conversation, runbook.steps[0])
-    failed = runbook.steps[0].outcome == "error"
+    failed, title = runbook.steps[0].outcome == "error", _title(conversation, runbook.steps[0])
     cure = next((step for step in runbook.steps[failed:] if step.step.effect == "writes"), runbook.steps[-1])
+    folds = (step.fold for step in runbook.steps)
     return replace(
         first,
-        fold=digest(*(step.fold for step in runbook.steps)),
+        fold=digest(without_particulars(runbook.problem), cure.attempt) if runbook.problem else digest(*folds),
         program="runbook",
         topic="runbook",
-        purpose=f"When `{runbook.steps[0].gist[:60].strip()}` fails" if failed else _script(conversation, cure).purpose,
+        purpose=f"When `{title}` fails" if failed else _script(conversation, cure).purpose,
         worth=_RUNBOOK_WORTH,
         steps=tuple(step.step for step in runbook.steps),
         problem=runbook.problem,
@@ -70,7 +93,7 @@ class ScriptExtractor:
 
     scripts: Mapping[str, Sequence[Script]]  # by conversation
     name: str = "scripts"
-    version: str = "2"
+    version: str = "3"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:

@@ -1,4 +1,4 @@
-"""One command as a chat holds it, and all that can be told from its text."""
+"""One command, as a text and as a chat holds it."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from ....knowledge.store.scripts import Outcome, Step
 from ....text.passages import Passage
 from .calls import Call, calls
 from .effects import effect_of, plain_line
-from .sql import sql_effect
+from .sql import is_whole, sql_effect
 from .topics import Topic, host_of, topic_of
 
 LONGEST = 6000  # beyond it, a command is a program or a file's content
@@ -20,22 +20,20 @@ _TRIVIAL = re.compile(
     r"|set|git (?:status|diff|log|show|add|commit))(?: |$)"
 )
 # SQL with these is quoted from a program, and cannot be run as it stands.
-_PLACEHOLDER = re.compile(r"[\s(=]\?(?:[\s,);]|$)|[\s(=]\$\d|\$\{|%s\b|\s\.\.\.")
+_PLACEHOLDER = re.compile(r"[\s(=]\?(?:[\s,);]|$)|[\s(=]\$\d|\$\{|%s\b|\s\.\.\.|<\w+>|[\s(=]:[A-Za-z]")
+# Files that are gone by the next day, and the tools that an agent keeps for itself in the home folder.
+_TEMPORARY = re.compile(r"(?i)(?<![\w.])/tmp\b|[$%](?:env:|\{)?te?mp(?:dir)?\b|[\\/]temp[\\/]")
+_AGENTS_TOOL = re.compile(r"(?:~|\$HOME|[\\/](?i:home|users)[\\/][^\\/]+)[\\/]\.\w+[\\/](?:skills|plugins|hooks)[\\/]")
+_KEPT_WITH_TEMPORARY = 4  # the worth from which a command is more than a probe, as a dump into /tmp is
 _OUTPUT_LINES = 6
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandLine:
+    """All that can be told from a command's text."""
+
     text: str
-    language: str
-    outcome: Outcome
-    turn: int
-    passage: Passage  # what to cite
-    at: str | None = None
-    purpose: str | None = None
-    output: str | None = None
-    cwd: str | None = None
-    edits: int = 0  # how many times a file was changed by other means before it
+    language: str = "bash"
 
     @cached_property
     def calls(self) -> list[Call]:
@@ -48,11 +46,18 @@ class Command:
     @cached_property
     def topic(self) -> Topic | None:
         if self.language == "sql":
-            if len(self.text) > LONGEST or _PLACEHOLDER.search(self.text):
+            if len(self.text) > LONGEST or _PLACEHOLDER.search(self.text) or not is_whole(self.text):
                 return None
             # A table's definition is more often under discussion than something to run.
             return Topic("database", 1.5 if re.search(r"(?im)^create (?:virtual )?table", self.text) else 3)
-        return max((topic for _, topic in self.notable), key=lambda topic: topic.worth, default=None)
+        best = max((topic for _, topic in self.notable), key=lambda topic: topic.worth, default=None)
+        passing = best and best.worth < _KEPT_WITH_TEMPORARY and _TEMPORARY.search(self.text)
+        rehearsal = best and best.worth <= _KEPT_WITH_TEMPORARY and any(c.program == "mktemp" for c in self.calls)
+        return None if passing or rehearsal or self.agents_own else best
+
+    @property
+    def agents_own(self) -> bool:
+        return bool(_AGENTS_TOOL.search(self.text))
 
     @cached_property
     def core(self) -> list[Call]:
@@ -89,6 +94,18 @@ class Command:
         best = max(self.notable, key=lambda pair: pair[1].worth)[0] if self.notable else None
         best = best or next(iter(self.core or self.calls), None)
         return " ".join((best.line if best else self.text).split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(CommandLine):
+    outcome: Outcome
+    turn: int
+    passage: Passage  # what to cite
+    at: str | None = None
+    purpose: str | None = None
+    output: str | None = None
+    cwd: str | None = None
+    edits: int = 0  # how many times a file was changed by other means before it
 
     @cached_property
     def step(self) -> Step:

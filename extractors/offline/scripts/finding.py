@@ -38,6 +38,8 @@ _EMPTY_TAIL = re.compile(
     r"(?i)[,:]? *(?:\b(?:by running|run|with|using|use|try)(?: (?:this|these|the following)(?: commands?| sql)?)?"
     r"(?: in your [\w ]{1,30})?|like this)?\W*$"
 )
+# A clause that points at the moment of the chat says when to run it, and nothing of what it does.
+_WHEN = re.compile(r"(?i)^(?:after|once|when|before) (?:this|that|these|it)\b[^,]*(?:, *|$)")
 # Cursor's logs put this line above a command that it ran, and the output in a block below.
 _RAN_NEXT = re.compile(r"Tool use: \W*(?:run_terminal_cmd|run_in_terminal|execute_command)")
 
@@ -53,7 +55,9 @@ def find_commands(conversation: Conversation) -> list[Command]:
     for number, turn in enumerate(conversation.turns):
         if "`" in turn.text or "~~~" in turn.text:
             at = turn.at or conversation.started_at
-            found += (replace(command, at=at) for command in _in_turn(number, passages(number)))
+            # The SQL in a plan is code that is about to be written, not something to run.
+            own = (c for c in _in_turn(number, passages(number)) if c.language != "sql" or "plan" not in turn.act)
+            found += (replace(command, at=at) for command in own)
     numbers = {turn.anchor: number for number, turn in enumerate(conversation.turns)}
     following: Counter[int] = Counter()
     edits = 0
@@ -77,7 +81,16 @@ def find_commands(conversation: Conversation) -> list[Command]:
             outcome = call.outcome or "ran"
             found.append(
                 Command(
-                    call.target.strip(), language, outcome, number, cited, at, purpose, call.output, call.cwd, edits
+                    call.target.strip(),
+                    language,
+                    outcome=outcome,
+                    turn=number,
+                    passage=cited,
+                    at=at,
+                    purpose=purpose,
+                    output=call.output,
+                    cwd=call.cwd,
+                    edits=edits,
                 )
             )
     return sorted(found, key=lambda command: (command.turn, command.passage.index))
@@ -95,7 +108,8 @@ def _in_turn(turn: int, passages: Sequence[Passage]) -> Iterator[Command]:
             text = (logged["block"] or logged["span"] or "").strip()
             purpose = html.unescape(logged["purpose"] or "").strip() or None
             if text:
-                yield Command(text, "bash", "ran", turn, _cut(passage, text), None, purpose, logged["output"])
+                cited = _cut(passage, text)
+                yield Command(text, outcome="ran", turn=turn, passage=cited, purpose=purpose, output=logged["output"])
         elif passage.kind == "code":
             before = passages[max(0, passage.index - 2) : passage.index]
             if before and _RAN_NEXT.match(before[-1].text):
@@ -107,7 +121,7 @@ def _in_turn(turn: int, passages: Sequence[Passage]) -> Iterator[Command]:
                 yield from _in_block(turn, passage, before)
         elif passage.kind == "prose" and (span := _SPAN.search(passage.text)) and not _WARNED_OFF.search(passage.text):
             language = "sql" if STATEMENT.match(span[1]) else "bash"
-            yield Command(span[1], language, "proposed", turn, passage)
+            yield Command(span[1], language, outcome="proposed", turn=turn, passage=passage)
 
 
 def _in_block(turn: int, passage: Passage, before: Sequence[Passage]) -> Iterator[Command]:
@@ -132,7 +146,8 @@ def _in_block(turn: int, passage: Passage, before: Sequence[Passage]) -> Iterato
     alone = comment and len(re.findall(r"(?m)^(?:#|--) ", text)) == 1 and comment[1][-1] != ":"
     leads.insert(0 if alone else len(leads), comment[1] if comment else "")
     purpose = next(filter(None, map(_purpose, leads)), None)
-    yield Command(text, language, "proposed", turn, _cut(passage, fenced[2].strip()), purpose=purpose)
+    cited = _cut(passage, fenced[2].strip())
+    yield Command(text, language, outcome="proposed", turn=turn, passage=cited, purpose=purpose)
 
 
 def _cut(passage: Passage, text: str) -> Passage:
@@ -144,7 +159,7 @@ def _cut(passage: Passage, text: str) -> Passage:
 
 
 def _purpose(lead: str) -> str | None:
-    words = _EMPTY_TAIL.sub("", _EMPTY_LEAD.sub("", lead.replace("**", "")[:300]))
+    words = _EMPTY_TAIL.sub("", _EMPTY_LEAD.sub("", _WHEN.sub("", lead.replace("**", "")[:300])))
     if words.count("`") % 2:
         words += "`"
     if words.count("(") > words.count(")"):

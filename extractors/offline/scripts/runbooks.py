@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from ....knowledge.conversation import Conversation
+from ....text.errors import error_line
 from .commands import Command
+from .mishaps import is_routine, is_slip, may_repair
 
 _MOST_STEPS = 8
 _ERROR = re.compile(r"(?i)error|fatal|fail|denied|refused|cannot|can't|not found|no such|unable|invalid")
@@ -36,8 +38,8 @@ def find_runbooks(conversation: Conversation, commands: Sequence[Command]) -> li
 def _repairs(commands: Sequence[Command]) -> Iterator[Runbook]:
     """If a file was edited on the way, the edit was the cure, and the commands alone would repair nothing."""
     for position, failed in enumerate(commands):
-        # A search that finds nothing fails too, whereas a failing `git status` is a broken repository.
-        if failed.outcome != "error" or (failed.trivial and "fatal:" not in (failed.output or "")):
+        problem = error_line(failed.output or "") if failed.outcome == "error" else None
+        if not problem or is_slip(failed, problem):
             continue
         between: list[Command] = []
         for later in commands[position + 1 : position + 3 * _MOST_STEPS]:
@@ -47,10 +49,10 @@ def _repairs(commands: Sequence[Command]) -> Iterator[Runbook]:
                 # Behind a pipe the exit status says nothing, so the output has to be clean.
                 passed = later.outcome == "ok" and not (later.masked and _ERROR.search(later.output or ""))
                 if passed and _is_cure(between):
-                    yield Runbook((failed, *between, later), _error_line(failed))
+                    yield Runbook((failed, *between, later), problem[:200])
                 if passed or not between:
                     break
-            elif later.outcome == "ok" and not later.trivial and (later.topic or later.step.effect != "reads"):
+            elif later.outcome == "ok" and not later.trivial and (later.topic or may_repair(later)):
                 between.append(later)
 
 
@@ -70,20 +72,15 @@ def _confirmed(conversation: Conversation, commands: Sequence[Command]) -> Itera
 
 
 def _is_cure(steps: Sequence[Command]) -> bool:
-    """Something changed, and not by a command that merely edits the project's code."""
+    """Something changed, and not by what anybody would try first, nor by a command that edits the project's code."""
     editing = re.compile(
         r"sed -i|perl -\w*i|<<|\b(?:go)?fmt\b|apply_patch|git (?:stash|checkout|rebase|merge|fetch|pull)"
     )
     changing = [step for step in steps if step.step.effect == "writes" or (step.topic and step.step.effect != "reads")]
-    return bool(changing) and not any(editing.search(step.text) and not step.topic for step in steps)
+    if all(map(is_routine, changing)) or any(step.agents_own for step in steps):
+        return False
+    return not any(editing.search(step.text) and not step.topic for step in steps)
 
 
 def _says(pattern: re.Pattern[str], text: str) -> bool:
     return bool(pattern.match(text)) and not _DOUBT.search(text[:200])
-
-
-def _error_line(command: Command) -> str | None:
-    lines = [line.strip() for line in (command.output or "").splitlines() if line.strip()]
-    lines = [line for line in lines if not re.match(r"(?i)(?:error: )?exit code", line)]
-    line = next((line for line in lines if _ERROR.search(line)), lines[-1] if lines else None)
-    return line and line[:200]

@@ -28,6 +28,16 @@ STATEMENT = re.compile(
     r"(?is)\s*(?:--[^\n]*\n\s*)*(?:select\b.{1,4000}?\bfrom\b|with \w+ as\b|insert into\b|update \S+\s+set\b"
     r"|delete from\b|(?:create|alter|drop) (?:or replace |unique )?(?:table|index|view|database|schema|user|role)\b)"
 )
+_OPENING = re.compile(
+    r"(?i)\s*(?:[\\.(]|(?:select|with|insert|update|delete|merge|replace|create|alter|drop|truncate|grant|revoke|explain"
+    r"|show|desc|describe|pragma|vacuum|analyze|reindex|refresh|begin|start|set|use|do|call|exec|execute|declare|copy"
+    r"|backup|restore|dbcc|kill|load|flush|optimize|rename|comment|attach|if)\b)"
+)
+
+
+def is_whole(sql: str) -> bool:
+    """Returns whether it starts as a statement does, and is no clause or expression out of one."""
+    return bool(_OPENING.match(_NOT_CODE.sub(" ", sql)))
 
 
 def sql_effect(sql: str) -> Effect:

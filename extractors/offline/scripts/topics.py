@@ -44,13 +44,13 @@ _RULES = [
     ("diagnosis", 2, r"docker(?:[ -]compose)? (?:logs|inspect|stats)|git (?:fsck|bisect)|go tool pprof"),
     ("diagnosis", 2, r"(?:dig|nslookup|traceroute|pm2|py-spy|(?i:test-netconnection)) "),
     ("diagnosis", 1.2, r"curl .*(?:localhost|127\.0\.0\.1)"),
-    ("", 0, r"curl .*(?:github(?:usercontent)?\.com|npmjs|pypi)"),
+    ("", 0, r"curl .*(?:github(?:usercontent)?\.com|npmjs|pypi|(?<= )(?:-O|-o (?!/dev/null)))"),
     ("diagnosis", 2, r"(?:curl|(?i:invoke-restmethod|invoke-webrequest)) "),
     ("setup", 3, rf"{_CLOUD} \S+ \S|gh (?:secret|variable) set|(?:ufw|iptables|netsh|ssh-keygen|useradd) "),
     ("setup", 2, rf"(?:{_TASK}\S*|{_SCRIPT})(?:setup|bootstrap)|supabase (?:start|link|init|gen)"),
     ("setup", 1.2, r"(?:apt|apt-get|yum|dnf|brew|winget|choco) install "),
     ("task", 3, r"git filter-(?:repo|branch)|(?:ffmpeg|pandoc|magick|robocopy|rsync|rclone) "),
-    ("task", 1.5, rf"{_SCRIPT}(?:\.(?:sh|ps1|bat)\b|(?:scripts|tools|bin)[/\\]\S+\.(?:py|[jt]s|rb)\b|\.py --?\w)"),
+    ("task", 1.5, rf"{_SCRIPT}(?:\.(?:sh|ps1|bat)(?: |$)|(?:scripts|tools|bin)[/\\]\S+\.(?:py|[jt]s|rb)\b|\.py --?\w)"),
 ]
 _COMPILED = [(topic, worth, re.compile(pattern)) for topic, worth, pattern in _RULES]
 _HOST_OPTION = {"psql": "-h", "pg_dump": "-h", "pg_restore": "-h", "mysql": "-h", "mysqldump": "-h", "mariadb": "-h",
