@@ -145,6 +145,13 @@ def test_a_feature_outlives_the_one_file_that_described_it_best(orchard):
     assert orchard.check(statement, sha=sha).in_code != "gone"
 
 
+def test_a_file_that_is_named_after_the_subject_keeps_it_alive(orchard):
+    statement = "Tell growers of frost"
+    sha = orchard.commit(statement, {"frost.py": BASE + FROST})
+    orchard.commit("Simplify", {"frost.py": BASE})
+    assert orchard.check(statement, sha=sha).in_code != "gone"
+
+
 def test_each_record_of_a_commit_has_its_own_lines(orchard):
     sha = orchard.commit("Autumn work", {"weather.py": FROST, "barn.py": PRESS})
     removal = orchard.commit("Simplify", {"weather.py": None})

@@ -25,7 +25,7 @@ _LOST = 0.25
 _NO_TRACE = 0.1
 _BACK = 0.7  # of the lines that a record took out
 _REWRITTEN = 0.8  # of its words, in the lines that took their place
-_FORGOTTEN = 0.45
+_FORGOTTEN, _FORGOTTEN_NAMED = 0.45, 1 / 3
 _CLOSE = 6  # words that a record shares with its lines
 _DELETED = 0.15  # lines that came for each that went
 _TELLING = 12  # marks
@@ -165,7 +165,8 @@ class Check:
             return deleted or end.kept_words < _REWRITTEN
         if record.kind != "decision":
             return False
-        forgotten = end.kept_words < _FORGOTTEN
+        # While a thing that it names lives on, fewer of its words must be left.
+        forgotten = end.kept_words < (_FORGOTTEN if alive.isdisjoint(given.all) else _FORGOTTEN_NAMED)
         # Its lines said much what it says, and nothing of them is left.
         close = len(trace.words) >= _CLOSE and len(trace.lines) >= 3 and not trace.aside
         if close and forgotten and self._kept(trace)[0] < _NO_TRACE and alive.isdisjoint(trace.names):
@@ -177,7 +178,9 @@ class Check:
             return alive.isdisjoint([*given.coined, *kindred])
         telling = len(trace.lines) >= _TELLING and len(trace.words) >= 2
         unnamed = alive.isdisjoint(given.all) and len(kindred & alive) <= len(kindred) / 3
-        return deleted and telling and forgotten and unnamed
+        own = (path for path, name in self._file_names.items() if name in trace.files)
+        namesake = any(words & index_terms(basename(path)) for path in own)
+        return deleted and telling and forgotten and unnamed and not namesake
 
     def _taken_up(self, record: Record, given: Names, traces: Sequence[Trace]) -> dict[str, set[int]]:
         """Returns where a thing that was turned down or only proposed is in the code all the same."""
