@@ -96,12 +96,12 @@ def names_in(text: str) -> list[str]:
     """Returns what a text names that code would name too."""
     found = [basename(e.name) if e.type == "file" else e.name for e in entities_in(text) if e.type in _NAMING]
     found += [name for name in _COMPOUND.findall(text) if "-" not in name]
-    return sorted(name for name in {*found, *map(basename, _QUOTED.findall(text))} if name and is_code(name))
+    return sorted(name for name in {*found, *map(basename, _QUOTED.findall(text))} if name)
 
 
 def is_coined(name: str) -> bool:
-    """Whether a name is made of several words, and is no product's."""
-    return bool(_COINED.search(name)) and not is_technology(name)
+    """Whether a name is made of several words, and is neither a product's nor that of a file that is not read."""
+    return bool(_COINED.search(name)) and is_code(name) and not is_technology(name)
 
 
 def choose(record: Record, blocks: Sequence[Block], own: bool, whole: bool) -> Choice | None:
