@@ -11,10 +11,9 @@ from pathlib import Path
 
 import corpus
 import fit
-import fit_intents
 import score
 
-from onrecord.extractors.offline.chat import from_chat, intents
+from onrecord.extractors.offline.chat import from_chat
 from onrecord.extractors.offline.chat.model import WEIGHTS
 
 
@@ -27,8 +26,7 @@ def main() -> None:
     examples = fit.examples_of(chats)
     if not arguments.check:
         fit.fit(examples).save(WEIGHTS)
-        fit_intents.fit([*fit_intents.invented(), *fit_intents.everyday(chats)]).save(intents.WEIGHTS)
-        print(f"Wrote {WEIGHTS.name} and {intents.WEIGHTS.name}. Raise VERSION in their package.")
+        print(f"Wrote {WEIGHTS.name}. Raise VERSION in its package.")
         return
     results = []
     for team in sorted({chat.team for chat in chats}):

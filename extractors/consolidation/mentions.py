@@ -9,6 +9,8 @@ from functools import cached_property
 from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation
 from ...knowledge.records import STATUSES, SURE, Candidate, Citation, Kind, Purpose
 from ...text.terms import NOTHING, Terms, plain, terms
+from ..offline.chat.acts import replying
+from ..offline.chat.classifier import CLAUSE_END
 from .ids import record_id
 from .judges.rules.gist import Gist, gist_of
 from .judges.rules.rivals import asked_for, families
@@ -22,6 +24,7 @@ LOOK_BACK = 2
 REFERENCE = re.compile(r"adr:(?P<adr>\d{1,9})|(?P<commit>[0-9a-f]{7,64})")
 
 _NEARBY = 240
+_SURE_ACT = 0.6
 _FAMILIES: dict[Kind, str] = {
     "decision": "rule",
     "requirement": "rule",
@@ -102,6 +105,21 @@ class Mention:
         text = self.conversation.turns[last.turn].text
         before = text[max(0, last.start - _NEARBY) : last.start].rpartition("\n")[2]
         return before + last.quote + text[last.end : last.end + _NEARBY].partition("\n")[0]
+
+    @cached_property
+    def takes_back(self) -> bool:
+        """Whether the words around it withdraw something."""
+        return any(replying(clause, "undoes") > _SURE_ACT for clause in self._clauses)
+
+    @cached_property
+    def turns_back(self) -> bool:
+        """Whether they withdraw or change something."""
+        return any(replying(text, "undoes", "amends") > _SURE_ACT for text in (self.last.quote, *self._clauses))
+
+    @property
+    def _clauses(self) -> list[str]:
+        spoken = self.from_dialogue and self.last.role == "user"
+        return [clause for clause in CLAUSE_END.split(self.nearby) if clause] if spoken else []
 
     @cached_property
     def setting(self) -> Terms:

@@ -10,6 +10,7 @@ from .index import Index
 from .judges.rules.closing import closes
 from .judges.rules.contesting import contests, turns_down
 from .judges.rules.restating import restates, takes_up
+from .judges.rules.revising import as_it_stands, revises
 from .mentions import WAITING, Mention
 from .pairs import Judgement, Relation, ids_in
 from .threads import Thread
@@ -108,7 +109,7 @@ class Sweep:
             yield from self._indexes[later.family].near(keys, _NEAR)
             yield from (m for m in self._recent[later.conversation.id][-_RECENT:] if m.family == later.family)
         if can_close(later):
-            keys |= terms(plain(later.nearby)) if later.candidate.signal else keys
+            keys |= terms(plain(later.nearby)) if later.candidate.signal else later.gist.words
             for kind in WAITING:
                 yield from self._indexes[kind].near(keys, _NEAR // 2)
 
@@ -125,7 +126,10 @@ class Sweep:
         if not (later.sure and earlier.sure) or later.family not in ("rule", "fact"):
             return None
         undecided = thread.status in ("proposed", "rejected") and later.candidate.status in ("accepted", "rejected")
-        return (undecided and takes_up(earlier, later)) or contests(earlier, later) or same
+        contest = (undecided and takes_up(earlier, later)) or contests(earlier, later)
+        if thread.status == later.candidate.status == "accepted" and not (contest and contest.relation == "supersedes"):
+            contest = revises(earlier, later) or contest
+        return contest or same
 
     def _settle(self, mention: Mention, found: list[Found]) -> Thread:
         """Adds the mention to the thread that it restates, or opens one."""
@@ -193,6 +197,7 @@ class Sweep:
                 continue
             elif supersedes and (f.judgement.sure or len(likely) == 1) and self._overrules(mention, old):
                 self.replace(old, thread, mention)
+                _carry_over(old, thread, mention)
             elif not (mention.from_dialogue or f.earlier.from_dialogue or f.judgement.sure) or not self.may_end(
                 old, mention
             ):
@@ -231,6 +236,18 @@ class Sweep:
             holds = old.line()[-1]
             if holds.current and holds is not thread and not self.kept_apart(holds, mention):
                 self.conflict(holds, thread)
+
+
+def _carry_over(old: Thread, new: Thread, mention: Mention) -> None:
+    """What a change leaves of the old rule goes into the new record, with its quote. A model words this by itself."""
+    if new.mentions != [mention] or mention.candidate.extractor != "offline" or not mention.from_dialogue:
+        return
+    stated = old.ranked()[0]
+    whole = as_it_stands(old.statement or stated.candidate.statement, mention.candidate.statement)
+    if whole and old.successor is new and new.statement is None:
+        new.statement = whole
+        new.aftermath += [c for c in old.aftermath if c.purpose == "explains"]
+        new.quote(stated, "explains")
 
 
 def can_close(mention: Mention) -> bool:

@@ -174,7 +174,8 @@ def test_a_later_word_supersedes_and_is_quoted(said):
     old, new = consolidated(*said)
     assert (old.status, old.superseded_by, new.status) == ("superseded", new.id, "accepted")
     assert new.linked("supersedes") == [old.id]
-    assert [(c.purpose, c.quote) for c in old.evidence] == [("states", old.statement), ("supersedes", new.statement)]
+    quoted = [("states", old.statement), ("supersedes", new.evidence[0].quote)]
+    assert [(c.purpose, c.quote) for c in old.evidence] == quoted
 
 
 @pytest.mark.parametrize("said", CONFLICTS, ids=str)

@@ -29,7 +29,7 @@ def demo_chats():
 def sentences(step):
     """Every so many of the sentences that the intent model was trained on."""
     rows = (_DATA.parent / "training" / "sentences.tsv").read_text(encoding="utf-8").splitlines()
-    return [row.partition("\t")[2] for row in rows[::step]]
+    return [row.partition("\t")[2] for row in [row for row in rows if "{" not in row][::step]]
 
 
 TURNS = {

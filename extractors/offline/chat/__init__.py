@@ -18,9 +18,10 @@ from .model import Model, load
 from .plans import PLAN_ACTS, with_plans
 from .remarks import remarks
 from .replies import replies
+from .reversals import with_reversals
 from .stated import stated, with_vetoes
 
-VERSION = 5
+VERSION = 6
 
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
@@ -47,13 +48,13 @@ def _findings(chapter: Sequence[Sentence], model: Model, acts: bool) -> list[Fin
     ruled = _joined([*remarks(chapter, foreign, meant), *stated(chapter, foreign, meant), *replies(chapter, foreign)])
     ruled = list(with_vetoes(ruled, chapter))
     if len(chapter) <= _BRIEF:
-        return ruled
+        return with_reversals(ruled, chapter, foreign)
     reading = grouping.read(model, chapter)
     if acts or len(chapter) > 10 * _BRIEF:
         rows = {sentence.key: row for row, sentence in enumerate(chapter)}
         ruled = [_checked(finding, reading, rows) for finding in ruled]
     learnt = [*settled_items(model, chapter, reading, foreign, acts), *loose_ends(model, chapter, reading)]
-    return list(_reconciled(ruled, learnt))
+    return with_reversals(list(_reconciled(ruled, learnt)), chapter, foreign)
 
 
 def _joined(findings: Sequence[Finding]) -> list[Finding]:

@@ -1,25 +1,30 @@
 """Findings from the model's reading of a chapter, for the many decisions that no set phrase announces."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ....knowledge.records import Purpose
 from ....text.terms import chat_terms
+from ...entities.technologies import technologies_in
+from ..written import LEANS_BACK
+from .acts import reply_act
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, is_chore
 from .finding import DOUBTFUL, Finding
 from .grouping import Group, Reading
 from .headings import clarity
 from .model import Model
+from .offers import offer_in
 from .phrasing import bare, claim_and_reason, standing
+from .verdicts import verdict
 
 # An item's worth is the chance that it was settled, moved by how clearly its best sentence says so. The bar at which
 # it becomes a record was chosen on the training chats, each project scored by a model that had not seen it.
 SETTLED_BAR = 0.36
 CLARITY_WEIGHT = 0.3
 _USUAL_CLARITY = 0.3
+_UNAPPROVED = 0.3  # the weight of a heading that the user's words do not bear out
 
 _CARRIED_OUT = phrase(
     r"I(?:'ve| have)? (?:also |just )?(?:\w+ed|made|kept|put|left|set|built|wrote|split|chose|went)"
@@ -28,9 +33,6 @@ _CARRIED_OUT = phrase(
 )
 _ONLY_OFFERS = phrase(
     r"I(?:'d| would)|recommend\w*|suggest\w*|consider|could|want me to|would you like|should (?:I|we)|options?|if you"
-)
-_GO_AHEAD = re.compile(
-    r"\W*(?:y(?:es|ea|ep|up)|ok(?:ay)?\W*(?:$|do|go|let)|sure|go\b|do\b|agree|sounds good|proceed|let'?s do)", re.I
 )
 _BUSYWORK = phrase(
     r"(?:test|check|verify|verifi|read|look|review|inspect|confirm|run|rerun|search|trac|merg|rebas|push"
@@ -45,7 +47,7 @@ _CEREMONY = phrase(
 )
 _UNSURE = phrase(r"maybe|perhaps|(?:may|might) (?:need|want)|not sure|I wonder|let's discuss")
 _BINDS = phrase(r"must|never|always|(?:needs?|has|have) to")
-_REFUSES = re.compile(r"\W*(?:no\b|nope|nah|don'?t|let'?s not)", re.I)
+_WITHHOLDS = ("declines", "undoes", "defers", "waives")
 
 
 def settled_items(
@@ -62,19 +64,25 @@ def settled_items(
         voice = _voice(chapter, group, members, foreign) if by_user > 0.5 or not done else None
         if not done and (not voice or voice.text.endswith("?")):
             continue  # advice, or a question, that nobody acted on
-        if voice and _REFUSES.match(voice.text):  # what came before the refusal is not what was settled
+        if voice and _says(chapter, voice.exchange) in _WITHHOLDS:  # what came before is not what was settled
             rows = [row for row in rows if chapter[row].turn >= voice.turn]
         rows = [row for row in rows if chapter[row].key not in headed and _may_head(chapter[row], voice)]
+        approved = {row for row in rows if voice and _approves(chapter, voice, chapter[row])}
+        rows = [row for row in rows if not voice or row in approved or (done and chapter[row].turn > voice.turn)]
         if not rows:
             continue
         clear = dict(zip(rows, clarity(model, "decision", [chapter[row] for row in rows]), strict=True))
         clear = {row: value * _fitness(chapter[row]) for row, value in clear.items()}
-        row = max(rows, key=lambda r: clear[r] * np.sqrt(reading.chances["settled"][r] * group.belonging[r]))
+        weight = {row: value * (1 if row in approved else _UNAPPROVED) for row, value in clear.items()}
+        row = max(rows, key=lambda r: weight[r] * np.sqrt(reading.chances["settled"][r] * group.belonging[r]))
         lead = chapter[row]
         headed.add(lead.key)
+        words = [voice] if voice else []
+        if row not in approved:  # done, but not on the user's word; the prompt is quoted only as what led to it
+            words, voice = [s for s in words if s in members], None
         claim, reason = claim_and_reason(lead)
         support = [s for s in members if len(chat_terms(s.text)) >= 2 and (voice or not s.user)]
-        words = [voice] if voice else []
+        support = [s for s in support if not _apart(s, lead)]
         cited = [lead, *(s for s in words if len(s.text) < 40), *support[:1], *words, *support[1:]]
         yield Finding(
             "requirement" if lead.user and reading.chances["rule"][row] > 0.2 and _BINDS.search(claim) else "decision",
@@ -128,7 +136,38 @@ def _voice(
             return sentence
     offered = {s.exchange + 1 for s in members if s.last_word and _ONLY_OFFERS.search(f"{s.under} {s.text}")}
     openings = (s for s in chapter if s.user and s.position == 0 and s.exchange in offered)
-    return next((s for s in openings if _GO_AHEAD.match(s.text)), None)
+    return next((s for s in openings if _says(chapter, s.exchange) == "accepts"), None)
+
+
+def _says(chapter: Sequence[Sentence], exchange: int) -> str | None:
+    """Returns what the prompt of an exchange says to the turn before it."""
+    said = verdict([s for s in chapter if s.exchange == exchange and s.user], ())
+    return said.act if said and not (said.faint and said.clause.rest) else None
+
+
+def _approves(chapter: Sequence[Sentence], voice: Sentence, lead: Sentence) -> bool:
+    """Whether the user's words are about this very thing: they name it, or say yes to an offer of it."""
+    own = chat_terms(lead.text)
+    said = chat_terms(voice.text)
+    # What the assistant says next is about the prompt. What it said before is one of many things that a word may match.
+    needed = 1 if lead.turn > voice.turn or len(said) <= 3 else 2
+    if lead.user or (len(own & said) >= needed and reply_act(voice.text) not in ("defers", "waives")):
+        return True
+    before = [s for s in chapter if s.exchange == voice.exchange - 1 and s.last_word]
+    if not before or _says(chapter, voice.exchange) != "accepts":
+        return False
+    offer = offer_in(before)
+    offered = [*before[-4:], *(offer.ideas if offer else ())]
+    return (lead in before and len(said) <= 3 and not _is_carried_out(lead)) or any(
+        len(own & chat_terms(s.text)) >= 2 for s in offered if s is not lead
+    )
+
+
+def _apart(a: Sentence, b: Sentence) -> bool:
+    """Whether two sentences of a turn share nothing but their place. The points of one report may use other words."""
+    if a.turn != b.turn or chat_terms(a.text) & chat_terms(b.text) or LEANS_BACK.match(a.text):
+        return False
+    return a.user or bool(technologies_in(a.text) and technologies_in(b.text))
 
 
 def _may_head(sentence: Sentence, voice: Sentence | None) -> bool:
@@ -154,4 +193,4 @@ def _is_carried_out(sentence: Sentence) -> bool:
 def _purpose(sentence: Sentence, voice: Sentence | None) -> Purpose:
     if voice and sentence.turn < voice.turn and not sentence.user:
         return "proposes"
-    return "accepts" if sentence is voice and _GO_AHEAD.match(sentence.text) else "states"
+    return "accepts" if sentence is voice and reply_act(sentence.text) == "accepts" else "states"

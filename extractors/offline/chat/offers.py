@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....text.terms import chat_terms
+from ..written import LEANS_BACK
+from .acts import SHORT_TURN, Response, responding
 from .dialogue import Sentence, phrase
 from .doubts import is_chore, is_small_talk
-from .phrasing import bare, unframed
+from .phrasing import claim_and_reason
 
 _RECOMMENDS = phrase(
     r"I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?! against| not)"
@@ -21,16 +23,9 @@ _FLOATS = phrase(
     r"|(?:best|better|(?:simpl|clean|saf|easi)e(?:r|st)) (?:option|approach|way|fix|choice|design) (?:is|would be)"
     r"|one option is|^consider|would be a (?:good|better) (?:fit|choice)"
 )
-_GO_AHEAD = phrase(
-    r"go ahead|proceed|sounds? (?:good|ok\w*|right)|ok(?:ay)?(?: with you)?(?=\?)|agree|what do you think|thoughts"
-    r"|work for you|(?:do|make|apply|implement|set|try|add|build) (?:it|that|this|these|those|them|so)"
-    r"|want (?:that|this|it)"
-)
-_ASKS_LEAVE = phrase(
-    r"go ahead|(?:make|apply) (?:that|this|the) (?:change|switch)|(?:shall I|should I|want me to) do (?:that|it)"
-)
+_POINTS_BACK = phrase(r"go ahead|proceed|(?:do|make|apply|implement|set|try|add|build) (?:it|that|this|the[ms]e?|so)")
 _COURTESY = phrase(
-    r"anything else|any(?:thing)? (?:other|more|further)|let me know|more (?:details?|help|examples?)"
+    r"any(?:thing)? (?:else|other|more|further)|let me know|more (?:details?|help|examples?)"
     r"|help (?:you )?with|an example"
 )
 _ALTERNATIVES = phrase(
@@ -38,6 +33,7 @@ _ALTERNATIVES = phrase(
 )
 _NAMES_AN_OPTION = re.compile(r"(?:(?i:option|approach) |(?:with|recommend|suggest) \W{0,3})#?([A-F1-6])\b")
 _LAST_SENTENCES = 14
+_SURE_ACT, _FAINT_ACT = 0.6, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +44,7 @@ class Offer:
     awaits_yes: bool  # a "yes" or "no" could be about nothing but the proposal
     options: tuple[Sentence, ...]
     topic: Sentence | None  # the question that the options answer
+    ideas: tuple[Sentence, ...] = ()  # all that it recommends or floats
 
 
 def offer_in(turn: Sequence[Sentence]) -> Offer | None:
@@ -59,14 +56,19 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
         listed = tuple(s for s in turn if s.passage.marker)
         return Offer(None, False, question, False, listed, next((s for s in turn if s.text.endswith("?")), turn[0]))
     options = _options(turn)
-    firm = [s for s in turn if s.passage.kind == "prose" and _RECOMMENDS.search(s.text) and _has_substance(s)]
-    floated = [s for s in turn[-_LAST_SENTENCES:] if _FLOATS.search(s.text) and _has_substance(s)]
+    prose = [s for s in turn if s.passage.kind == "prose"]
+    firm = [s for s in prose if (_RECOMMENDS.search(s.text) or _does(s, "recommends")) and _has_substance(s)]
+    floated = [s for s in turn[-_LAST_SENTENCES:] if _FLOATS.search(s.text) or _does(s, "offers", "recommends")]
+    ideas = tuple(s for s in turn if (s in firm or s in floated) and not _asks_leave(s.text))
+    floated = [s for s in floated if _has_substance(s)]
     proposal = (firm or floated or [None])[-1]
     if question and question in floated and not (proposal and chat_terms(question.text) & chat_terms(proposal.text)):
         proposal = question
-    if not proposal and not options and question and question.position and _ASKS_LEAVE.search(question.text):
+    if not proposal and not options and question and question.position and _does(question, "checks"):
         before = turn[question.position - 1]  # "… OK to make that change?" proposes whatever it follows
-        proposal = before if before.passage.line == question.passage.line and _has_substance(before) else None
+        advises = responding(before.text, "recommends", "offers") > _FAINT_ACT or _POINTS_BACK.search(question.text)
+        adjoins = before.passage.line == question.passage.line
+        proposal = before if adjoins and advises and _has_substance(before) else None
     if not proposal and not options:
         return None
     recommended = proposal in firm
@@ -79,13 +81,23 @@ def offer_in(turn: Sequence[Sentence]) -> Offer | None:
         question is None
         or question is proposal
         or bool(
-            _GO_AHEAD.search(question.text)
-            or (proposal and _FLOATS.search(question.text) and chat_terms(question.text) & chat_terms(proposal.text))
+            _asks_leave(question.text)
+            or (proposal and question in floated and chat_terms(question.text) & chat_terms(proposal.text))
         )
     )
     near_the_end = proposal is not None and proposal.siblings - proposal.position <= _LAST_SENTENCES
     awaits_yes = about_it and near_the_end and not either_or and len(firm) <= 2 and (recommended or not options)
-    return Offer(proposal, recommended, question, awaits_yes, options, _topic(turn))
+    return Offer(proposal, recommended, question, awaits_yes, options, _topic(turn), ideas)
+
+
+def _does(sentence: Sentence, *acts: Response) -> bool:
+    short = sentence.siblings <= SHORT_TURN and not sentence.listed
+    comments = LEANS_BACK.match(sentence.text) and not sentence.text.endswith("?")
+    return short and not comments and responding(sentence.text, *acts) > _SURE_ACT
+
+
+def _asks_leave(text: str) -> bool:
+    return bool(_POINTS_BACK.search(text)) or responding(text, "checks") > _SURE_ACT
 
 
 def _topic(turn: Sequence[Sentence]) -> Sentence | None:
@@ -94,10 +106,11 @@ def _topic(turn: Sequence[Sentence]) -> Sentence | None:
 
 
 def _has_substance(sentence: Sentence) -> bool:
-    claim = unframed(bare(sentence.text))
+    claim, _ = claim_and_reason(sentence)
     if _NAMES_AN_OPTION.search(sentence.text):
         return True
-    empty = len(chat_terms(claim)) < 2 or claim.endswith(":") or (len(claim.split()) <= 6 and _GO_AHEAD.search(claim))
+    points_back = len(claim.split()) <= 6 and _asks_leave(sentence.text)
+    empty = len(chat_terms(claim)) < 2 or claim.endswith(":") or points_back
     return not (empty or _COURTESY.search(claim) or is_chore(claim) or _is_errand(claim) or is_small_talk(claim))
 
 

@@ -15,8 +15,9 @@ _FILLER = re.compile(
     r"(?:(?:ok(?:ay)?|ye(?:s|ah?|p)|yup|sure|right|alright|fine|cool|great|perfect|good(?: call| point| catch)?"
     r"|thanks|hm+|ah|oh|uh+|um+|well|so|and|but|also|anyway|actually|btw|fyi|honestly|then|please|done|agreed|got it"
     r"|understood|you're right|nope|nah|on second thoughts?|change of plans?|by the way|certainly|absolutely"
-    r"|of course|on another note|for the record|separately|one more thing|in short|basically|now(?=,))(?:[\s,.!:;—–]"
-    r"|- )+|sounds good\W+|no(?: way)?[,.!:;—–]+\s*)+",
+    r"|of course|on another note|for the record|one more thing|in short|basically|now(?=,)"
+    r"|\w{4,}ly(?=,? (?:I|we|let)\b))(?:[\s,.!:;—–]"
+    r"|- )+|sounds good\W+|no[,.!:;—–]+\s*)+",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
@@ -29,9 +30,9 @@ _REFERENCE = re.compile(r"(?:#\d{1,3}|option \w) ?[—–:-] +", re.IGNORECASE)
 _LETS_NOT = re.compile(r"let'?s (?:just )?not ", re.IGNORECASE)
 # Without any of these, what is left is an imperative or a noun phrase that says the same.
 _FRAME = re.compile(
-    r"(?:let'?s|let us|(?:now )?let me|(?:can|could|would) you(?: please)?) (?:just |also |now )?(?!not\b)"
+    r"(?:let'?s|let us|(?:now )?let me|(?:can|could|would) you(?! like)(?: please)?) (?:just |also |now )?(?!not\b)"
     r"|I(?:'d| would)? (?:strongly |also )?(?:suggest|recommend|propose)(?: that)?(?: (?:we|you))? (?!against|not\b)"
-    r"|(?:separately, )?(?:it (?:might|may|would) be worth|you (?:might|may) want to|have you considered) "
+    r"|(?:it (?:might|may|would) be worth|you (?:might|may) want to|have you considered) "
     r"|one option is(?: to)? |my (?:recommendation|suggestion|proposal) (?:is|would be)(?: to| that we)?:? "
     r"|(?:(?:shall|should) (?:I|we)|(?:do you )?want me to|would you like me to) (?:also )?|how about (?:we )?"
     r"|(?:I|we)(?:'ve| have)? (?:decided|agreed) (?:to |that (?=we)|(?=we))"

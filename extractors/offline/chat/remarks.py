@@ -6,27 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from ....knowledge.records import Kind
 from ....text.dates import SHORT_MONTHS, WEEKDAYS
 from ....text.terms import chat_terms
+from ....text.wordlists import NUMBERS
 from ...entities import entities_in
+from .acts import LIKELIER_THAN_NOT, SHORT_TURN, replying
 from .dialogue import Sentence, phrase
-from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
+from .doubts import DAYDREAM, HEDGE, is_chore, is_hearsay, is_small_talk, without_quotations
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote, quoting
 from .intents import SETTLING, SURE_INTENT, Intent
 from .offers import offer_in
 from .phrasing import bare, standing, unframed
-from .stated import asks, is_instruction
+from .stated import asks, directs, is_instruction
 
 _OPEN = phrase(
-    r"open question|(?:still |yet |remains? )(?:undecided|unresolved|to be decided)|is undecided|tbd"
-    r"|(?:haven't|have not|not yet|can'?t|cannot) (?:yet )?(?:decided?|settled?|worked out|figured out|call it)"
+    r"open question|undecided|(?:still |yet |remains? )(?:unresolved|to be decided)|tbd"
+    r"|(?:haven't|have not|not yet|can'?t|cannot) (?:yet )?(?:decided?|settled?|worked out|figured out)"
     r"|(?:still )?(?:need|have|got) to (?:(?:decide|settle) (?:if|how|what|who|where|when|on)"
-    r"|(?:decide|settle|work out|figure out) (?:whether|which))|(?:not sure|don'?t know|no idea) yet"
+    r"|(?:decide|settle|work out|figure out) (?:whether|which))|(?:not sure|don'?t know) yet"
     r"|still (?:not sure|don'?t know|unsure|torn)|up in the air|torn between"
-)
-_PUT_OFF = phrase(
-    r"(?:let(?:'?s| us)|we(?:'ll| can| will| should)|I'll) (?:park|table|shelve|defer|postpone|punt|hold off"
-    r"|(?:revisit|come back to|decide) (?:\S+ ){0,6}(?:later|after|next|once|when))"
-    r"|^(?:park|table|shelve|defer|postpone) (?:that|this|it|the)"
-    r"|leav(?:e|ing) (?:\S+ ){1,5}(?:open|for later|undecided)|put (?:\S+ ){1,4}on hold"
 )
 _LEFT_OPEN = phrase(
     r"(?:is|remains?|are) (?:still )?(?:an )?open (?:question|design)|out of scope (?:for|here)|not yet decided"
@@ -58,7 +54,7 @@ _LIVES = phrase(
     r"|serves|writes to|kicks off|fires)"
 )
 _INSTALLATION = phrase(
-    r"cron\w*|legacy|old (?:box|server|system|host|machine|database|db|app|site|vm)|nightly|scheduled (?:task|job)"
+    r"cron\w*|legacy|old|nightly|scheduled (?:task|job)"
     r"|(?:prod(?:uction)?|staging) (?:database|db|server|box|host)|mainframe|on-?prem\w*"
 )
 _COMES_FROM = phrase(
@@ -68,7 +64,7 @@ _COMES_FROM = phrase(
     r"|is (?:the|our) (?:data source|source of truth)"
 )
 _FEED = phrase(
-    r"feeds?|api|csv|xlsx?|spreadsheets?|sheets?|exports?|dumps?|s?ftp|data(?:set|base)?|warehouse|bucket|portal"
+    r"feeds?|api|csv|xlsx?|spreadsheets?|sheets?|exports?|dumps?|data(?:set|base)?|warehouse|bucket|portal"
     r"|website|registry|vendor|provider|endpoint"
 )
 _NOT_DATA = phrase(r"errors?|warnings?|bugs?|failures?|messages?|output|this|that|it|problem|issue")
@@ -85,13 +81,10 @@ _SHIPPED = phrase(
     r"went live|results are in|made no difference|(?:is|are) (?:now )?(?:live|in production)"
     r"|(?:we|I) (?:shipped|launched|released)|(?:migration|rollout|cutover) (?:is |was )?(?:done|complete|finished)"
 )
-_RESOLVES = phrase(
-    r"finished|done|completed?|sent|wrote|written|renewed|shipped|merged|deployed|delivered|published|sorted|settled"
-    r"|resolved|answered|confirmed|approved|granted|arrived|unblocked|got back|heard back|came (?:back|through)"
-    r"|replied|the answer|is (?:now )?(?:in|up|live|ready)|^\W*(?:just |finally )?\w+ed(?= the| our| my| a )"
-    r"|(?:I|we)(?:'ve| have)? (?:just |finally )?\w+ed"
-)
-_LIFTED = phrase(r"unblocked|no longer|finally|got back|heard back|came (?:back|through)|settled|finished|done")
+_PAST = phrase(r"\w{2,}ed")
+_UNKNOWN = phrase(r"wh(?:o|at|ich|ere|en|ether)|how|or|if|yet|still|open|question|un\w+ed|(?:decid|decis|settl)\w+")
+_LABELLED = re.compile(r"(?i)[^:]*(?:un\w+ed|open|still|yet)\b[^:]{0,20}: (.+\?)")
+_MAY_FINISH = 0.15  # such a remark is only a signal, and consolidation looks for what it could close
 _LOOKS_BACK = 12
 
 
@@ -104,24 +97,40 @@ def remarks(
         said = without_quotations(sentence.text)
         intent = intents.get(sentence.key)
         guess = intent.kind if intent and intent.chance >= SURE_INTENT and intent.kind not in SETTLING else None
+        if guess == "open_question":  # unless it asks nothing, or is an answer, which repeats its question
+            answers = any(_finishes(s) for s in chapter[n : n + 2] if s.turn == sentence.turn)
+            guess = guess if _UNKNOWN.search(said) and not answers else None
         if not sentence.user:
             yield from _of_assistant(sentence, said)
         elif DAYDREAM.search(said):
             continue
-        elif _OPEN.search(said) or _PUT_OFF.search(bare(said)):
+        elif _OPEN.search(said):
             yield from _left_open(chapter, n, EXPLICIT)
+        elif _puts_off(sentence) and guess not in ("blocker", "promise"):
+            yield from _left_open(chapter, n, LIKELY, named=guess == "open_question")
         elif guess == "open_question":
             yield from _left_open(chapter, n, LIKELY)
         elif not asks(text := bare(sentence.text)) and len(chat_terms(text)) >= 2:
-            resolves = _RESOLVES.search(said)
+            finishes = replying(said, "finishes") if sentence.siblings <= 12 else 0
             found = _kind_of(said, without_quotations(text))
-            if not found and guess and len(chat_terms(text)) >= 3 and not _LIFTED.search(said):
+            lifted = finishes > LIKELIER_THAN_NOT and guess in ("blocker", "promise")
+            if not (found or lifted) and guess and not directs(text) and len(chat_terms(text)) >= 3:
                 found = guess, LIKELY
             if found and not is_small_talk(text):
                 doubted = standing(sentence) <= 0.2 or (intent and intent.nothing > 0.97)
                 yield Finding(found[0], text, ((sentence, "states"),), DOUBTFUL if doubted else found[1])
-            if resolves and sentence.siblings <= 12 and not is_instruction(text):
+            figure = sentence.siblings <= 3 and re.search(rf"\b(?:\d+|{'|'.join(NUMBERS)}) [a-z]", said)
+            may_finish = finishes > _MAY_FINISH or _PAST.search(said) or figure
+            if finishes > LIKELIER_THAN_NOT or (may_finish and not is_instruction(text)):
                 yield Finding("outcome", text, ((sentence, "states"),), DOUBTFUL, signal=True)
+
+
+def _puts_off(sentence: Sentence) -> bool:
+    return sentence.siblings <= SHORT_TURN and replying(sentence.text, "defers") > LIKELIER_THAN_NOT
+
+
+def _finishes(sentence: Sentence) -> bool:
+    return replying(sentence.text, "finishes") > LIKELIER_THAN_NOT
 
 
 def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
@@ -129,7 +138,7 @@ def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
         return None
     if _BLOCKED.search(said) or _BLOCKED.search(text):
         return "blocker", EXPLICIT if re.search(r"block", said, re.IGNORECASE) else LIKELY
-    if (promise := _PROMISE.search(text)) and not HEARSAY.search(text) and len(chat_terms(promise[0])) >= 3:
+    if (promise := _PROMISE.search(text)) and not is_hearsay(text) and len(chat_terms(promise[0])) >= 3:
         return "promise", EXPLICIT
     if (origin := _COMES_FROM.search(text)) and _FEED.search(text) and not _NOT_DATA.search(text[: origin.start()]):
         return "data_source", EXPLICIT
@@ -168,11 +177,11 @@ def _of_assistant(sentence: Sentence, said: str) -> Iterator[Finding]:
         yield Finding(kind, bare(sentence.text), ((sentence, "states"),), confidence, "assistant")
 
 
-def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterator[Finding]:
-    """ "Let's park that" takes its subject from the question that it follows."""
+def _left_open(chapter: Sequence[Sentence], n: int, confidence: float, named: bool = True) -> Iterator[Finding]:
+    """Words that only put something off take their subject from the question that they follow."""
     sentence = chapter[n]
     text = bare(sentence.text)
-    cue = _OPEN.search(sentence.text) or _PUT_OFF.search(text)
+    cue = _OPEN.search(sentence.text)
     subject = (
         chat_terms(re.split(r" (?:until|till|after|for later)\b", text)[0])
         - chat_terms(cue[0] if cue else "")
@@ -190,7 +199,8 @@ def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterat
         if re.search(r"\b(?:or|should|which|shall|whether)\b", s.text, re.IGNORECASE) or chat_terms(s.text) & subject
     ]
     just_asked = bool(questions) and questions[-1] is chapter[n - 1] and questions[-1].turn == sentence.turn
-    names_it = len(subject) >= 2 and not just_asked and not (choices and _PUT_OFF.search(text))
+    puts_off = re.match(r" (?:it|this|that)\b", sentence.text[cue.end() :]) if cue else _puts_off(sentence)
+    names_it = named and len(subject) >= 2 and not just_asked and not (choices and puts_off)
     spelt_out = text.endswith("?") or names_it
     question = sentence if spelt_out else (questions if just_asked else choices or questions or [None])[-1]
     if (
@@ -199,7 +209,7 @@ def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterat
         or (question is not sentence and is_chore(unframed(bare(question.text))))
     ):
         return
-    if asks(text) and not re.match(r"\W*(?:\w+ )?(?:open question|tbd|undecided)", sentence.text, re.IGNORECASE):
+    if asks(text) and not (":" in sentence.text[:40] and (cue or named)):
         return
     quotes: tuple[Quote, ...] = ((question, "states"), (sentence, "states"))
     last_turn = [s for s in chapter[:n] if s.exchange == sentence.exchange - 1 and s.last_word]
@@ -209,7 +219,7 @@ def _left_open(chapter: Sequence[Sentence], n: int, confidence: float) -> Iterat
     quotes += quoting("proposes", *options, advice)
     yield Finding(
         "open_question",
-        bare(question.text),
+        label[1] if (label := _LABELLED.match(bare(question.text))) else bare(question.text),
         quotes,
         confidence,
         options=tuple(bare(option.text) for option in options),

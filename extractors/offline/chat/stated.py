@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from ....knowledge.records import Kind
 from ....text.terms import chat_terms
 from ...entities.technologies import technologies_in
+from .acts import LIKELIER_THAN_NOT, SHORT_TURN, reply_act, replying, responding, responds
 from .dialogue import Sentence, phrase
-from .doubts import DAYDREAM, HEARSAY, HEDGE, is_chore, is_small_talk, without_quotations
+from .doubts import DAYDREAM, HEDGE, is_chore, is_hearsay, is_small_talk, without_quotations
 from .finding import DOUBTFUL, EXPLICIT, LIKELY, Finding, Quote, quoting
 from .intents import SETTLING, SURE_INTENT, Intent
 from .phrasing import bare, claim_and_reason, reason_beside, unframed
@@ -41,10 +43,10 @@ _DIRECTS = phrase(
 )
 _INTENDS = phrase(
     r"we(?:'ll| will|'re going to| are going to) (?!need|have|see|look|try|get|talk|be\b)\w+"
-    r"|(?:we're|we are) replacing|change(?= .* to )"
+    r"|(?:we're|we are) replacing|change(?= .* to )|let'?s \w+(?=.* (?:in|with|using|as) (?-i:[A-Z]))"
 )
 _WITHDRAWS = re.compile(
-    r"\b(?:scratch|scrap|forget(?: about)?|ditch|never ?mind|changed (?:my|our) minds? (?:about|on)|done with|no more"
+    r"\b(?:scratch|scrap|forget(?: about)?|ditch|never ?mind|changed (?:my|our) minds? (?:about|on)|no more"
     r"|give up on) (?:the |using )?([^,.;:!?]{2,40})[,.;:!]?\s*",
     re.IGNORECASE,
 )
@@ -97,12 +99,12 @@ _IMPERATIVE = re.compile(
     r"\w+ (?:the|an?|all|every\w*|each|our|it|them) \S",
     re.IGNORECASE,
 )
+_THEN_ASKS = re.compile(r", (?:so )?(?:how|what|where|why|which)(?:'?s| do| does| is| can| should)\b", re.IGNORECASE)
 _PREAMBLE = re.compile(r"[\w' ]{2,30}[:,] +|.{5,60}? and (?=(?:I|we)\b)", re.IGNORECASE)
-# A preamble like this only changes the subject. Any other may be the subject, as in "Backups: keep 30 days".
-_ASIDE = phrase(
-    r"(?:un)?related|context|reminder|real work|business|back to \w+|heads up|(?:other|next|last|one|first) thing"
-    r"|thought|slept|thinking|talked|news"
-)
+# What the intent model must give a sentence that the assistant then takes as settled.
+_BACKED_INTENT = 0.35
+_TAKEN_INTENT = 0.6  # and one that has no word of choosing, either
+_SURE_ACT = 0.7
 
 
 def asks(text: str) -> bool:
@@ -112,11 +114,14 @@ def asks(text: str) -> bool:
 def stated(
     chapter: Sequence[Sentence], foreign: set[tuple[int, int]], intents: Mapping[tuple[int, int], Intent]
 ) -> Iterator[Finding]:
+    answers = [list(turn) for user, turn in groupby(chapter, key=lambda sentence: sentence.user) if not user]
+    noted = {turn[0].exchange for turn in answers if len(turn) <= 3 and responds(turn[:1], "notes") > _SURE_ACT}
     for n, sentence in enumerate(chapter):
         if sentence.key in foreign or sentence.passage.kind != "prose" or sentence.act == "answer":
             continue
         before, after = (_in_turn(chapter, m, sentence.turn) for m in (n - 1, n + 1))
-        found = _by_user(sentence, before, intents.get(sentence.key)) if sentence.user else _by_assistant(sentence)
+        intent, backed = intents.get(sentence.key), sentence.exchange in noted
+        found = _by_user(sentence, before, intent, backed) if sentence.user else _by_assistant(sentence)
         if not found:
             continue
         kind, text, confidence = found
@@ -127,7 +132,8 @@ def stated(
         if not reason and (beside := reason_beside(sentence, before, after)):
             reason = beside.passage.text
             quotes.append((beside, "explains"))
-        near = (s for s in (sentence, before, after) if s and s.user)
+        # A neighbour that goes on to a choice of its own is on its own subject.
+        near = (s for s in (sentence, before, after) if s and s.user and (s is sentence or _only_withdraws(s)))
         withdrawn = {s: withdrawal[1].strip() for s in near if (withdrawal := _WITHDRAWS.search(s.text))}
         quotes += quoting("states", *withdrawn)
         role = "user" if sentence.user else "assistant"
@@ -152,47 +158,70 @@ def with_vetoes(findings: Sequence[Finding], chapter: Sequence[Sentence]) -> Ite
         yield finding
 
 
+def directs(text: str) -> bool:
+    """Whether it gives an order that shapes the project."""
+    return bool(_DIRECTS.match(_past_preamble(text)[1]))
+
+
 def is_instruction(text: str) -> bool:
     """Whether it has the form of an order, whatever its verb."""
     return bool(_IMPERATIVE.match(text)) and not (asks(text) or HEDGE.search(_main_clause(text)) or is_chore(text))
+
+
+def _only_withdraws(sentence: Sentence) -> bool:
+    withdrawal = _WITHDRAWS.search(sentence.text)
+    return withdrawal is not None and len(chat_terms(sentence.text[withdrawal.end() :])) < 2
 
 
 def _in_turn(chapter: Sequence[Sentence], n: int, turn: int) -> Sentence | None:
     return chapter[n] if 0 <= n < len(chapter) and chapter[n].turn == turn else None
 
 
-def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None) -> tuple[Kind, str, float] | None:
+def _by_user(
+    sentence: Sentence, before: Sentence | None, intent: Intent | None, backed: bool
+) -> tuple[Kind, str, float] | None:
+    """`backed`: the assistant answers with no more than an acknowledgement, as it does when told of a choice."""
     said = without_quotations(sentence.text)
     text = bare(sentence.text)
+    if wondering := _THEN_ASKS.search(text):  # what comes before is background to the question
+        text = re.sub(r"(?i)^(?:since|as|given(?: that)?|now that) ", "", text[: wondering.start()])
     withdrawal = _WITHDRAWS.match(text)
     if withdrawal and chat_terms(text[withdrawal.end() :]):
         text = bare(text[withdrawal.end() :])
     text, wording = _past_preamble(text)
     kind, confidence, cue = _by_phrase(said, wording)
+    if backed and not cue and not (intent and intent.kind == "promise"):
+        cue = _INTENDS.match(wording)
     changes_course = withdrawal or sentence.act == "rejection" or (before and _WITHDRAWS.search(before.text))
+    amending = replying(said, "amends") if sentence.siblings <= SHORT_TURN and reply_act(text) != "undoes" else 0
+    amends = amending > (LIKELIER_THAN_NOT if backed else _SURE_ACT)
     if not cue and not (changes_course and is_instruction(wording)):
-        if withdrawal or not intent or intent.kind not in SETTLING or intent.chance < SURE_INTENT:
+        if withdrawal or not intent:
             return None
-        if _DEFINES.match(wording) or not (_CHOOSING.search(wording) or _IMPERATIVE.match(wording)):
+        chooses = not _DEFINES.match(wording) and (_CHOOSING.search(wording) or _IMPERATIVE.match(wording))
+        likely = intent.kind in SETTLING and intent.chance >= (_BACKED_INTENT if backed else SURE_INTENT)
+        if not (amends or (likely and (chooses or (backed and intent.chance >= _TAKEN_INTENT)))):
             return None
-        kind = intent.kind
-    elif confidence < EXPLICIT and intent and intent.nothing > 0.9 and not (changes_course or _names_a_product(text)):
-        confidence = DOUBTFUL
+        kind = intent.kind if intent.kind in SETTLING else "decision"
+    elif confidence < EXPLICIT and intent and intent.nothing > 0.9 and not (changes_course or amends):
+        confidence = confidence if _names_a_product(text) or (backed and _INTENDS.match(wording)) else DOUBTFUL
     end = cue.end() if cue else 0
     main = wording[:end] + _main_clause(wording[end:])
     question = (
         wording.rstrip().endswith("?")
+        or (confidence < EXPLICIT and wondering)
         or (not cue and wording.endswith(":"))
         or (asks(wording) and not wording.lower().startswith("when"))
     )
-    if question or DAYDREAM.search(said) or HEDGE.search(main) or HEARSAY.search(wording[:end] if cue else main):
+    if question or DAYDREAM.search(said) or HEDGE.search(main) or is_hearsay(said):
         return None
-    if (confidence < EXPLICIT or kind == "decision") and is_chore(unframed(main)):
+    plainly = backed and intent and intent.kind in SETTLING and intent.chance > 0.9
+    if (confidence < EXPLICIT or kind == "decision") and is_chore(unframed(main)) and not plainly:
         return None
     subject = chat_terms(wording) - chat_terms(
-        cue[0] if cue and len(cue[0].split()) <= 4 and " it is" not in cue[0] else ""
+        cue[0] if cue and len(cue[0].split()) <= 4 and " it is" not in cue[0] and kind != "requirement" else ""
     )
-    if not subject or (is_small_talk(text) and not (intent and intent.nothing < 0.1)):
+    if not subject or (is_small_talk(text) and not (intent and intent.nothing < (0.5 if backed else 0.1))):
         return None
     return kind, text, confidence if len(subject) >= 2 or confidence == EXPLICIT else DOUBTFUL
 
@@ -200,11 +229,13 @@ def _by_user(sentence: Sentence, before: Sentence | None, intent: Intent | None)
 def _past_preamble(text: str) -> tuple[str, str]:
     """The text for the statement, and the part of it in which to look for a set phrase."""
     preamble = _PREAMBLE.match(text)
-    doubted = preamble and (HEDGE.search(preamble[0]) or HEARSAY.search(preamble[0]) or asks(text))
+    doubted = preamble and (HEDGE.search(preamble[0]) or is_hearsay(preamble[0]) or asks(text))
     if preamble and not doubted and not _DIRECTS.match(text):
         rest = bare(text[preamble.end() :])
         if _DECIDED.match(rest) or (_DIRECTS.match(rest) and preamble[0].rstrip().endswith(":")):
-            return rest if _ASIDE.search(preamble[0]) else text, without_quotations(rest)
+            # It may be the subject, as in "Backups: keep 30 days", unless the rest names its own.
+            aside = preamble[0].endswith("and ") or (_DECIDED.match(rest) and re.search(r" (?:for|as) ", rest))
+            return rest if aside else text, without_quotations(rest)
     return text, without_quotations(text)
 
 
@@ -235,13 +266,15 @@ def _main_clause(text: str) -> str:
 
 
 def _by_assistant(sentence: Sentence) -> tuple[Kind, str, float] | None:
-    if (
-        sentence.act != "speech"
-        or "I" not in sentence.text
-        or not (cue := _CHOSE_ALONE.search(without_quotations(sentence.text)))
-    ):
+    cue = _CHOSE_ALONE.search(without_quotations(sentence.text)) if "I" in sentence.text else None
+    short = sentence.last_word and sentence.siblings <= SHORT_TURN
+    if sentence.act != "speech" or not (cue or (short and responding(sentence.text, "chose") > _SURE_ACT)):
         return None
     text = bare(sentence.text)
-    if asks(text) or HEDGE.search(sentence.text[: cue.end()]) or len(chat_terms(text)) < 3:
+    if (
+        asks(text)
+        or HEDGE.search(sentence.text[: cue.end()] if cue else _main_clause(text))
+        or len(chat_terms(text)) < 3
+    ):
         return None
     return "decision", text, LIKELY

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from .....text.dates import MONTHS, WEEKDAYS
 from .....text.terms import LIGHT, NOTHING, Terms, all_terms, numbers, plain, qualifiers, share, stem, stems, terms
+from ....offline.chat.acts import LIKELIER_THAN_NOT, replying
 from ...mentions import Mention
 from ...pairs import Judgement, doubt
 from .rivals import OPTIONS, asked_for, families, labels
@@ -15,7 +16,7 @@ _TIME = stems(f"""
     asap sprint {" ".join((*WEEKDAYS, *MONTHS))}
 """)
 _WAITING = stems("""
-    open unresolved undecided tbd todo park parked defer unknown unsure unclear idea know ask figure yet until block
+    open unresolved undecided tbd todo defer unknown unsure unclear idea know ask figure yet until block
     blocker blocked wait stuck pending promise user assistant owe long many much often best better remind follow
 """)
 _DONE = (
@@ -27,7 +28,7 @@ _LIFTED = (
     r"|issued|restored|finally|works?|working|back|have (?:the|our|(?:\w+ )?access)"
 )
 _ANSWERED = (
-    r"answer(?:ed|s)?|settled|resolved|confirmed|decided|got back|heard back|replied|turns? out|turned out|found out"
+    r"answer(?:ed|s)?|settled|resolved|confirmed|decided|replied|turns? out|turned out|found out"
     r"|says|said|told"
 )
 _CUES = {
@@ -42,12 +43,13 @@ _UNFINISHED = re.compile(
     r"|wip|todo|next|tomorrow|failed|forgot|denied|refused|rejected|postponed?|remains?|except)\b|\?"
 )
 _PUT_OFF = re.compile(
-    r"\b(?:park(?:ed)?|defer(?:red)?|postponed?|undecided|tbd|revisit|not yet|still (?:open|waiting|not|no)|no idea"
+    r"\b(?:defer(?:red)?|postponed?|undecided|tbd|revisit|not yet|still (?:open|waiting|not|no)"
     r"|not (?:sure|know|decided?|heard|answered|replied|settled|confirmed)"
-    r"|(?:decide|discuss)\b.* later|leave .* open)\b|\?"
+    r"|(?:decide|discuss)\b.* later)\b|\?"
 )
 _CLAUSES = re.compile(r"(?<=[.;!?,]) | [-–—] | (?:but|though|although|while) | and (?=i |we |still |will |have not )")
 _AWAITED = re.compile(r"^(?!.*\?).*\b(?:waiting (?:on|for)|(?:blocked|stuck) (?:on|by|until)) (.+)")
+_MAY_FINISH = 0.15
 _WORD = re.compile(r"\w+")
 _PAST = re.compile(r"\b(?:\w+ed|sent|paid|bought|built|wrote|written|set|put|cut|split|shut|rewrote)\b")
 _WHICH = re.compile(r"\bwhich (\w+)")
@@ -140,7 +142,8 @@ def _reported_in(waiting: Mention, reading: str, later: Mention, clause: str, re
     acted = any(stem(word) == verb for word in (_WORD if later.from_commit else _PAST).findall(clause))
     if kind == "promise" and _PAST.search(clause):
         remarks = ""  # a clause with a verb of its own says what was done
-    cued = acted or (verb not in _OWN_VERB and (later.from_commit or bool(_CUES[kind].search(f"{clause} {remarks}"))))
+    told = _CUES[kind].search(f"{clause} {remarks}") or _tells(kind, reading, clause, covered == 1 and len(shared) >= 2)
+    cued = acted or (verb not in _OWN_VERB and (later.from_commit or bool(told)))
     if kind == "open_question":
         cued = cued and _fits(reading, said - all_terms(reading))
     elif _UNFINISHED.search(f"{clause} {remarks}"):
@@ -154,6 +157,15 @@ def _reported_in(waiting: Mention, reading: str, later: Mention, clause: str, re
     if cued and bare and covered >= 0.33 and not later.from_commit:
         return Judgement("closes", covered / 2, sure=False)  # "the runbook is done"
     return _doubt(topic, covered) if covered >= 0.4 else None
+
+
+def _tells(kind: str, reading: str, clause: str, whole: bool) -> bool:
+    """Whether a clause with no word of finishing is still such news. `whole`: it names all that was waited for."""
+    if kind == "open_question" and whole and any(asks.search(reading) for asks, _, _ in _FITS):
+        return True  # `_fits` then demands the sort of thing that was asked for
+    if kind == "promise" and stem(clause.split()[0]) == _verb(reading):
+        return False  # an order to do it
+    return replying(clause, "finishes") > (_MAY_FINISH if whole else LIKELIER_THAN_NOT)
 
 
 def _doubt(topic: Terms, covered: float) -> Judgement:
@@ -178,13 +190,15 @@ def _answered(question: Mention, later: Mention) -> Judgement | None:
     for reading in _readings(question):
         if _picks(question, reading, later):
             return Judgement("closes", 0.9, sure=False)
-        topic, news = _topic(reading), gist.held - all_terms(reading)
+        # An amount answers "how long" wherever in the sentence it stands.
+        held = gist.words if any(asks.search(reading) for asks, _, _ in _FITS) else gist.held
+        topic, news = _topic(reading), held - all_terms(reading)
         sort = asked_for(topic)
         which = _WHICH.search(reading)
         if which and not asked_for(terms(which[1])) and gist.link == "for" and gist.subject == topic - terms(which[1]):
             topic = gist.subject or topic  # "which font for headings" is answered by "Inter for headings"
         given = families(gist.value) & sort
-        covered = share(topic, gist.held | labels(topic, given))
+        covered = share(topic, held | labels(topic, given))
         if covered < 0.4 or _contrary(reading, plain(later.candidate.statement)):
             continue
         best = _doubt(topic, covered)

@@ -17,14 +17,8 @@ from .rivals import OPTIONS, families, labels
 
 Scope = Literal["same", "wider", "narrower", "unsaid", "apart"]
 
-_RETRACTS = re.compile(
-    r"\b(?:(?:scratch|scrap|forget|strike|cancel|ignore|disregard|undo|reverse) (?:that|what i (?:just )?said)"
-    r"(?=[,.;:!]| -| —|$)|never ?mind|i take (?:that|it) back|on second thoughts?|changed? (?:my|our) minds?"
-    r"|change of (?:plans?|heart))"
-)
-_RECONSIDERS = re.compile(
-    r"(?:^|[.,!] )(?:\w+,? )?(?:actually|wait|correction|update|new plan|no(?=[,.]))\b|\binstead\b(?! of)"
-)
+_MOST_TERMS, _LONGEST = 12, 140
+_UNPARSED = re.compile(r"^(?:if|when|unless|now (?:it|there))\b")
 _UNITS = (stems("ms second minute hour day week month year"), stems("kb mb gb tb kib mib gib"))
 _ALIKE_VERBS = (
     stems("store keep kept save put hold write"),
@@ -34,6 +28,7 @@ _ALIKE_VERBS = (
 _BROAD = stems("""
     application site code backend frontend api server client test ui service repository data user work command flag
     function method package module fix line comment output message log error name default case change plan step
+    rename
 """)
 
 SUPERSEDES = Judgement("supersedes")
@@ -45,8 +40,24 @@ def contests(earlier: Mention, later: Mention) -> Judgement | None:
     a, b = earlier.gist, later.gist
     if not (a.held and b.held) or (a.negative and b.negative):
         return None
+    if not (_plain(earlier) and _plain(later)):
+        judgement = _contests(earlier, later)
+        return (
+            judgement if judgement is None or (judgement.sure and later.by_user) else doubt(min(judgement.score, 0.5))
+        )
+    return _contests(earlier, later)
+
+
+def _plain(mention: Mention) -> bool:
+    """Whether the shallow grammar can be trusted with it. Reports of work and conditions mislead it."""
+    text = plain(mention.candidate.statement)
+    return len(mention.gist.words) <= _MOST_TERMS and len(text) <= _LONGEST and not _UNPARSED.search(text)
+
+
+def _contests(earlier: Mention, later: Mention) -> Judgement | None:
+    a, b = earlier.gist, later.gist
     pair = _Contest(earlier, later)
-    if earlier.same_turn(later) and not (later.from_dialogue and pair.retracts and later.surely_after(earlier)):
+    if earlier.same_turn(later) and not (later.from_dialogue and later.takes_back and later.surely_after(earlier)):
         return None
     if a.negative != b.negative:
         return pair.flipped()
@@ -124,12 +135,8 @@ class _Contest:
         return bool(self.old & terms(plain(nearby))) and self.names(gist_of(nearby).dropped - self.b.held)
 
     @cached_property
-    def retracts(self) -> bool:
-        return bool(_RETRACTS.search(plain(self.later.nearby)))
-
-    @cached_property
     def changes(self) -> bool:
-        return self.b.changes or self.retracts or bool(_RECONSIDERS.search(plain(self.later.nearby)))
+        return self.b.changes or self.later.turns_back
 
     @property
     def recalled(self) -> bool:
@@ -171,7 +178,7 @@ class _Contest:
         # A named tool may be untouched by a change to its subject, and a thing is moved to a tool or to a place.
         lopsided = self.old & a.names or (b.link == "onto" and self.new & b.names)
         parallel = a.link == b.link and a.link not in ("for", "to", "onto")
-        if lopsided and not (alike or parallel or self.recalled or self.retracts):
+        if lopsided and not (alike or parallel or self.recalled or self.later.takes_back):
             return CONFLICTS if self.changes else doubt(0.5)
         if self.changes or (b.henceforth and (alike or a.link == "for")) or (self.recalled and alike):
             return LIKELY if self.specific or (self.recalled and alike) else CONFLICTS if alike else doubt(0.5)
@@ -217,9 +224,10 @@ class _Contest:
             return None
         just_before = together and later.last.turn - earlier.last.turn <= LOOK_BACK
         if not (a.terse and b.terse):
-            return LIKELY if just_before and self.retracts and not b.subject else None
+            return None
         parallel = self.rivals or self.remeasured or self._both_named() or (a.action and a.action == b.action)
-        in_its_place = self.retracts or (self.changes and parallel)
+        parallel = parallel or (self.later.turns_back and len(a.words & b.words) >= 2)
+        in_its_place = self.later.takes_back or (self.changes and parallel)
         if just_before and in_its_place and not b.subject and not self._unlike():
             return LIKELY
         if self.rivals and (self.old & OPTIONS or self.new & OPTIONS or a.value & b.value):
@@ -253,7 +261,7 @@ class _Contest:
         if b.negative and b.held <= a.words:
             whole = self.names(b.value) or (a.subject <= b.held and len(a.subject) >= 2 and a.adds)
             return LIKELY if whole or likeness(a.held, b.held) >= 0.6 else doubt(0.5)
-        if a.negative and a.held <= b.held and b.terse and self.later.from_dialogue:
+        if a.negative and a.held <= b.held and a.terse and b.terse and self.later.from_dialogue:
             return LIKELY if self.changes and len(b.held - a.held) <= 2 else CONFLICTS
         if b.negative and a.held <= b.held:
             return doubt(0.5)  # an exception, as a rule

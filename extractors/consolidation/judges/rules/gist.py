@@ -24,7 +24,7 @@ _ALTER = (
 )
 _GIVE_UP = (
     r"(?:drop|dropp|scratch|scrap|scrapp|ditch|abandon|forget|remov|delet|retir|kill|dump|cancel|undo|revert"
-    r"|decommission)(?:e|ed|ing)?(?: about| using)?|get(?:ting)? rid of|(?:done|finished) with|no more|no longer"
+    r"|decommission)(?:e|ed|ing)?(?: about| using)?|get(?:ting)? rid of|no more|no longer"
     r"|stop(?:ped|ping)?(?: using)?|(?:mov|migrat|switch)(?:e|ed|ing)? (?:off|away from)(?: of)?|rip(?:ping)? out"
     r"|giv(?:e|ing) up on|roll(?:ed|ing)? back"
 )
@@ -51,8 +51,8 @@ _SENTENCE = re.compile(
     r"(?!.* (?:and|or) )(?:\S+ ){2}"
 )
 _RECAP = re.compile(
-    r"(?:\w+ )?(?:(?:as|like) (?:we |i )?(?:agreed|said|decided|discussed|mentioned)|background|recap|context|reminder"
-    r"|so you know|for the record|heads up|by the way|unrelated|update|correction)\b(?: \w+){0,3}$"
+    r"(?:\w+ )?(?:(?:as|like) (?:we |i )?(?:agreed|said|decided|discussed|mentioned)|background|recap|reminder"
+    r"|so you know|for the record|heads up|by the way|update|correction)\b(?: \w+){0,3}$"
 )
 _SCOPE = re.compile(
     r"^(?:as )?(?:for|in|on) (?!now\b|today\b|the record\b|second thought)(.+?)(?:$| (?=we\b|i\b|lets?\b|use\b|go\b))"
