@@ -11,10 +11,7 @@ OFFER = "The feed is rebuilt on every visit. I recommend caching the feed for te
 
 def records(*chats):
     """Each chat is a tuple of turns, and a month later than the one before."""
-    held = [
-        conversation(*turns, id=f"chat-{n}", project="p", start=f"2026-0{n + 1}-05T10:00:00Z")
-        for n, turns in enumerate(chats)
-    ]
+    held = [conversation(*turns, id=f"chat-{n}", project="p", day=f"2026-0{n + 1}-05") for n, turns in enumerate(chats)]
     candidates = [candidate for chat in held for candidate in from_chat(chat)]
     return consolidate_project(Material("p", candidates, {chat.id: chat for chat in held})).records
 

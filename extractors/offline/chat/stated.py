@@ -116,14 +116,20 @@ def stated(
 ) -> Iterator[Finding]:
     answers = [list(turn) for user, turn in groupby(chapter, key=lambda sentence: sentence.user) if not user]
     noted = {turn[0].exchange for turn in answers if len(turn) <= 3 and responds(turn[:1], "notes") > _SURE_ACT}
+    choices = {}
     for n, sentence in enumerate(chapter):
-        if sentence.key in foreign or sentence.passage.kind != "prose" or sentence.act == "answer":
-            continue
-        before, after = (_in_turn(chapter, m, sentence.turn) for m in (n - 1, n + 1))
-        intent, backed = intents.get(sentence.key), sentence.exchange in noted
-        found = _by_user(sentence, before, intent, backed) if sentence.user else _by_assistant(sentence)
-        if not found:
-            continue
+        if sentence.key not in foreign and sentence.passage.kind == "prose" and sentence.act != "answer":
+            before, backed = _in_turn(chapter, n - 1, sentence.turn), sentence.exchange in noted
+            intent = intents.get(sentence.key)
+            if found := _by_user(sentence, before, intent, backed) if sentence.user else _by_assistant(sentence):
+                choices[n] = found
+    for n, found in choices.items():
+        sentence = chapter[n]
+        # A neighbour that makes a choice of its own, on another subject, is neither its reason nor its evidence.
+        before, after = (
+            None if m in choices and not _one_subject(chapter[m], sentence) else _in_turn(chapter, m, sentence.turn)
+            for m in (n - 1, n + 1)
+        )
         kind, text, confidence = found
         if before and sentence.position == 1 and DAYDREAM.search(before.text) and confidence < EXPLICIT:
             confidence = DOUBTFUL
@@ -132,8 +138,7 @@ def stated(
         if not reason and (beside := reason_beside(sentence, before, after)):
             reason = beside.passage.text
             quotes.append((beside, "explains"))
-        # A neighbour that goes on to a choice of its own is on its own subject.
-        near = (s for s in (sentence, before, after) if s and s.user and (s is sentence or _only_withdraws(s)))
+        near = (s for s in (sentence, before, after) if s and s.user)
         withdrawn = {s: withdrawal[1].strip() for s in near if (withdrawal := _WITHDRAWS.search(s.text))}
         quotes += quoting("states", *withdrawn)
         role = "user" if sentence.user else "assistant"
@@ -168,9 +173,10 @@ def is_instruction(text: str) -> bool:
     return bool(_IMPERATIVE.match(text)) and not (asks(text) or HEDGE.search(_main_clause(text)) or is_chore(text))
 
 
-def _only_withdraws(sentence: Sentence) -> bool:
-    withdrawal = _WITHDRAWS.search(sentence.text)
-    return withdrawal is not None and len(chat_terms(sentence.text[withdrawal.end() :])) < 2
+def _one_subject(neighbour: Sentence, sentence: Sentence) -> bool:
+    withdrawal = _WITHDRAWS.search(neighbour.text)
+    only_withdraws = withdrawal and not chat_terms(neighbour.text[withdrawal.end() :])
+    return bool(only_withdraws or chat_terms(neighbour.text) & chat_terms(sentence.text))
 
 
 def _in_turn(chapter: Sequence[Sentence], n: int, turn: int) -> Sentence | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....text.terms import chat_terms
-from .acts import LIKELIER_THAN_NOT, SHORT_TURN, reply_act, replying, responds
+from .acts import LIKELIER_THAN_NOT, SHORT_TURN, Reply, Response, reply_act, replying, responds
 from .dialogue import Sentence
 
 _CLAUSE = re.compile(r"(?:[^,;:!?.—–]|[.,:](?=\S))+?(?:[,;:!?.—–]+(?:\s|$)|[—–]| - |$|(?= but ))")
@@ -19,6 +19,7 @@ _LABEL = re.compile(
 )
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "middle": 1, "third": 2, "fourth": 3, "last": -1, "latter": -1}
 _WITHHOLDING = ("declines", "undoes", "defers", "waives", "jokes", "reports")
+_BEHAVIOUR: tuple[tuple[Reply, Response], ...] = (("declines", "leaves"), ("accepts", "did"))
 _CLAUSES_READ = 5
 _PLAINLY = 0.75  # what words must reach that do not open the reply
 _WITH_SUPPORT = 0.15  # and what is enough if the assistant then behaves accordingly
@@ -75,7 +76,7 @@ def verdict(reply: Sequence[Sentence], then: Sequence[Sentence]) -> Verdict | No
         return Verdict("declines", refusal)
     last = clauses(reply)[-1]
     if len(reply) <= 3 and not any(clause.act == "asks" for clause in said):
-        for act, response in (("declines", "leaves"), ("accepts", "did")):
+        for act, response in _BEHAVIOUR:
             plainly = len(chat_terms(last.text)) <= 1 and not _PARTICLES.fullmatch(last.text)
             if plainly and replying(last.text, act) > _PLAINLY:
                 return Verdict(act, last)
