@@ -20,7 +20,7 @@ from .sweep import Sweep
 from .threads import Thread
 from .work import Work
 
-VERSION = 6  # changing what the same material gives means changing this
+VERSION = 7  # changing what the same material gives means changing this
 
 
 @dataclass(frozen=True)

@@ -193,8 +193,8 @@ class Sweep:
             elif old.status == "superseded":
                 if supersedes and status != "proposed" and not old.successor and not old.reviewed:
                     thread.supersede(old)
-            elif shown and not f.judgement.sure:
-                continue
+            elif not f.judgement.sure and (shown or (supersedes and len(likely) > 1 and not mention.gist.dropped)):
+                continue  # what seems to replace several records may only share their words
             elif supersedes and (f.judgement.sure or len(likely) == 1) and self._overrules(mention, old):
                 self.replace(old, thread, mention)
                 _carry_over(old, thread, mention)

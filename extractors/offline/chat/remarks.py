@@ -83,7 +83,7 @@ _SHIPPED = phrase(
 )
 _PAST = phrase(r"\w{2,}ed")
 _UNKNOWN = phrase(r"wh(?:o|at|ich|ere|en|ether)|how|or|if|yet|still|open|question|un\w+ed|(?:decid|decis|settl)\w+")
-_LABELLED = re.compile(r"(?i)[^:]*(?:un\w+ed|open|still|yet)\b[^:]{0,20}: (.+\?)")
+_LABELLED = re.compile(r"(?i)[^:]*(?:un\w+ed|open|still|yet)\b[^:]{0,35}: (.+\?)")
 _MAY_FINISH = 0.15  # such a remark is only a signal, and consolidation looks for what it could close
 _LOOKS_BACK = 12
 

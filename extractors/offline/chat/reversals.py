@@ -1,18 +1,21 @@
 """Ends what a later turn of the chat takes back or changes, also where that turn only points back at it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from ....knowledge.records import SURE
 from ....text.terms import chat_terms, stems
+from ....text.wordlists import NEGATIONS
 from .acts import LIKELIER_THAN_NOT, SHORT_TURN, replying, responds
-from .dialogue import Sentence
-from .finding import DOUBTFUL, Finding
+from .dialogue import Sentence, phrase
+from .finding import DOUBTFUL, Finding, quoting
 from .verdicts import Clause, clauses
 
 _PLAINLY = 0.7
 _WITH_SUPPORT = 0.3  # enough, if the assistant then says that it has undone something
+_DENIES = phrase(rf"{NEGATIONS}|\w+n't|without|instead|rather")
 _REACH = 12  # exchanges, within which a few shared words still name an earlier choice
 # What any report of an undoing says, whatever was undone.
 _UNDOING = chat_terms("""
@@ -34,17 +37,33 @@ def with_reversals(
         earlier = [f for f in kept if _stands(f) and 0 < exchange - _settled_in(f) <= _REACH]
         if any(s in prompt and purpose in ("accepts", "rejects") for f in kept for s, purpose in f.quotes):
             continue  # it answers an offer
+        if called_off := _called_off(earlier, prompt, answer):
+            kept[kept.index(called_off)] = _ended(called_off, prompt[0], answer[0])
+            continue
         if not earlier or not (turning := _turning(prompt, answer, bool(fresh))):
             continue
         successor = fresh[0] if len(fresh) == 1 and not _only_undoes(fresh[0]) else None
         meant = _meant(earlier, turning, prompt, answer, successor)
         for old in meant:
-            quotes = [turning.sentence, *([successor.quotes[0][0]] if successor else [])]
-            ended = replace(old, status="superseded", quotes=(*old.quotes, *((s, "supersedes") for s in quotes)))
+            ended = _ended(old, turning.sentence, *([successor.quotes[0][0]] if successor else []))
             # If it may mean any of several, none is shown as holding, nor as ended.
             kept[kept.index(old)] = ended if len(meant) == 1 else replace(old, confidence=DOUBTFUL)
         kept = [f for f in kept if not (meant and f in fresh and _only_undoes(f))]
     return kept
+
+
+def _ended(finding: Finding, *by: Sentence) -> Finding:
+    return replace(finding, status="superseded", quotes=(*finding.quotes, *quoting("supersedes", *by)))
+
+
+def _called_off(earlier: Sequence[Finding], prompt: Sequence[Sentence], answer: Sequence[Sentence]) -> Finding | None:
+    """The user backs away in a few words, and the assistant spells it out, with a "no" before the thing's name."""
+    denied = re.search(r"\b(?:no|without) ([\w -]+)", answer[0].text, re.IGNORECASE) if len(answer) == 1 else None
+    if not denied or len(prompt) > 2 or not (named := chat_terms(denied[1])):
+        return None
+    backs_away = any(replying(c.text, "undoes", "declines", "waives") > _PLAINLY for c in clauses(prompt))
+    meant = [f for f in earlier if named <= chat_terms(f.statement) and not _DENIES.search(f.statement)]
+    return meant[0] if backs_away and len(meant) == 1 else None
 
 
 def _stands(finding: Finding) -> bool:

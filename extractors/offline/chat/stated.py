@@ -100,6 +100,7 @@ _IMPERATIVE = re.compile(
     re.IGNORECASE,
 )
 _THEN_ASKS = re.compile(r", (?:so )?(?:how|what|where|why|which)(?:'?s| do| does| is| can| should)\b", re.IGNORECASE)
+_SEALS = re.compile(r"(?i)(?:that|this|it)(?:'?s| is) (?:decided|final|the (?:decision|rule))\W*")
 _PREAMBLE = re.compile(r"[\w' ]{2,30}[:,] +|.{5,60}? and (?=(?:I|we)\b)", re.IGNORECASE)
 # What the intent model must give a sentence that the assistant then takes as settled.
 _BACKED_INTENT = 0.35
@@ -121,6 +122,8 @@ def stated(
         if sentence.key not in foreign and sentence.passage.kind == "prose" and sentence.act != "answer":
             before, backed = _in_turn(chapter, n - 1, sentence.turn), sentence.exchange in noted
             intent = intents.get(sentence.key)
+            if intent and (after := _in_turn(chapter, n + 1, sentence.turn)) and _SEALS.fullmatch(bare(after.text)):
+                intent, backed = Intent(intent.kind if intent.kind in SETTLING else "decision", 1, 0), True
             if found := _by_user(sentence, before, intent, backed) if sentence.user else _by_assistant(sentence):
                 choices[n] = found
     for n, found in choices.items():
@@ -227,7 +230,10 @@ def _by_user(
     subject = chat_terms(wording) - chat_terms(
         cue[0] if cue and len(cue[0].split()) <= 4 and " it is" not in cue[0] and kind != "requirement" else ""
     )
-    if not subject or (is_small_talk(text) and not (intent and intent.nothing < (0.5 if backed else 0.1))):
+    if not subject or (
+        is_small_talk(text)
+        and not (intent and intent.nothing < (0.5 if backed else 0.1) and reply_act(said) != "chats")
+    ):
         return None
     return kind, text, confidence if len(subject) >= 2 or confidence == EXPLICIT else DOUBTFUL
 

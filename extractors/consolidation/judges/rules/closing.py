@@ -50,6 +50,7 @@ _PUT_OFF = re.compile(
 _CLAUSES = re.compile(r"(?<=[.;!?,]) | [-–—] | (?:but|though|although|while) | and (?=i |we |still |will |have not )")
 _AWAITED = re.compile(r"^(?!.*\?).*\b(?:waiting (?:on|for)|(?:blocked|stuck) (?:on|by|until)) (.+)")
 _MAY_FINISH = 0.15
+_ORDINAL = re.compile(r"\b\d+(?:st|nd|rd|th)\b")
 _WORD = re.compile(r"\w+")
 _PAST = re.compile(r"\b(?:\w+ed|sent|paid|bought|built|wrote|written|set|put|cut|split|shut|rewrote)\b")
 _WHICH = re.compile(r"\bwhich (\w+)")
@@ -87,6 +88,7 @@ def _readings(waiting: Mention) -> Iterator[str]:
 @lru_cache(maxsize=4096)
 def _topic(reading: str) -> Terms:
     """What is waited for: the first clause that names something, without deadlines and words of waiting."""
+    reading = _ORDINAL.sub("", reading)
     awaited = _AWAITED.search(reading)
     clauses = (terms(part) - _WAITING - _TIME for part in _CLAUSES.split(awaited[1] if awaited else reading))
     topics = [topic for topic in clauses if topic != numbers(topic)]
@@ -190,8 +192,9 @@ def _answered(question: Mention, later: Mention) -> Judgement | None:
     for reading in _readings(question):
         if _picks(question, reading, later):
             return Judgement("closes", 0.9, sure=False)
-        # An amount answers "how long" wherever in the sentence it stands.
-        held = gist.words if any(asks.search(reading) for asks, _, _ in _FITS) else gist.held
+        # The gist may have taken a lead-in for the point, and an amount answers "how long" wherever it stands.
+        amount = any(asks.search(reading) for asks, _, _ in _FITS)
+        held = gist.words if amount or not (gist.held & _topic(reading) or gist.subject) else gist.held
         topic, news = _topic(reading), held - all_terms(reading)
         sort = asked_for(topic)
         which = _WHICH.search(reading)

@@ -18,7 +18,7 @@ from .rivals import OPTIONS, families, labels
 Scope = Literal["same", "wider", "narrower", "unsaid", "apart"]
 
 _MOST_TERMS, _LONGEST = 12, 140
-_UNPARSED = re.compile(r"^(?:if|when|unless|now (?:it|there))\b")
+_UNPARSED = re.compile(r"\b(?:if|unless)\b|^(?:when|now (?:it|there))\b")
 _UNITS = (stems("ms second minute hour day week month year"), stems("kb mb gb tb kib mib gib"))
 _ALIKE_VERBS = (
     stems("store keep kept save put hold write"),
@@ -181,7 +181,7 @@ class _Contest:
         if lopsided and not (alike or parallel or self.recalled or self.later.takes_back):
             return CONFLICTS if self.changes else doubt(0.5)
         if self.changes or (b.henceforth and (alike or a.link == "for")) or (self.recalled and alike):
-            return LIKELY if self.specific or (self.recalled and alike) else CONFLICTS if alike else doubt(0.5)
+            return LIKELY if self.specific or (self.recalled and alike) else doubt(0.5)
         takes = a.link == b.link == "for" and (alike or len(a.subject) > 1)
         return CONFLICTS if self.scope == "same" and self.specific and takes else doubt(0.5)
 

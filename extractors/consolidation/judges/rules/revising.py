@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 
 from .....text.terms import Terms, numbers, plain, qualifiers, share, stem, stems, terms
-from .....text.wordlists import NUMBERS
+from .....text.wordlists import NEGATIONS, NUMBERS
 from ...mentions import Mention
 from ...pairs import Judgement
+from .gist import gist_of
 
 _FIGURE = re.compile(
     rf"(?<![\w.])([$€£₹]?)(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(NUMBERS)})\b)(?:[ -]?(%|[a-z]+))?", re.IGNORECASE
 )
 _SCALES = (stems("second minute hour day week month year"), stems("kb mb gb tb"), stems("% percent"))
 _EXCEPTS = re.compile(r"\b(?:except\w*|exempt\w*|unless|apart from|also|as well|too$)", re.IGNORECASE)
+_DENIAL = re.compile(rf"\b(?:{NEGATIONS})\b")
 _CONJUNCT = re.compile(r",? and |; |, (?=(?:by|in|on|with|only|never|always|no)\b)", re.IGNORECASE)
 _LEAD_IN = re.compile(r"^[^:]{3,70}: (?=\S+ \S+ \S)")
 # Words about a rule, and not of it.
@@ -20,6 +22,7 @@ _OF_RULES = stems("""
     rule policy change update exception amend tweak small earlier before agreed must always never make raise lower
     extend shorten increase reduce cut bump limit cap deadline window now let lets rename move switch fix add remove
 """)
+_SAME_RULE = 0.33  # the share of a rule's terms that an exception to it repeats
 _IN_ONE_GO = 6  # turns
 _MOST_TERMS = 14  # longer statements, as in agent logs, share a few words by chance
 
@@ -33,12 +36,14 @@ def revises(earlier: Mention, later: Mention) -> Judgement | None:
     turns = later.turns_back or b.changes
     old, new = plain(earlier.candidate.statement), plain(later.candidate.statement)
     units = frozenset(unit for text in (old, new) for _, unit in _figures(text))
-    shared = terms(old) & terms(new) - units - _OF_RULES - numbers(a.words)
+    about = terms(old) - units - _OF_RULES - numbers(a.words)
+    shared = about & terms(new)
     if not shared or _other_subject(old, new, shared):
         return None
     follows = earlier.same_chat(later) and later.last.turn - earlier.last.turn <= _IN_ONE_GO
     if _narrows(old, new):
         sure = (turns or bool(re.search(r"\b(?:except|exempt)", new))) and len(shared) >= 2
+        sure = sure and share(about, shared) >= _SAME_RULE
     elif _refigured(old, new):
         news = len(_news(old, new))
         again = news == 0 and (follows or len(shared) >= 2)
@@ -50,7 +55,10 @@ def revises(earlier: Mention, later: Mention) -> Judgement | None:
         same_subject = bool(a.subject) and a.subject - a.action <= b.held and not b.subject - b.action - a.words
         on_it = same_subject or (bool(b.subject) and b.subject <= a.words)
         recalled = share(a.subject, shared) >= 0.5 and share(given_up, around) >= 0.5
-        sure = (recalled and (turns or b.henceforth or same_subject)) or (follows and turns and on_it)
+        beside = plain(later.nearby.replace(later.last.quote, " "))
+        withdraws = len(shared) >= 2 and bool(gist_of(beside).dropped & a.words)
+        objects = follows and on_it and (turns or bool(_DENIAL.search(beside)))
+        sure = withdraws or objects or (recalled and (turns or b.henceforth or same_subject))
         beside_it = b.adds or b.negative or (b.dropped and a.subject < b.subject)
         sure = sure and not beside_it and bool(b.held - a.words) and bool(given_up)
     return Judgement("supersedes", 0.6 + 0.3 * share(terms(old), shared), sure=False) if sure else None
@@ -82,8 +90,9 @@ def _narrows(old: str, new: str) -> bool:
     """Whether the later one makes an exception or an addition, or speaks of one sort of the earlier one's subject."""
     mine, theirs = qualifiers(old), qualifiers(_LEAD_IN.sub("", new))
     sorts = {theirs[term] for term in terms(old) & theirs.keys() - mine.keys()} & _news(old, new)
+    exempts = "only" in new and " if " not in new and bool(_DENIAL.search(new)) != bool(_DENIAL.search(old))
     restricts = sorts or ("only" in new and "only" not in old)
-    return bool(_EXCEPTS.search(new) or (restricts and _refigured(old, new)))
+    return bool(_EXCEPTS.search(new) or (restricts and (_refigured(old, new) or exempts)))
 
 
 def _figures(text: str) -> Iterator[tuple[re.Match[str], str]]:
