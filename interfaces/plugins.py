@@ -3,7 +3,7 @@
 # ruff: noqa: F401
 from ..extractors.citing import cite
 from ..extractors.consolidation.judges import Judge
-from ..extractors.consolidation.pairs import MEANINGS, Pair, Relation
+from ..extractors.consolidation.pairs import Pair, Relation
 from ..extractors.interface import Extraction, Extractor
 from ..knowledge.conversation import Activity, Artefact, Conversation, Skip, Turn
 from ..knowledge.errors import OnrecordError

@@ -15,6 +15,7 @@ from .spans import Place, Span
 
 # The name under which all models' candidates are stored, so that a turn never has two sets of them.
 EXTRACTOR = "llm"
+UNNAMED = "unnamed"  # the model of a reply from a file that names none
 
 Outcome = Literal[
     "answered",

@@ -47,6 +47,8 @@ STATUSES: dict[Kind, tuple[Status, ...]] = {
     "script": ("accepted",),
 }
 
+OTHER = "Other"  # the topic of the records that fit none
+
 # Extractors scale their confidence to this bar. A candidate below it is no record: it waits for review.
 SURE = 0.5
 

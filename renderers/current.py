@@ -1,91 +1,87 @@
 """CURRENT.md: the short page that an agent reads first. It fits its budget whatever the size of the project."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
 
-from ..knowledge.records import Citation, Record
+from ..knowledge.records import Record
 from ..knowledge.store.artefacts import lost_count
 from ..knowledge.store.records import pending_count
-from .entries import PAGE_OF, assumed
-from .page import Project, Values
-from .records import extractors_of, newest_first
+from . import selection
+from .entries import PAGE_OF, assumed, made_by
+from .markdown import Markdown, inline, one_line, shorten
+from .page import Project, Renderer, Values
 
 TEMPLATE = "current.md.jinja"
-TOKEN_BUDGET = 1500
-# Errs on the high side of common tokenizers: a token for each five letters, each digit, each mark.
-_TOKEN = re.compile(r"[A-Za-z]{1,5}|[^ A-Za-z]")
+MOST_CHARACTERS = 8000
 
-
-@dataclass(slots=True)
-class _List:
-    title: str
-    share: int  # how many entries it adds in each round of filling the page
-    records: list[Record]
-    shown: list[Record] = field(default_factory=list)
-
-    @property
-    def page(self) -> str:
-        return PAGE_OF[self.records[0].kind]
-
-
-_LISTS: tuple[tuple[str, int, Callable[[Record], bool]], ...] = (
-    ("Rules", 1, lambda r: r.current and r.kind in ("requirement", "preference")),
-    ("Decided", 3, lambda r: r.current and r.kind == "decision" and not assumed(r)),
-    ("Assumed by the assistant, open to veto", 1, lambda r: r.current and assumed(r)),
-    (
-        "Rejected or replaced: do not bring back",
-        1,
-        lambda r: r.kind == "decision" and r.status in ("rejected", "superseded"),
-    ),
-    ("Open", 1, lambda r: r.current and r.kind in ("blocker", "open_question")),
-    ("Next", 1, lambda r: r.current and r.kind == "promise"),
-)
-
-
-def estimate_tokens(text: str) -> int:
-    # A character outside ASCII may cost a token for each of its bytes.
-    return max(len(text) // 4, len(_TOKEN.findall(text)) + len(text.encode()) - len(text))
+_MOST_LINES = 120  # more never fit
+_STATEMENT, _WHY = 130, 70  # characters
+_CLAUSE_END = re.compile(r"; |(?<!e\.g)(?<!i\.e)\. |, (?:so|which|rather than|instead of) ")
+# The first lines have their reason whatever their length. A later one has it if both fit in so many characters.
+_EXPLAINED, _WITH_WHY, _SHORTEST_WHY = 8, 150, 40
+# When the page is full, it has one line of what is ruled out, and one of what is open, for so many of what holds.
+_RULED_OUT_EVERY, _OPEN_EVERY = 16, 16
 
 
 def load(project: Project) -> Iterator[Values]:
-    ranked = _ranked(project.records)
-    lists = [_List(title, share, own) for title, share, holds in _LISTS if (own := list(filter(holds, ranked)))]
-    values = {
-        "lists": lists,
-        "witness": _witness,
-        "as_of": max((record.as_of or "" for record in ranked), default=""),
-        "extractors": extractors_of(ranked),
+    records, others = project.records, {record.id: record for record in project.records}
+    holds, dead, waiting = selection.holding(records), selection.ruled_out(records), selection.waiting(records)
+    queues = ((holds, 1), (dead, _RULED_OUT_EVERY), (waiting, _OPEN_EVERY))
+    turns = sorted((n * every, at, r.id) for at, (queue, every) in enumerate(queues) for n, r in enumerate(queue))
+    few = len(turns) <= 3 * _EXPLAINED
+    lines = {
+        id: _line(others[id], others, project.renderer, few or place < _EXPLAINED)
+        for place, _, id in turns[:_MOST_LINES]
+    }
+    common = {
+        "lines": lines,
+        "as_of": max((record.as_of or "" for record in records), default=""),
+        "made_by": made_by(records),
         "other_pages": [name for name in project.pages if "/" not in name],
         "lost": lost_count(project.database, project.name),
         "pending": pending_count(project.database, project.name),
     }
-    growing = list(lists)
-    while growing:
-        for part in list(growing):
-            for _ in range(part.share):
-                waiting = part.records[len(part.shown) : len(part.shown) + 1]
-                part.shown += waiting
-                if not waiting or estimate_tokens(project.renderer.render(TEMPLATE, **values)) > TOKEN_BUDGET:
-                    del part.shown[len(part.shown) - len(waiting) :]
-                    growing.remove(part)
-                    break
-    yield values
+
+    def values(count: int) -> Values:
+        shown = set(list(lines)[:count])
+        return common | {
+            "topics": selection.by_topic(record for record in holds if record.id in shown),
+            "ruled_out": [record for record in dead if record.id in shown],
+            "open": [record for record in waiting if record.id in shown and record.kind != "promise"],
+            "next": [record for record in waiting if record.id in shown and record.kind == "promise"],
+            "shown": count,
+            "left_out": len(turns) - count,
+        }
+
+    def size(count: int) -> int:
+        return len(project.renderer.render(TEMPLATE, **values(count)))
+
+    yield values(bisect_right(range(1, len(lines) + 1), MOST_CHARACTERS, key=size))
 
 
-def _witness(record: Record) -> Citation:
-    """The quote of whoever settled it."""
-    own = (
-        c for c in record.evidence if c.role == record.by and c.purpose not in ("supersedes", "closes", "implements")
-    )
-    return next(own, record.evidence[0])
-
-
-def _ranked(records: Sequence[Record]) -> list[Record]:
-    """What a person confirmed, then blockers, then a balance of how sure, how often repeated and how recent."""
-    by_age = newest_first(records)
-    weight = {
-        record.id: record.confidence + 0.1 * min(record.seen_in - 1, 3) - 0.3 * place / len(by_age)
-        for place, record in enumerate(by_age)
+def _line(record: Record, others: Mapping[str, Record], renderer: Renderer, explained: bool) -> Markdown:
+    statement = _shortened(record.statement, _STATEMENT)
+    marks = {
+        "✓": record.reviewed,
+        "**Blocked:**": record.kind == "blocker",
+        "**In conflict:**": record.current and record.linked("conflicts_with"),
     }
-    return sorted(by_age, key=lambda record: (not record.reviewed, record.kind != "blocker", -weight[record.id]))
+    parts = [*(mark for mark, due in marks.items() if due), inline(statement)]
+    if record.holds and assumed(record):
+        parts.append("(the assistant's choice)")
+    if successor := others.get(record.superseded_by or ""):
+        parts.append(f"→ now: {inline(_shortened(successor.statement, _WHY))}")
+    elif record.rationale and (room := _WHY if explained else min(_WITH_WHY - len(statement), _WHY)) >= _SHORTEST_WHY:
+        parts.append(f"· why: {inline(_shortened(record.rationale.removeprefix('because '), room))}")
+    return Markdown(f"{' '.join(parts)} [{record.id}]({renderer.file(PAGE_OF[record.kind])}#{record.id})")
+
+
+def _shortened(text: str, room: int) -> str:
+    """Returns the text, or its first clauses with a mark that more follows, or as much as nearly fits."""
+    line = one_line(text).removesuffix(".")
+    if len(line) <= room:
+        return line
+    ends = [end.start() for end in _CLAUSE_END.finditer(line) if not line.count("`", 0, end.start()) % 2]
+    cut = max((end for end in ends if room // 3 <= end <= room), default=None)
+    return f"{line[:cut]} …" if cut else shorten(line, room + room // 4)

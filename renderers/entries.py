@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..knowledge.conversation import COMMIT, DOCUMENT
+from ..knowledge.readings import UNNAMED
 from ..knowledge.records import Citation, Kind, LinkType, Purpose, Record
 from .citations import day
 from .markdown import Markdown, code, inline, shorten, skeleton
@@ -47,6 +48,8 @@ _TURNING_POINTS: dict[Purpose, str] = {
 _HEADING_WIDTH = 170
 _QUOTES = 3
 _LINKS_OF_A_TYPE = 3
+_PLACES = 2
+_NEVER = "**never reached the code**"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +64,15 @@ class Entry:
 
 def entry(record: Record, others: Mapping[str, Record], renderer: Renderer) -> Entry:
     heading = shorten(record.statement, _HEADING_WIDTH)
-    own = [citation for citation in record.evidence if citation.purpose not in (*_TURNING_POINTS, "implements")]
+    own = [citation for citation in record.evidence if citation.purpose not in _TURNING_POINTS]
+    # A commit that only carried it out is named in the byline.
+    own = [c for c in own if c.purpose != "implements" or _letters(c.quote)[:30] in _letters(record.statement)] or own
     turning = [citation for citation in record.evidence if citation.purpose in _TURNING_POINTS]
-    # Within one conversation an offer reads best before its reply.
+    # A second source, such as the commit, gets a quote too. Within a chat, an offer reads best before its reply.
+    elsewhere = [citation for citation in own if citation.conversation_id != own[0].conversation_id][:1]
+    first = [citation for citation in own if citation not in elsewhere][: _QUOTES - len(elsewhere)]
     shown = sorted(
-        own[:_QUOTES], key=lambda c: (c.conversation_id != own[0].conversation_id, c.at or "", c.turn, c.start)
+        [*first, *elsewhere], key=lambda c: (c.conversation_id != own[0].conversation_id, c.at or "", c.turn, c.start)
     )
     told = heading == record.statement or _letters(record.statement) in _letters(*(c.quote for c in shown))
     return Entry(
@@ -111,6 +118,16 @@ def assumed(record: Record) -> bool:
     return record.kind == "decision" and record.by == "assistant" and not record.reviewed
 
 
+def made_by(records: Sequence[Record]) -> str:
+    """Names the models and extractors that found these records."""
+    names = {
+        "a model" if record.model == UNNAMED else record.model or f"the {record.extractor} extractor"
+        for record in records
+        if record.kind != "script"
+    }
+    return " and ".join(sorted(names)) or "the offline extractor"
+
+
 def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) -> list[str]:
     here = PAGE_OF[record.kind]
     parts = [_who(record), day(record.history[0].at if record.history and not record.current else record.as_of)]
@@ -120,12 +137,18 @@ def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) ->
         ended = f"**{record.status}** {day(record.history[-1].at if record.history else record.as_of)}"
         successor = others.get(record.superseded_by or "")
         parts.append(f"{ended} by {link(successor, renderer, here)}" if successor else ended)
+    if record.in_code == "gone" and record.status == "accepted":
+        parts.append(f"**removed from the code** in {code(record.removed_in[:8])}" if record.removed_in else _NEVER)
+    elif record.in_code == "present" and not record.holds:
+        parts.append("**but it is in the code**")
     for type, words in _LINKS.items():
         targets = [link(others[id], renderer, here) for id in record.linked(type) if id in others]
         if targets:
             parts.append(f"{words} {', '.join(targets[:_LINKS_OF_A_TYPE])}")
     if commits := record.linked("implemented_by"):
         parts.append("done in " + ", ".join(code(sha[:8]) for sha in commits[:_LINKS_OF_A_TYPE]))
+    if record.code:
+        parts.append("in " + ", ".join(code(f"{span.path}:{span.start}") for span in record.code[:_PLACES]))
     if record.seen_in > 1:
         parts.append(f"seen in {record.seen_in} sources")
     if record.scope == "global":

@@ -27,8 +27,8 @@ class Renderer:
     """Renders one project's pages.
 
     Templates print every value through `markdown.inline` unless it is `Markdown` already. Filters: `code`, `block`,
-    `shorten`, `day`, `count`, and for a `Citation`, `quoted` and `cited`. Functions: `source_line`, and `file(name)`
-    for the target of a link to another page.
+    `shorten`, `day`, `count`, `markdown` for a macro's output, and for a `Citation`, `quoted` and `cited`. Functions:
+    `source_line`, and `file(name)` for the target of a link to another page.
     """
 
     project: str
@@ -86,6 +86,7 @@ def environment() -> Environment:
         keep_trailing_newline=True,
     )
     jinja.filters.update(
+        markdown=Markdown,
         code=markdown.code,
         block=markdown.block,
         shorten=markdown.shorten,

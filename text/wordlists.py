@@ -135,3 +135,30 @@ VERB_FORMS = {
     )
     for form in forms[1:]
 }
+
+# Verbs that name an aim, and leave open how it is reached.
+GOAL_VERBS = word_set("""
+    address adjust clean cleanup correct debug enhance fix handle improve investigate optimise optimize polish refactor
+    refine repair resolve review rework revise simplify speed tidy tweak update
+""")
+# Verbs with which a change is asked for or reported.
+VERBS = GOAL_VERBS | word_set("""
+    abort accept add adopt align allow append apply archive ask assign attach avoid ban base batch bind block bound
+    buffer build bump bundle bypass cache calculate call cancel cap capture catch centralise centralize change check
+    choose clamp classify clear close collapse collect combine commit compare compress compute configure consolidate
+    continue convert copy count create debounce decouple decrease deduplicate default defer define delay delegate delete
+    deny deploy deprecate derive detect disable disallow discard display distinguish downgrade drop embed emit enable
+    encode encrypt enforce ensure escape exclude exit expand expire export expose extend extract fail fall fetch filter
+    flush forbid force format forward gate generate give grant group guard harden hash hide highlight honour honor host
+    ignore implement import include increase index infer inject inline insert install introduce invalidate invert
+    isolate keep leave let lift limit link load lock log lower make map mark mask match merge migrate mount move
+    normalise normalize omit open order override paginate parallelise parallelize parse pass pause persist pick pin
+    place poll populate prefer prefix preserve prevent prioritise prioritize process propagate protect provide prune
+    publish purge push put query queue raise read rebuild record redact redesign redirect reduce refresh refuse register
+    reinstate reject release rely remove rename render reorder replace report request require reserve reset respect
+    restore restrict restructure retain retire retry return reuse revert rewrite rotate round route run sanitise
+    sanitize save scan schedule scope select send separate serialise serialize serve set shard share ship show sign skip
+    sort split standardise standardize start stay stop store stream strip support suppress surface swap switch sync take
+    throttle throw track treat trigger trim truncate trust turn unify upgrade upload use validate verify wait warn wrap
+    write
+""")

@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from ...knowledge.records import Record
+from ...knowledge.records import OTHER, Record
 from ...knowledge.rulings import GRADES, Ruling
-from .topics import OTHER
 
 _TIE_BREAK = 0.99  # short of 1, so that the best of one grade stays below the worst of the next
 

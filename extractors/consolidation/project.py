@@ -18,9 +18,10 @@ from .references import follow_references
 from .rulings import follow_rulings
 from .sweep import Sweep
 from .threads import Thread
+from .twins import corroborate, twins
 from .work import Work
 
-VERSION = 7  # changing what the same material gives means changing this
+VERSION = 8  # changing what the same material gives means changing this
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Consolidation:
 
 def consolidate_project(material: Material) -> Consolidation:
     candidates = refreshed(material.candidates, material.conversations)
-    sweep = _weave(material, candidates)
+    work = Work(material.conversations.values())
+    sweep = _weave(material, candidates, work)
     refused = follow_rulings(sweep, material.rulings)
     _finish_links(sweep.threads)
-    work = Work(material.conversations.values())
     made = [(thread.sure, thread.record(material.project, material.conversations, work)) for thread in sweep.threads]
     return Consolidation(
         records=[record for sure, record in made if sure],
@@ -60,19 +61,21 @@ def consolidate_project(material: Material) -> Consolidation:
 
 
 def unsure_pairs(material: Material, embed: Embed) -> list[Pair]:
-    sweep = _weave(material, refreshed(material.candidates, material.conversations))
+    conversations = material.conversations
+    sweep = _weave(material, refreshed(material.candidates, conversations), Work(conversations.values()))
     _finish_links(sweep.threads)
     return nominate(sweep, material.project, embed)
 
 
-def _weave(material: Material, candidates: Sequence[Candidate]) -> Sweep:
+def _weave(material: Material, candidates: Sequence[Candidate], work: Work) -> Sweep:
     conversations = material.conversations
     same = [(ruling.record, ruling.earlier) for ruling in material.rulings if ruling.relation == "same"]
     amendments = Amendments(
         material.project, mentions_of(candidates, conversations), material.corrections, conversations, same
     )
-    sweep = Sweep(material.verdicts, amendments.pinned, amendments.apart)
     mentions = sorted(amendments.mentions, key=lambda mention: mention.order)
+    corroborate(mentions, work)
+    sweep = Sweep({**twins(mentions, work), **material.verdicts}, amendments.pinned, amendments.apart)
     present, due = {mention.id for mention in mentions}, list(amendments.due)
 
     def ready(amendment: Amendment, at: str | None) -> bool:

@@ -1,15 +1,18 @@
 """A record in the making: the mentions that state it, and what has happened to it since."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation, Role
 from ...knowledge.records import STATUSES, Change, Citation, Kind, Link, LinkType, Purpose, Record, Status
+from ...text.terms import chat_terms
 from ..entities import entities_of
+from ..offline.accounts.grader import load
 from .mentions import AFTERMATH, Mention
 from .work import Work
 
 _MOST_PATHS = 50
+_FULL = 12  # terms, past which a statement says no more by being longer
 _QUOTES_READ = 3  # for entities
 
 
@@ -132,6 +135,7 @@ class Thread:
         lead, claims = ranked[0], [mention.candidate for mention in ranked]
         by: Role = "user" if self.adopted else lead.candidate.by
         stated = [mention for mention in ranked if mention.sure and mention.candidate.status != "proposed"] or ranked
+        worded = _clearest([m for m in stated if m.candidate.status == lead.candidate.status] or [lead])
         commits = [m.conversation.id for m in ranked if m.from_commit]
         written = next((m.conversation for m in ranked if m.conversation.source in (COMMIT, DOCUMENT)), None)
         sha = next(iter([*commits, *self.commits]), None)
@@ -145,12 +149,12 @@ class Thread:
             kind=self.kind,
             status=self.status,
             by=by,
-            statement=self.statement or lead.candidate.statement,
-            rationale=next((m.candidate.rationale for m in stated if m.candidate.rationale), None),
-            extractor=lead.candidate.extractor,
-            model=lead.candidate.model,
+            statement=self.statement or worded.candidate.statement,
+            rationale=next((m.candidate.rationale for m in (worded, *stated) if m.candidate.rationale), None),
+            extractor=worded.candidate.extractor,
+            model=worded.candidate.model,
             confidence=max(claim.confidence for claim in claims),
-            evidence=self._evidence(ranked),
+            evidence=self._evidence(list(dict.fromkeys([lead, worded, *ranked]))),
             options=next((claim.options for claim in claims if claim.options), ()),
             recommendation=next((claim.recommendation for claim in claims if claim.recommendation), None),
             scope="global" if any(m.candidate.scope == "global" for m in stated) else "project",
@@ -187,3 +191,13 @@ class Thread:
             turning = citation.purpose in ("supersedes", "closes")
             unique.setdefault((citation.place, citation.start, turning), citation)
         return tuple(sorted(unique.values(), key=lambda citation: citation.purpose in AFTERMATH))
+
+
+def _clearest(mentions: Sequence[Mention]) -> Mention:
+    """Returns the one whose statement best stands alone and says most, unless a correction or a document leads."""
+    if mentions[0].conversation.source in (CORRECTION, DOCUMENT) or len({m.candidate.statement for m in mentions}) == 1:
+        return mentions[0]
+    statements = [mention.candidate.statement for mention in mentions]
+    grades = load().statements(statements)
+    fullness = [min(len(chat_terms(statement)), _FULL) for statement in statements]
+    return mentions[int((grades["choice"] * grades["weight"] ** 0.5 * fullness).round(2).argmax())]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import accumulate
 
 from ...knowledge.conversation import COMMIT, DOCUMENT, Activity, Conversation
 
@@ -33,23 +34,29 @@ class Work:
                 self._chats[one.id] = one
         for history in self._commits.values():
             history.sort()
-        self._exchanges = cache(self._by_turn)
+        self.has_commits = bool(self._commits)
+        self._numbers, self._exchanges = cache(self._numbered), cache(self._by_exchange)
 
     def at(self, conversation_id: str, turn: int) -> Done:
         """Returns what was done in the exchange that a turn belongs to."""
-        return self._exchanges(conversation_id)[turn] if conversation_id in self._chats else Done()
+        if conversation_id not in self._chats:
+            return Done()
+        return self._exchanges(conversation_id).get(self.exchange(conversation_id, turn), Done())
 
-    def _by_turn(self, id: str) -> list[Done]:
+    def exchange(self, conversation_id: str, turn: int) -> int:
+        """Returns the number of the exchange that a turn of a chat belongs to."""
+        return self._numbers(conversation_id)[turn]
+
+    def _numbered(self, id: str) -> list[int]:
+        return list(accumulate(int(t.role == "user" or t.act == "approved_plan") for t in self._chats[id].turns))
+
+    def _by_exchange(self, id: str) -> dict[int, Done]:
         chat = self._chats[id]
-        numbers, number = {}, 0
-        for turn in chat.turns:
-            number += turn.role == "user" or turn.act == "approved_plan"
-            numbers[turn.anchor] = number
+        numbers = {turn.anchor: number for turn, number in zip(chat.turns, self._numbers(id), strict=True)}
         edits: dict[int, list[Activity]] = defaultdict(list)
         for edit in chat.activities:
             edits[numbers.get(edit.turn_anchor or "", 0)].append(edit)
-        done = {number: self._done(chat, own) for number, own in edits.items()}
-        return [done.get(numbers[turn.anchor], Done()) for turn in chat.turns]
+        return {number: self._done(chat, own) for number, own in edits.items()}
 
     def _done(self, chat: Conversation, edits: Iterable[Activity]) -> Done:
         last = {path: edit.at for edit in edits if (path := self._path(edit.target, edit.cwd or chat.cwd))}

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from ...knowledge.readings import Sheet
+from ...knowledge.records import OTHER
 from ...knowledge.rulings import Ruling, Said
 from ...redaction import RedactionError
-from ..consolidation.topics import OTHER
 from .tasks import Consolidated
 
 _LONGEST_RULE, _LONGEST_NAME = 500, 40

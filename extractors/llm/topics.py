@@ -7,11 +7,10 @@ from itertools import count
 import numpy as np
 
 from ...knowledge.readings import Sheet
-from ...knowledge.records import Record
+from ...knowledge.records import OTHER, Record
 from ...text.terms import all_terms, plain, share
 from ..consolidation.mentions import AFTERMATH
 from ..consolidation.nominating import Embed
-from ..consolidation.topics import OTHER
 from .tasks import TOPICS, NumberedRequest
 
 _MOST = 100  # records in a request

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ... import __version__
 from ...extractors.consolidation.grades import with_grades
 from ...extractors.consolidation.identity import aliases
+from ...extractors.consolidation.importance import with_importance
 from ...extractors.consolidation.project import VERSION, Material, consolidate_project
 from ...extractors.consolidation.quotes import trimmed
 from ...extractors.consolidation.topics import with_topics
@@ -59,7 +60,7 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
             result, heads = consolidate_project(made_from), code.heads_of(repositories.get(project, []))
             earlier = [record for record in before if record.project == project]
             checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads, earlier)
-            grouped = with_topics(checked, earlier)
+            grouped = with_topics(with_importance(checked), earlier)
             records += with_grades(grouped, made_from.rulings, result.merged)
             pending += result.pending
             merged |= result.merged

@@ -9,11 +9,10 @@ import numpy as np
 
 from ...knowledge.records import Record
 from ...knowledge.store.database import Row, among
+from ...renderers import selection
 from . import failures
 from .answers import Answer, NothingFoundError, Scope, brief_row, citation_row, packed
 
-_SETTLING = ("decision", "requirement", "preference")
-_WAITING = ("blocker", "open_question", "promise")
 _SOLVING = ("learning", "outcome")
 _MOST_PROBLEMS = 5
 # A language's own error classes stand for any number of unrelated bugs.
@@ -25,23 +24,21 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     shelf = scope.catalog.shelf("records")
     rules = (shelf.entries["scope"] == "global") & shelf.of_projects(scope.readable)
     entries = np.flatnonzero(shelf.of_projects(scope.projects) | rules).tolist()
-    records = sorted(map(scope.catalog.record, entries), key=_weight, reverse=True)
+    records = selection.ranked(map(scope.catalog.record, entries))
     own = [record for record in records if record.project in scope.projects]
     last = max((record.as_of for record in own if record.as_of), default=None)
     since = last and (date.fromisoformat(last[:10]) - timedelta(days)).isoformat()
     lately = [record for record in own if since and record.as_of and record.as_of >= since]
     lately.sort(key=lambda record: (record.status in ("superseded", "closed"), record.as_of), reverse=True)
-    recent = {record.id for record in lately}
 
-    holds = [record for record in records if record.current and (record.kind in _SETTLING or record.scope == "global")]
     problems = sorted(
         [*_recorded_problems(own), *failures.recurring(scope, _MOST_PROBLEMS)], key=lambda row: -row["seen_in"]
     )
     lists = {
-        "holds": [brief_row(record) for record in holds],
-        "open": [brief_row(record) for record in own if record.current and record.kind in _WAITING],
+        "holds": [brief_row(record) for record in selection.holding(records)],
+        "open": [brief_row(record) for record in selection.waiting(own)],
         "changed": [_change(scope, record) for record in lately if record.status not in ("proposed", "open")],
-        "ruled_out": [_change(scope, r) for r in own if r.status in ("rejected", "superseded") and r.id not in recent],
+        "ruled_out": [_change(scope, record) for record in selection.ruled_out(own)],
         "recurring": problems[:_MOST_PROBLEMS],
     }
     if not any(lists.values()):
@@ -61,10 +58,6 @@ def overview(scope: Scope) -> list[Row]:
             WHERE {condition} ORDER BY project""",
         parameters,
     )
-
-
-def _weight(record: Record) -> tuple[object, ...]:
-    return record.reviewed, record.kind == "blocker", record.by == "user", min(record.seen_in, 2), record.as_of or ""
 
 
 def _change(scope: Scope, record: Record) -> Row:

@@ -5,7 +5,7 @@ from planting import consolidated, material
 
 from onrecord.extractors.consolidation.grades import with_grades
 from onrecord.extractors.consolidation.project import consolidate_project
-from onrecord.extractors.consolidation.topics import OTHER
+from onrecord.knowledge.records import OTHER
 from onrecord.knowledge.rulings import Ruling
 
 BOOK, TABLET, BADGE = "Visitors sign the paper book.", "Guests check in on a tablet.", "Reception prints badges."

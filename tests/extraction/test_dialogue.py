@@ -213,8 +213,13 @@ def test_a_plan_counts_as_its_verdict_says():
     plan = "# Plan: Replace polling with webhook delivery\n\n1. Add the endpoint.\n2. Remove the timer."
     statement = "Replace polling with webhook delivery"
     assert brief("speed it up", ("assistant", plan, "approved_plan")) == [("decision", "accepted", "user", statement)]
-    assert brief("speed it up", ("assistant", plan, "rejected_plan")) == [("decision", "rejected", "user", statement)]
-    assert brief("speed it up", ("assistant", plan, "plan")) == []
+    sent_back = ("assistant", plan, "rejected_plan")
+    assert brief("speed it up", sent_back, ("user", "No, that is too much work.", "rejection")) == [
+        ("decision", "rejected", "user", statement)
+    ]
+    undecided = [("decision", "proposed", "assistant", statement)]
+    assert brief("speed it up", sent_back, ("user", "What about retries?", "rejection")) == undecided
+    assert brief("speed it up", ("assistant", plan, "plan"), "What time is it?") == undecided
 
 
 def test_feedback_on_a_refused_tool_call_is_the_users_word():

@@ -6,12 +6,11 @@ from markdown_it import MarkdownIt
 from support import contents, conversation, onrecord, write_export
 
 from onrecord.extractors.citing import cite
-from onrecord.knowledge.records import STATUSES, Record
+from onrecord.knowledge.records import STATUSES, Link, Record
 from onrecord.knowledge.store.records import record_rows
 from onrecord.knowledge.store.snapshot import publish
 from onrecord.knowledge.store.working import open_store
-from onrecord.models.embeddings.static import _model
-from onrecord.renderers.current import TOKEN_BUDGET
+from onrecord.renderers.current import MOST_CHARACTERS
 from onrecord.renderers.entries import PAGE_OF
 from onrecord.renderers.project import PAGE_FILES, render_project
 from onrecord.text.passages import split
@@ -133,17 +132,77 @@ def test_every_kind_of_record_has_a_page_in_the_table(home):
 )
 def test_current_fits_its_budget_at_any_size(home, words):
     text = rendered(home, many(600, words))["CURRENT.md"]
-    tokenizer, _ = _model()
-    assert TOKEN_BUDGET / 3 < len(tokenizer.encode(text).ids) <= TOKEN_BUDGET
-    assert "more in [DECISIONS.md]" in text
+    assert MOST_CHARACTERS - 500 < len(text) <= MOST_CHARACTERS == 8000
+    assert "more entries in [DECISIONS.md]" in text
 
 
-def test_a_long_page_has_contents_and_puts_history_last(home):
-    records = list(many(500, "Keep orders in one table"))
-    text = rendered(home, records)["DECISIONS.md"]
-    headings = re.findall(r"(?m)^## (.*)", text)
-    assert (headings[0], headings[-1]) == ("In force: November 2026", "Superseded")
-    assert text.count("\n### ") == sum(record.kind == "decision" for record in records)
-    targets = set(re.findall(r"\]\(#([\w-]+)\)", text))
-    assert targets
-    assert targets <= set(re.findall(r'<a id="([\w-]+)">', text))
+def record(n, statement, **fields):
+    [made] = many(1, statement)
+    day = f"2026-01-{n + 1:02}T00:00:00Z"
+    return made.model_copy(update={"id": f"d-{n:010x}", "statement": statement, "as_of": day} | fields)
+
+
+def sections(page):
+    return dict(re.findall(r"(?ms)^## ([^\n]+)\n(.*?)(?=^## |\Z)", page))
+
+
+def test_current_goes_by_topic_and_importance_and_links_each_line_to_its_quote(home):
+    pages = rendered(
+        home,
+        [
+            record(0, "Round taxes per line", topic="Billing", importance=0.9, rationale="Auditors add up the lines."),
+            record(1, "Expire carts after a week", topic="Carts", importance=0.7),
+            record(2, "Number invoices by year", topic="Billing", importance=0.3),
+            record(3, "Print the logo in grey", topic="Other", importance=0.95),
+        ],
+    )
+    current = sections(pages["CURRENT.md"])
+    assert list(current) == ["Billing", "Carts", "Other", "More"]
+    assert current["Billing"].strip().splitlines() == [
+        "- Round taxes per line · why: Auditors add up the lines [d-0000000000](DECISIONS.md#d-0000000000)",
+        "- Number invoices by year [d-0000000002](DECISIONS.md#d-0000000002)",
+    ]
+    assert all(f'<a id="{id}">' in pages["DECISIONS.md"] for id in re.findall(r"#(d-\w+)", pages["CURRENT.md"]))
+
+
+def test_an_old_important_record_keeps_its_place_against_any_number_of_new_ones(home):
+    old = record(999, "Never store card numbers", as_of="2019-01-01T00:00:00Z", importance=0.6)
+    assert old.id in rendered(home, [old, *many(400, "Keep orders in one table")])["CURRENT.md"]
+
+
+def test_only_what_is_really_dead_is_ruled_out(home):
+    pages = rendered(
+        home,
+        [
+            record(0, "Host the shop on Heroku", status="rejected"),
+            record(1, "Cache prices in Redis", status="rejected", in_code="present"),
+            record(2, "Send receipts by fax", status="rejected"),
+            record(3, "Send the receipts by fax"),
+            record(4, "Sell gift vouchers", status="rejected"),
+            record(5, "Offer coupons at last", links=(Link(type="revives", target="d-0000000004"),)),
+            record(6, "Poll the bank hourly", in_code="gone", removed_in="ab12" * 10),
+        ],
+    )
+    assert re.findall(r"#(d-\w+)", sections(pages["CURRENT.md"])["Ruled out: do not bring back"]) == ["d-0000000000"]
+    assert "Poll the bank" not in pages["CURRENT.md"]
+    assert "**removed from the code** in `ab12ab12`" in pages["DECISIONS.md"]
+
+
+def test_a_topic_tells_its_story_beneath_what_holds(home):
+    chain = [
+        record(0, "Keep orders in files", status="superseded", superseded_by="d-0000000001", topic="Orders"),
+        record(1, "Keep orders in SQLite", status="superseded", superseded_by="d-0000000002", topic="Orders"),
+        record(2, "Keep orders in Postgres", topic="Orders", importance=0.8),
+    ]
+    text = rendered(home, [*chain, *(record(n, f"Rule {n}", topic="Rules") for n in range(3, 15))])["DECISIONS.md"]
+    holds, story = sections(text)["Orders"].split("### How it got here")
+    assert re.findall(r"(?m)^#+ (.*)", holds) == ["Keep orders in Postgres"]
+    assert re.search(r"Tried \[.* files\].*, then \[.* SQLite\].*, settled on \[.* Postgres\]", story)
+    assert re.findall(r"(?m)^#### (.*)", story) == ["Keep orders in files", "Keep orders in SQLite"]
+    assert "- [Orders](#part-1) (1, and 2 past)" in text
+    assert set(re.findall(r"\]\(#([\w-]+)\)", text)) <= set(re.findall(r'<a id="([\w-]+)">', text))
+
+
+@pytest.mark.parametrize(("model", "named"), [("tiny-1", "found by tiny-1."), ("unnamed", "found by a model.")])
+def test_a_page_names_the_model(home, model, named):
+    assert named in rendered(home, [record(0, "Ship weekly", extractor="replies", model=model)])["CURRENT.md"]

@@ -8,20 +8,22 @@ from itertools import pairwise
 from ....knowledge.conversation import Conversation
 from ....knowledge.records import SURE, Candidate
 from ....text.terms import chat_terms
+from ..accounts.reading import PLAN_ACTS
 from . import grouping
 from .dialogue import Sentence, chapters, sentences
 from .doubts import borrowed
 from .finding import DOUBTFUL, EXPLICIT, Finding, as_candidate
+from .graded import vetted, with_exchanges
 from .intents import intents
 from .learnt import loose_ends, settled_items
 from .model import Model, load
-from .plans import PLAN_ACTS, with_plans
+from .plans import with_plans
 from .remarks import remarks
 from .replies import replies
 from .reversals import with_reversals
 from .stated import stated, with_vetoes
 
-VERSION = 7
+VERSION = 8
 
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
@@ -37,24 +39,29 @@ def from_chat(conversation: Conversation, model: Model | None = None) -> list[Ca
     acts = bool(conversation.activities) or any(
         a.role == b.role == "assistant" for a, b in pairwise(conversation.turns)
     )
-    findings = [finding for chapter in chapters(spoken) for finding in _findings(chapter, model or load(), acts)]
-    kept = [finding for finding in with_plans(findings, everything) if finding.confidence >= DOUBTFUL]
+    parts = [(chapter, borrowed(chapter)) for chapter in chapters(spoken)]
+    findings = [finding for chapter, foreign in parts for finding in _findings(chapter, foreign, model or load(), acts)]
+    if acts and len(everything) > _BRIEF:
+        findings = list(vetted(findings))
+    findings = list(with_plans(conversation, with_exchanges(conversation, findings, spoken), everything))
+    for chapter, foreign in parts:
+        findings = with_reversals(findings, chapter, foreign)
+    kept = [finding for finding in findings if finding.confidence >= DOUBTFUL]
     return [as_candidate(conversation, finding) for finding in sorted(kept, key=lambda finding: min(finding.keys))]
 
 
-def _findings(chapter: Sequence[Sentence], model: Model, acts: bool) -> list[Finding]:
-    foreign = borrowed(chapter)
+def _findings(chapter: Sequence[Sentence], foreign: set[tuple[int, int]], model: Model, acts: bool) -> list[Finding]:
     meant = intents(chapter)
     ruled = _joined([*remarks(chapter, foreign, meant), *stated(chapter, foreign, meant), *replies(chapter, foreign)])
     ruled = list(with_vetoes(ruled, chapter))
     if len(chapter) <= _BRIEF:
-        return with_reversals(ruled, chapter, foreign)
+        return ruled
     reading = grouping.read(model, chapter)
     if acts or len(chapter) > 10 * _BRIEF:
         rows = {sentence.key: row for row, sentence in enumerate(chapter)}
         ruled = [_checked(finding, reading, rows) for finding in ruled]
     learnt = [*settled_items(model, chapter, reading, foreign, acts), *loose_ends(model, chapter, reading)]
-    return with_reversals(list(_reconciled(ruled, learnt)), chapter, foreign)
+    return list(_reconciled(ruled, learnt))
 
 
 def _joined(findings: Sequence[Finding]) -> list[Finding]:

@@ -12,6 +12,7 @@ from .acts import reply_act
 from .dialogue import Sentence, phrase
 from .doubts import DAYDREAM, is_chore
 from .finding import DOUBTFUL, Finding
+from .graded import as_headings
 from .grouping import Group, Reading
 from .headings import clarity
 from .model import Model
@@ -74,7 +75,10 @@ def settled_items(
         clear = dict(zip(rows, clarity(model, "decision", [chapter[row] for row in rows]), strict=True))
         clear = {row: value * _fitness(chapter[row]) for row, value in clear.items()}
         weight = {row: value * (1 if row in approved else _UNAPPROVED) for row, value in clear.items()}
-        row = max(rows, key=lambda r: weight[r] * np.sqrt(reading.chances["settled"][r] * group.belonging[r]))
+        heads = dict(zip(rows, as_headings([claim_and_reason(chapter[row])[0] for row in rows]), strict=True))
+        row = max(
+            rows, key=lambda r: weight[r] * np.sqrt(heads[r] * reading.chances["settled"][r] * group.belonging[r])
+        )
         lead = chapter[row]
         headed.add(lead.key)
         words = [voice] if voice else []

@@ -1,41 +1,53 @@
-"""Plans that the user approved or turned down with a button."""
+"""The choices in a plan, with the status that its verdict, or else what followed it, gives them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from pathlib import PurePosixPath
 
+from ....knowledge.conversation import Conversation
+from ....knowledge.records import SURE
 from ....text.terms import chat_terms
+from ..accounts.reading import PLAN_ACTS, edited, of_plan
 from .dialogue import Sentence, phrase
-from .finding import EXPLICIT, LIKELY, Finding, Quote
-from .phrasing import bare, claim_and_reason, standing
+from .finding import Finding
+from .graded import findings_in
 
-PLAN_ACTS = ("plan", "approved_plan", "rejected_plan")
-
-_TITLE_LABEL = re.compile(
-    r"(?:implementation |revised |updated )?plan(?: for| to)?\W+|\W+(?:implementation )?plan$", re.IGNORECASE
-)
-_DECISIONS = phrase(r"decisions?|decided")
+_NO = phrase(r"no|not|don't|never")
 
 
-def with_plans(findings: Sequence[Finding], everything: Sequence[Sentence]) -> Iterator[Finding]:
-    """What the assistant did by an approved plan is the user's decision, and so is a plan with no such trace."""
-    plans = [list(own) for _, own in groupby((s for s in everything if s.act in PLAN_ACTS), key=lambda s: s.turn)]
-    approved = [(s, chat_terms(s.text)) for plan in plans if plan[0].act == "approved_plan" for s in plan]
-    traced = set()
+def with_plans(chat: Conversation, findings: Sequence[Finding], everything: Sequence[Sentence]) -> Iterator[Finding]:
+    """What the assistant did by an approved plan is the user's decision, and so are the plan's own choices."""
+    approved = [(s, chat_terms(s.text)) for s in everything if s.act == "approved_plan"]
     for finding in findings:
         if finding.settles and finding.by == "assistant" and (line := _foreseen(finding, approved)):
             finding = replace(finding, by="user", quotes=(*finding.quotes, (line, "proposes")))
-            traced.update([line.turn] if finding.confidence >= 0.5 else [])
         yield finding
-    for plan in plans:
-        if plan[0].act == "approved_plan":
-            yield from _approved(plan, plan[0].turn in traced)
-        elif plan is plans[-1] and plan[0].act == "rejected_plan" and (gist := _gist(plan)):
-            # An earlier refusal only asked for the revision that followed it.
-            feedback = [s for s in everything if s.turn == plan[0].turn + 1 and s.act == "rejection"][:1]
-            quotes: tuple[Quote, ...] = ((gist, "proposes"), *((s, "rejects") for s in feedback))
-            yield Finding("decision", _worded(gist), quotes, LIKELY, status="rejected")
+    plans = [n for n, turn in enumerate(chat.turns) if turn.act in PLAN_ACTS]
+    for turn, following in zip(plans, [*plans[1:], None], strict=False):
+        own = list(findings_in(of_plan(chat, turn), everything))
+        if chat.turns[turn].act == "approved_plan":
+            yield from own
+        elif chat.turns[turn].act == "plan" and _carried_out(chat, turn, following):
+            yield from (replace(finding, by="assistant") for finding in own)
+        elif own and own[0].confidence >= SURE and following is None and not _carried_out(chat, turn, None):
+            # A plan that another follows was only sent back for revision.
+            yield _undecided(own[0], [s for s in everything if s.turn == turn + 1 and s.act == "rejection"])
+
+
+def _undecided(choice: Finding, feedback: Sequence[Sentence]) -> Finding:
+    """Feedback that asks a question, or for a change, does not turn a plan down."""
+    offer = ((choice.quotes[0][0], "proposes"), *choice.quotes[1:])
+    if feedback and _NO.match(feedback[0].text) and not feedback[0].text.endswith("?"):
+        return replace(choice, status="rejected", quotes=(offer[0], (feedback[0], "rejects"), *offer[1:]))
+    return replace(choice, status="proposed", by="assistant", quotes=offer)
+
+
+def _carried_out(chat: Conversation, turn: int, following: int | None) -> bool:
+    """Says whether most of the files that were changed next are ones that the plan names."""
+    prompts = [n for n, later in enumerate(chat.turns) if n > turn and later.role == "user"]
+    stop = min([*prompts[1:2], following or len(chat.turns)])
+    names = [PurePosixPath(path.replace("\\", "/")).name for path in edited(chat, turn, stop)]
+    return 2 * sum(name in chat.turns[turn].text for name in names) > len(names)
 
 
 def _foreseen(finding: Finding, approved: Sequence[tuple[Sentence, frozenset[str]]]) -> Sentence | None:
@@ -43,24 +55,3 @@ def _foreseen(finding: Finding, approved: Sequence[tuple[Sentence, frozenset[str
     shared = [(len(own & theirs), line) for line, theirs in approved if line.turn < turn]
     count, line = max(shared, key=lambda pair: pair[0], default=(0, None))
     return line if count >= max(3, len(own) / 2) else None
-
-
-def _approved(plan: Sequence[Sentence], traced: bool) -> Iterator[Finding]:
-    declared = [
-        s
-        for s in plan
-        if _DECISIONS.search(s.under) and s.opens_line and s.passage.kind == "prose" and standing(s) >= 0.5
-    ]
-    for sentence in declared[:5]:
-        claim, reason = claim_and_reason(sentence)
-        yield Finding("decision", claim, ((sentence, "states"),), EXPLICIT, rationale=reason)
-    if not traced and not declared and (gist := _gist(plan)):
-        yield Finding("decision", _worded(gist), ((gist, "states"),), LIKELY)
-
-
-def _gist(plan: Sequence[Sentence]) -> Sentence | None:
-    return next((s for s in plan[:6] if len(chat_terms(_worded(s))) >= 3), None)
-
-
-def _worded(sentence: Sentence) -> str:
-    return _TITLE_LABEL.sub("", bare(sentence.text)) if sentence.position == 0 else bare(sentence.text)

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from ....knowledge.conversation import Conversation
 from ....knowledge.records import SURE, Candidate
+from ..accounts import worth
+from ..accounts.choices import choices_in
+from ..accounts.message import Change, changes_in
+from ..accounts.reading import of_commit
 from ..written import candidate, given_up, labelled, plain, reason_strength, split_reason
 from ..written.labels import KIND_OF_LABEL
 from ..written.reasons import best_reason, weight_as_reason
 from ..written.remarks import remarks
-from . import worth
-from .message import Change, changes_in
 
-VERSION = 1
+VERSION = 2
 
-_WORTH_A_REVIEW = 0.35
-_MOST_DECISIONS = 3  # from one commit
+_PLAIN = 0.55  # the confidence in a choice that its form alone marks as one
 _LONGEST_MESSAGE = 20_000  # characters that are read; what follows is a pasted log or a changelog
 
 _REVERT = re.compile(r"(?:Revert|(?P<again>Reapply)):? [\"“'](?P<subject>.+?)[\"”'…]?(?: \([#!]\d+\))?$", re.IGNORECASE)
@@ -35,34 +36,33 @@ def from_commit(conversation: Conversation) -> list[Candidate]:
         return [_revert(conversation, whole)]
     if worth.is_routine(whole.subject):
         return []
-    paths = [activity.target for activity in conversation.activities]
-    decisions = [*_declared(conversation, whole)] or [
-        decision for change in changes if (decision := _decision(conversation, change, paths))
-    ]
-    kept = sorted(decisions, key=lambda decision: -decision.confidence)[:_MOST_DECISIONS]
-    found = [decision for decision in decisions if decision in kept]
+    found = [*_declared(conversation, whole)] or _chosen(conversation, changes) or _told_in_body(conversation, whole)
+    others = [remark for change in changes for remark in remarks(conversation, change.subject, change.body)]
+    # A sentence is one record: a rule and no decision, but a decision's reason and no lesson.
+    ruled = {remark.evidence[0].start for remark in others if remark.kind != "learning" and remark.confidence >= SURE}
+    found = [decision for decision in found if decision.evidence[0].start not in ruled]
     explained = [c for decision in found if decision.confidence >= SURE for c in decision.evidence]
+    return found + [
+        remark
+        for remark in others
+        if remark.kind != "learning" or not any(c.start <= remark.evidence[0].start < c.end for c in explained)
+    ]
+
+
+def _chosen(commit: Conversation, changes: Sequence[Change]) -> list[Candidate]:
+    found = []
+    for choice in choices_in(of_commit(commit, changes)):
+        quotes = [line.sentence for line in choice.lines[:3]]
+        fields = {"reason": choice.why and choice.why.sentence, "replaces": given_up(choice.statement)}
+        found.append(candidate(commit, "decision", choice.statement, quotes, choice.confidence, **fields))
+    if any(one.confidence >= SURE for one in found):
+        return found
     for change in changes:
-        for remark in remarks(conversation, change.subject, change.body):
-            quote = remark.evidence[0]
-            # A lesson that is already the reason for a decision would be said twice.
-            if remark.kind != "learning" or not any(c.start <= quote.start < c.end for c in explained):
-                found.append(remark)
+        reason = change.reason or best_reason(change.subject, change.body)
+        if worth.is_plain_choice(change, reason and reason.text):
+            fields = {"reason": reason, "replaces": given_up(change.subject)}
+            return [candidate(commit, "decision", change.statement, [change.head], _PLAIN, **fields)]
     return found
-
-
-def _decision(commit: Conversation, change: Change, paths: Sequence[str]) -> Candidate | None:
-    if not change.subject or worth.is_routine(change.subject):
-        return None
-    signs = worth.signs(change, paths)
-    confidence = worth.confidence(signs)
-    if confidence < _WORTH_A_REVIEW:
-        return _told_in_body(commit, change)
-    reason = change.reason or best_reason(change.subject, change.body)
-    if not reason and not worth.needs_no_reason(signs):
-        confidence = min(confidence, SURE - 0.05)
-    replaces = given_up(change.subject)
-    return candidate(commit, "decision", change.statement, [change.head], confidence, reason=reason, replaces=replaces)
 
 
 def _declared(commit: Conversation, change: Change) -> Iterator[Candidate]:
@@ -75,13 +75,13 @@ def _declared(commit: Conversation, change: Change) -> Iterator[Candidate]:
             yield candidate(commit, "decision", claim, [sentence], 0.85, reason=reason, replaces=given_up(claim))
 
 
-def _told_in_body(commit: Conversation, change: Change) -> Candidate | None:
+def _told_in_body(commit: Conversation, change: Change) -> list[Candidate]:
     """`We decided to …` under a subject that only describes the work."""
     for sentence in change.body:
         claim, reason = split_reason(sentence)
         if _WE_DECIDED.match(plain(claim)) and not _ABOUT_THE_COMMIT.search(claim) and not claim.endswith(":"):
-            return candidate(commit, "decision", claim, [sentence], 0.6, reason=reason, replaces=given_up(claim))
-    return None
+            return [candidate(commit, "decision", claim, [sentence], 0.6, reason=reason, replaces=given_up(claim))]
+    return []
 
 
 def _revert(commit: Conversation, change: Change) -> Candidate:

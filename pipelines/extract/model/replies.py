@@ -7,7 +7,7 @@ from pathlib import Path
 from ....extractors.llm.tasks import NumberedRequest
 from ....knowledge.conversation import Skip
 from ....knowledge.errors import OnrecordError, describe
-from ....knowledge.readings import GIVEN_UP
+from ....knowledge.readings import GIVEN_UP, UNNAMED
 from ....knowledge.store.replies import requests_that_ended
 from ....models.batch_file import read_replies
 from ....models.provider import Reply
@@ -72,7 +72,7 @@ def _take(job: ModelJob, request: NumberedRequest, replies: list[tuple[str, Repl
     fault = "request that failed at the service"
     for model, reply in sorted(replies, key=lambda pair: pair[1].ending != "complete"):
         if reply.ending in ("complete", "too_long", "blocked"):
-            outcome = StoreInbox(job, "replies", job.redactor.label(model[:100]) or "unnamed").take(request, reply)
+            outcome = StoreInbox(job, "replies", job.redactor.label(model[:100]) or UNNAMED).take(request, reply)
             if outcome in ("answered", "blocked"):
                 return True
             if outcome == "too_long":

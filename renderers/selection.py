@@ -1,0 +1,77 @@
+"""Which records stand for a project, and in what order. CURRENT.md and the briefing both ask here."""
+
+from collections.abc import Iterable, Sequence
+
+from ..knowledge.attention import still_waits
+from ..knowledge.records import OTHER, Record
+from ..text.terms import Terms, likeness, plain, terms
+
+_SETTLING = ("decision", "requirement", "preference")
+_WAITING = ("blocker", "open_question", "promise")
+_WEIGHTY_LEARNING = 0.6
+_SAME_THING, _REPEATS = 0.6, 0.4  # shares of their terms that two statements have in common
+_COMPARED = 150
+
+
+def ranked(records: Iterable[Record]) -> list[Record]:
+    """Returns what a person confirmed, then blockers, then the rest by importance. Recency only breaks ties."""
+    return sorted(records, key=lambda r: (r.reviewed, r.kind == "blocker", r.importance, r.as_of or "", r.id))[::-1]
+
+
+def holding(records: Iterable[Record]) -> list[Record]:
+    """Returns the choices and rules that hold, with the learnings that matter as much.
+
+    One that says much the same as a higher one comes after all that say something new.
+    """
+    own = ranked(r for r in records if r.holds and (r.kind in _SETTLING or r.scope == "global" or _weighty(r)))
+    said: list[Terms] = []
+    repeats = set()
+    for record in own[:_COMPARED]:
+        words = terms(plain(record.statement))
+        if not record.reviewed and any(likeness(words, other) >= _REPEATS for other in said):
+            repeats.add(record.id)
+        said.append(words)
+    return sorted(own, key=lambda record: record.id in repeats)
+
+
+def _weighty(record: Record) -> bool:
+    return record.kind == "learning" and record.importance >= _WEIGHTY_LEARNING
+
+
+def ruled_out(records: Sequence[Record]) -> list[Record]:
+    """Returns what was turned down or replaced, unless it is in the code, came back, or is what another record says."""
+    live = [record for record in records if record.holds]
+    by_id = {record.id: record for record in records}
+    revived = {id for record in live for id in record.linked("revives")}
+    wordings = [(record.id, terms(plain(record.statement))) for record in live]
+
+    def stands(dead: Record) -> bool:
+        own, rivals = terms(plain(dead.statement)), {dead.superseded_by, *dead.linked("settled_by")}
+        return any(likeness(own, theirs) >= _SAME_THING for id, theirs in wordings if id not in rivals)
+
+    dead = (r for r in records if r.kind == "decision" and r.in_code != "present" and r.id not in revived)
+    return ranked(r for r in dead if _given_up(r, by_id.get(r.superseded_by or "")) and not stands(r))
+
+
+def _given_up(record: Record, successor: Record | None) -> bool:
+    """Says whether all of it was. An amended rule lives on in its successor, and an undone revert was no choice."""
+    if record.status != "superseded":
+        return record.status == "rejected"
+    if successor is None:
+        return record.in_code == "gone" or any(c.purpose == "supersedes" and c.role == "user" for c in record.evidence)
+    quoted = {citation.place for citation in successor.evidence if citation.purpose in ("amended", "explains")}
+    return not successor.linked("revives") and quoted.isdisjoint(citation.place for citation in record.evidence[:3])
+
+
+def waiting(records: Sequence[Record]) -> list[Record]:
+    """Returns what is open and not long forgotten."""
+    last = max((record.as_of for record in records if record.as_of), default=None)
+    return ranked(r for r in records if r.current and r.kind in _WAITING and still_waits(r, last))
+
+
+def by_topic(records: Iterable[Record]) -> dict[str | None, list[Record]]:
+    """Groups ranked records. Topics come in the order of their first record, and those with none last."""
+    topics: dict[str | None, list[Record]] = {}
+    for record in records:
+        topics.setdefault(None if record.topic == OTHER else record.topic, []).append(record)
+    return dict(sorted(topics.items(), key=lambda topic: topic[0] is None))
