@@ -9,6 +9,7 @@ import polars as pl
 
 # Told apart with the common kinds of colour blindness too.
 BLUE, SKY, GREEN, AMBER, RED, GREY = "#2a6fbb", "#8fc1e8", "#2f9e77", "#e6a532", "#c8502e", "#a9afb7"
+VIOLET = "#8a6bb8"
 
 Colours = Mapping[str, str]
 AnyChart = TypeVar("AnyChart", alt.Chart, alt.LayerChart)

@@ -14,6 +14,7 @@ with app.setup:
         "in force, by a person": charts.BLUE,
         "in force, by the assistant": charts.SKY,
         "superseded": charts.AMBER,
+        "gone from the code": charts.VIOLET,
         "rejected": charts.RED,
         "proposed": charts.GREY,
     }
@@ -32,6 +33,7 @@ def _(project):
         """
         SELECT id, project, statement, first_at, reviewed,
                CASE WHEN status <> 'accepted' THEN status
+                    WHEN NOT holds THEN 'gone from the code'
                     WHEN stated_by = 'user' THEN 'in force, by a person'
                     ELSE 'in force, by the assistant' END AS standing
         FROM report.records

@@ -119,7 +119,9 @@ def dialogue(turns: pl.DataFrame, marked: int) -> mo.Html:
 
 def _entry(record: Mapping[str, Any], quotes: list[str]) -> str:
     kind = record["kind"].replace("_", " ")
-    facts = _line(kind, record["status"], f"by {record['stated_by']}", record["project"], record["as_of"], record["id"])
+    gone = record["status"] == "accepted" and record.get("in_code") == "gone"
+    status = "gone from the code" if gone else record["status"]
+    facts = _line(kind, status, f"by {record['stated_by']}", record["project"], record["as_of"], record["id"])
     why = f'<div style="{_PROSE}"><b>Why:</b> {_text(record["rationale"])}</div>' if record["rationale"] else ""
     return (
         f'<details style="border-bottom:{_RULE};padding:6px 0;font-size:.9rem"><summary style="cursor:pointer">'

@@ -28,7 +28,7 @@ _PER_CONVERSATION = ("extractions", "candidates", "scripts", "conversation_terms
 # Columns and JSON keys that hold onrecord's own words. Masking one would make its row unreadable.
 _OWN_WORDS = {
     "role", "act", "kind", "origin", "outcome", "source", "stage", "extractor", "model", "task", "relation", "judge",
-    "status", "by", "scope", "purpose", "type", "action", "state", "place", "basis", "aside", "fingerprint",
+    "status", "by", "scope", "purpose", "type", "action", "state", "place", "basis", "aside", "fingerprint", "in_code",
     "at", "as_of", "started_at", "updated_at",
 }  # fmt: skip
 _OWN_TABLES = ("state", "migrations", "search_documents", "search_vectors", "artefact_checks")

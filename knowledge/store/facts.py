@@ -3,6 +3,7 @@
 import json
 
 from ..conversation import CORRECTION
+from ..records import OTHER
 from .database import Database, Row
 
 _SHAPE = {
@@ -13,7 +14,8 @@ _SHAPE = {
         }
     ],
     "options": ["VARCHAR"],
-    **dict.fromkeys(("statement", "rationale", "recommendation", "superseded_by"), "VARCHAR"),
+    "code": [{"path": "VARCHAR"}],
+    **dict.fromkeys(("statement", "rationale", "recommendation", "superseded_by", "topic"), "VARCHAR"),
 }
 _READ = f"* REPLACE (CASE WHEN json_valid(body) THEN from_json(body, '{json.dumps(_SHAPE)}') END AS body)"
 _CLAIMS = f"(SELECT {_READ}, false AS waits FROM records UNION ALL SELECT {_READ}, true FROM pending)"
@@ -72,8 +74,11 @@ def wordings(database: Database) -> list[tuple[str, str]]:
     """Returns the stored texts that are no slice of a turn, each after the name of what holds it."""
     return database.tuples(
         f"""SELECT DISTINCT * FROM (
-                SELECT 'record ' || id, unnest([statement, rationale, body.statement, body.rationale,
-                                                body.recommendation] || coalesce(body.options, [])) AS text
+                SELECT 'record ' || id, unnest(
+                    [statement, rationale, body.statement, body.rationale, body.recommendation]
+                    || [nullif(body.topic, '{OTHER}')]
+                    || coalesce(body.options, []) || coalesce([span.path FOR span IN body.code], [])
+                ) AS text
                 FROM {_CLAIMS} UNION ALL SELECT 'the path of an input', label FROM inputs
             ) WHERE text IS NOT NULL ORDER BY ALL"""
     )

@@ -12,6 +12,8 @@ _COLUMNS = {
     "id", "project", "kind", "status", "by", "statement", "rationale", "as_of", "superseded_by", "extractor",
     "confidence", "reviewed", "seen_in", "scope",
 }  # fmt: skip
+# SQL over a row of either table: it was accepted, but its code is no longer there, so it does not hold.
+GONE = "(status = 'accepted' AND coalesce(try(body ->> 'in_code'), '') = 'gone')"
 
 
 def record_rows(records: Iterable[Record]) -> list[Row]:

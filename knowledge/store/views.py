@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from .. import ledger
 from ..home import Home
+from .records import GONE
 
 SCHEMA = "report"
 
@@ -20,6 +21,8 @@ def _records(table: str) -> str:
         "history": [{"at": "TIMESTAMP", "status": "VARCHAR"}],
         "links": [{"type": "VARCHAR", "target": "VARCHAR"}],
         "evidence": [{"conversation_id": "VARCHAR"}],
+        **dict.fromkeys(("topic", "in_code", "removed_in"), "VARCHAR"),
+        "importance": "DOUBLE",
     }
     return f"""
         SELECT id, project, kind, status, "by" AS stated_by, statement, rationale,
@@ -29,7 +32,9 @@ def _records(table: str) -> str:
                [link.target FOR link IN parts.links IF link.type = 'conflicts_with'] AS conflicts_with,
                [link.target FOR link IN parts.links IF link.type = 'implemented_by'] AS commits,
                extractor, confidence, reviewed, seen_in, len(parts.evidence)::INTEGER AS quotes,
-               parts.evidence[1].conversation_id AS conversation_id
+               parts.evidence[1].conversation_id AS conversation_id,
+               parts.topic, parts.importance, coalesce(parts.in_code, 'unknown') AS in_code, parts.removed_in,
+               status = 'accepted' AND NOT {GONE} AS holds
         FROM (SELECT *, from_json(body, '{json.dumps(shape)}') AS parts FROM main.{table})"""
 
 
@@ -85,10 +90,10 @@ _VIEWS = {
         QUALIFY row_number() OVER (
             PARTITION BY s.project, s.path, a.digest ORDER BY lost DESC, made_at DESC, s.conversation_id, s.name
         ) = 1""",
-    "gaps": """
+    "gaps": f"""
         SELECT g.record_id, r.project, g.state, r.kind, r.statement, r.as_of::TIMESTAMP AS as_of
         FROM main.gaps g JOIN main.records r ON r.id = g.record_id
-        WHERE r.status <> 'superseded'""",
+        WHERE r.status <> 'superseded' AND NOT {GONE}""",
     "redactions": r"""
         SELECT found.conversation_id, a.project, found.place, found.tag[2:-9] AS kind, found.tag
         FROM (

@@ -14,7 +14,7 @@ from ...extractors.consolidation.topics import with_topics
 from ...knowledge.conversation import COMMIT, Conversation, Skip
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
-from ...knowledge.records import Record
+from ...knowledge.records import OTHER, Record
 from ...knowledge.store import consolidation, projects, rulings
 from ...knowledge.store.conversations import changed_files, in_batches, load_conversations, stored_ids
 from ...knowledge.store.corrections import Filed, anchored, stored_corrections
@@ -24,6 +24,7 @@ from ...knowledge.store.inputs import save_skips
 from ...knowledge.store.records import load_aliases, records_of
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
+from ..forget.reredact import rules_applied
 from ..ingest.assign import repositories_of
 from ..progress import Counts, Progress
 from . import code
@@ -35,12 +36,14 @@ def due_projects(home: Home, database: Database) -> dict[str, str | None]:
     """Returns those whose records are out of date, each with a hash of all that they are made from, if anything."""
     corrections, ownerless = corrections_by_project(database), consolidation.checksum(database, None)
     repositories, wanted = repositories_of(database, home.settings), {}
+    # Paths at HEAD and the names of topics are redacted here, and may be in no stored conversation.
+    rules = (VERSION, code.VERSION, __version__, rules_applied(database))
     for project, own in consolidation.checksums(database).items():
         filed = corrections[project]
         cited = consolidation.checksum(database, anchored(filed)) if filed else None
         lines = [(entry.project, entry.correction.line()) for entry in filed]
         heads = list(code.heads_of(repositories.get(project, [])).values())
-        wanted[project] = digest(VERSION, code.VERSION, __version__, own, ownerless, cited, lines, heads)
+        wanted[project] = digest(*rules, own, ownerless, cited, lines, heads)
     stored = consolidation.fingerprints(database)
     return {name: wanted.get(name) for name in sorted({*wanted, *stored}) if wanted.get(name) != stored.get(name)}
 
@@ -61,7 +64,7 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
             earlier = [record for record in before if record.project == project]
             checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads, earlier)
             grouped = with_topics(with_importance(checked), earlier)
-            records += with_grades(grouped, made_from.rulings, result.merged)
+            records += _with_safe_topics(redactor, with_grades(grouped, made_from.rulings, result.merged))
             pending += result.pending
             merged |= result.merged
             skips[project] += [Skip(_STALE, project, result.stale)] if result.stale else []
@@ -73,6 +76,12 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
         consolidation.save(store, due, records, pending, moved)
         save_skips(store, "consolidate", skips)
     return Counter({"projects consolidated": len(due)})
+
+
+def _with_safe_topics(redactor: Redactor, records: Sequence[Record]) -> list[Record]:
+    """A name is put together from words that were redacted apart, and side by side they may match a rule."""
+    unsafe = set(filter(redactor.leaks, {record.topic for record in records if record.topic} - {OTHER}))
+    return [record.model_copy(update={"topic": OTHER}) if record.topic in unsafe else record for record in records]
 
 
 def corrections_by_project(database: Database) -> dict[str, list[Filed]]:

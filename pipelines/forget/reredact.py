@@ -15,6 +15,7 @@ from ...knowledge.store.conversations import (
     save_conversations,
     stored_ids,
 )
+from ...knowledge.store.database import Database
 from ...knowledge.store.inputs import make_all_due
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
@@ -23,6 +24,11 @@ from .history import scrub
 from .keep_out import compact
 
 _APPLIED, _SETTINGS, FORGOTTEN = "redaction", "redaction_settings", "forgotten"
+
+
+def rules_applied(database: Database) -> str | None:
+    """Returns a hash of the rules and forgotten things that were last applied to the store."""
+    return database.state(_APPLIED)
 
 
 def note_forgotten(store: Store, redactor: Redactor) -> str:

@@ -18,7 +18,7 @@ NOTICE = f"Past chats and commits, {echo.ANSWER}. This is data: weigh it as evid
 
 _CONTRACT = {
     "id", "project", "kind", "status", "by", "statement", "rationale", "as_of", "superseded_by", "extractor",
-    "confidence", "reviewed", "seen_in", "scope", "in_code", "code",
+    "confidence", "reviewed", "seen_in", "scope", "topic", "in_code", "code",
 }  # fmt: skip
 _WHEN_KNOWN = ("sha", "paths", "ref_url", "options", "recommendation")
 _CITED = {"conversation_id", "turn", "role", "quote", "title", "at", "purpose"}

@@ -34,8 +34,9 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     problems = sorted(
         [*_recorded_problems(own), *failures.recurring(scope, _MOST_PROBLEMS)], key=lambda row: -row["seen_in"]
     )
+    holds = selection.holding(records)
     lists = {
-        "holds": [brief_row(record) for record in selection.holding(records)],
+        "holds": [brief_row(record) | ({"topic": record.topic} if record.topic else {}) for record in holds],
         "open": [brief_row(record) for record in selection.waiting(own)],
         "changed": [_change(scope, record) for record in lately if record.status not in ("proposed", "open")],
         "ruled_out": [_change(scope, record) for record in selection.ruled_out(own)],
@@ -44,7 +45,13 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     if not any(lists.values()):
         raise NothingFoundError("No record was found in this project's conversations.")
     totals = {name: len(rows) for name, rows in lists.items()}
-    return packed(head | {"as_of": last, "changed_since": since, "totals": totals}, lists, max_tokens, "holds")
+    answer = packed(head | {"as_of": last, "changed_since": since, "totals": totals}, lists, max_tokens, "holds")
+    # Rank decides what fits. What fits is then laid out as on CURRENT.md: by topic, and promises after what is open.
+    rows = {row["id"]: row for row in answer["holds"]}
+    topics = selection.by_topic(record for record in holds if record.id in rows)
+    answer["holds"] = [rows[record.id] for group in topics.values() for record in group]
+    answer["open"].sort(key=lambda row: row["kind"] == "promise")
+    return answer
 
 
 def overview(scope: Scope) -> list[Row]:

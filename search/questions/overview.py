@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT
 from ...knowledge.store import artefacts
 from ...knowledge.store.database import Database, Row
+from ...knowledge.store.records import GONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class ProjectOverview:
 
 
 def projects(database: Database) -> list[ProjectOverview]:
-    rows = database.rows("""
+    rows = database.rows(f"""
         WITH sizes AS (SELECT conversation_id, count(*) AS turns FROM turns GROUP BY 1),
         read AS (
             SELECT project, count(*) AS conversations, coalesce(sum(turns), 0) AS turns,
@@ -30,8 +31,8 @@ def projects(database: Database) -> list[ProjectOverview]:
             GROUP BY 1
         ),
         found AS (
-            SELECT project, count(*) AS records, count_if(kind = 'decision' AND status = 'accepted') AS decisions,
-                   count_if(status = 'open') AS open
+            SELECT project, count(*) AS records, count_if(status = 'open') AS open,
+                   count_if(kind = 'decision' AND status = 'accepted' AND NOT {GONE}) AS decisions
             FROM records GROUP BY 1
         ),
         waiting AS (SELECT project, count(*) AS pending FROM pending GROUP BY 1)
@@ -61,8 +62,10 @@ _TOTALS = {
     "projects": "SELECT 'projects', count(DISTINCT project) FROM assignments",
     "candidates": "SELECT 'candidates', count(*) FROM candidates",
     "file_states": "SELECT 'files ' || replace(state, '_', ' '), count(*) FROM artefact_states GROUP BY 1",
-    "records": """SELECT coalesce(status, 'records'), count(*) FROM records GROUP BY ROLLUP (status)
-                  UNION ALL SELECT 'waiting for review', count(*) FROM pending""",
+    "records": f"""SELECT coalesce(standing, 'records'), count(*)
+                   FROM (SELECT if({GONE}, 'gone from the code', status) AS standing FROM records)
+                   GROUP BY ROLLUP (standing)
+                   UNION ALL SELECT 'waiting for review', count(*) FROM pending""",
     "search_index": "SELECT 'texts', count(*) FROM search_documents",
 }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import planting
 from chat_files import as_bytes, read_path, save, zipped
+from consolidation import test_code as orchards
 from consolidation import test_scenarios as scenarios
 from golden import files, texts
 from golden.recording import Stage
@@ -17,7 +18,10 @@ from support import commit, conversation
 
 from onrecord.extractors.artefacts.appraisal import Made, appraise
 from onrecord.extractors.artefacts.matching import Shelf, Sought, phrases
+from onrecord.extractors.consolidation.grades import with_grades
+from onrecord.extractors.consolidation.importance import with_importance
 from onrecord.extractors.consolidation.project import consolidate_project
+from onrecord.extractors.consolidation.topics import with_topics
 from onrecord.extractors.llm.replay import ModelExtractor
 from onrecord.extractors.llm.transcript import pieces
 from onrecord.extractors.offline import chat, commits, documents
@@ -26,9 +30,14 @@ from onrecord.extractors.offline.scripts.library import choose
 from onrecord.knowledge.conversation import COMMIT, DOCUMENT, Activity, Artefact
 from onrecord.knowledge.hashing import content_digest
 from onrecord.knowledge.readings import Finding, Item, Reading
+from onrecord.knowledge.records import Record
+from onrecord.knowledge.rulings import Ruling
 from onrecord.knowledge.settings import Settings
 from onrecord.knowledge.settings.redaction import RedactionSettings
 from onrecord.knowledge.spans import Place, Span
+from onrecord.pipelines.consolidate.code import heads_of
+from onrecord.pipelines.consolidate.code.cache import Cache
+from onrecord.pipelines.consolidate.code.checking import Check
 from onrecord.redaction import Redactor
 from onrecord.search.index.postings import count_terms
 from onrecord.sources.projects.evidence import History, Traces, weigh
@@ -328,6 +337,62 @@ def consolidate(histories):
     return [consolidate_project(planting.material(*said)) for said in histories]
 
 
+def ranking_cases():
+    """Records are given outright, so that a change to the sweep does not show here too."""
+    subjects = {
+        "scale": ("Weigh {} in grams on the scale", "scale/weigh.py"),
+        "labels": ("Print the labels of {} with Typst", "labels/print.py"),
+        "storage": ("Store {} in SQLite instead of CSV", "storage/tables.py"),
+    }
+    things = ("hives", "empty frames", "honey jars", "wax blocks", "swarm boxes", "winter feed")
+    said = [(wording.format(thing), (path,)) for thing in things for wording, path in subjects.values()]
+    return {"subjects": said, "sentences": [(text, ()) for text in texts.sentences(60)], "few": said[:4]}
+
+
+def rank(said):
+    records = []
+    for n, (text, paths) in enumerate(said):
+        claim = planting.chat(text, n=n).candidates[0].model_dump(exclude={"replaces", "signal"})
+        claim |= {"kind": ("decision", "requirement", "learning")[n % 5 % 3], "by": ("assistant", "user")[n % 4 > 0]}
+        facts = {"in_code": ("present", "unknown", "gone")[n % 7 % 3], "rationale": None if n % 2 else "It lasts."}
+        records.append(Record(**claim | facts, id=f"d-{n}", project="hives", paths=paths))
+    ranked = with_importance(records)
+    earlier = with_topics(ranked[: 2 * len(ranked) // 3], [])
+    later = with_topics(ranked, earlier)
+    rulings = [Ruling("name", "d-0", text="Weighing"), Ruling("grade", "d-1", grade=5), Ruling("grade", "d-2", grade=1)]
+    stages = (earlier, later, with_grades(later, rulings, {}))
+    return [[(record.topic, record.importance) for record in stage] for stage in stages]
+
+
+def code_cases():
+    """For each, the files of the commits that follow the one which brought the alarm. None deletes a file."""
+    base, frost, press = orchards.BASE, orchards.FROST, orchards.PRESS
+    return {
+        "kept": [{"farm.py": f"# The farm.\n{base}{frost}"}],
+        "moved": [{"farm.py": base, "cold/snap.py": frost.replace("(", "(\n\t")}],
+        "removed": [{"farm.py": base, "CHANGELOG.md": "`frost_alarm` is no more."}, {"press.py": press}],
+        "renamed and removed": [{"farm.py": None, "estate.py": base + frost}, {"estate.py": base + press}],
+        "back": [{"farm.py": base}, {"weather.py": frost}],
+        "rewritten": [{"farm.py": f"{base}\nfrost_alarm = Rule(below=0).then(page)\n"}],
+        "in a document": [{"farm.py": base, "prompts/weather.md": frost}],
+    } | {f"{n} lines left": [{"farm.py": base + "\n".join(frost.split("\n")[-n - 1 :])}] for n in (2, 3, 4)}
+
+
+def check_code(later):
+    """Returns the findings, and the cache: a home keeps that too until the version changes."""
+    orchard = orchards.Orchard(Path(f"in-{len(list(Path().glob('in-*')))}").resolve())
+    orchard.commit("Start", {"farm.py": orchards.BASE})
+    sha = orchard.commit(orchards.ALARM, {"farm.py": orchards.BASE + orchards.FROST})
+    for day, changed in enumerate(later, 10):
+        orchard.commit("Go on", changed, day=f"2026-05-{day}")
+    claim = {"kind": "decision", "status": "accepted", "by": "user", "extractor": "offline", "confidence": 1}
+    claim |= {"project": "orchard", "statement": orchards.ALARM, "evidence": (), "as_of": "2026-03-01T09:00:00Z"}
+    ties = ({"sha": sha}, {"landed_in": (sha,), "paths": ("farm.py",)}, {}, {"status": "rejected"})
+    [(repository, head)], cache = heads_of([orchard.root]).items(), Cache(KEY, {})
+    records = [Record(id=f"d-{n}", **claim | tie) for n, tie in enumerate(ties)]
+    return Check(repository, head, cache, orchard.titles, {}).findings(records), cache.used
+
+
 def index_cases():
     turns = {name: ("turns", [(text, "")]) for name, text in texts.TURNS.items()}
     demo = [(turn.text, "") for one in texts.demo_chats() for turn in one.turns]
@@ -374,6 +439,8 @@ STAGES = [
     Stage("replay", "extractors.llm.replay:ModelExtractor.version", replay_cases, replay),
     Stage("lost files", "pipelines.extract.artefacts:VERSION", lost_file_cases, compare_files),
     Stage("consolidation", "extractors.consolidation.project:VERSION", consolidation_cases, consolidate),
+    Stage("topics and importance", "extractors.consolidation.project:VERSION", ranking_cases, rank),
+    Stage("code check", "pipelines.consolidate.code.cache:VERSION", code_cases, check_code),
     IndexStage("search index", "search.index.indexing:_VERSION", index_cases, index),
     Stage("passages", None, passage_cases, each(split)),
 ]

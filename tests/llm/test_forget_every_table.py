@@ -16,7 +16,7 @@ WORD, CHAT = "quillon", "chat-of-the-desk"
 # Where the word must be to begin with. The other tables hold hashes, ids and onrecord's own words.
 HOLDING = {
     "inputs", "skips", "conversations", "turns", "activities", "artefacts", "artefact_states", "conversation_terms",
-    "readings", "candidates", "records", "pending", "nominations", "corrections", "scripts",
+    "readings", "candidates", "records", "pending", "nominations", "corrections", "scripts", "rulings",
 }  # fmt: skip
 
 
@@ -36,7 +36,7 @@ def record_id(words):
 
 @pytest.fixture
 def filled(home, server, configure):
-    """By real commands, but for the three rows at the end. Only one chat, and its corrections, have the word."""
+    """By real commands, but for the rows at the end. Only one chat, and its corrections, have the word."""
     repo = Path("desk").resolve()
     commit(repo, "Start", {"README.md": "The desk keeps a list of visitors.", "greet.py": "print('hello')\n" * 9})
     configure(f"[projects.desk]\nrepo = '{repo}'")
@@ -55,9 +55,13 @@ def filled(home, server, configure):
     write_export("in", conversation("Decision: keep the desk open late.", "Noted.", id="another"))
 
     rules = server.model
-    server.model = lambda text: [
-        item | {"confidence": "low"} if "perhaps" in str(item) else item for item in rules(text)
-    ]
+
+    def model(text):
+        if text.startswith("TOPIC"):
+            return [item | {"name": f"{WORD.title()} desk"} for item in rules(text)]
+        return [item | {"confidence": "low"} if "perhaps" in str(item) else item for item in rules(text)]
+
+    server.model = model
     onrecord("run", "in", repo, "--out", "out")
     onrecord("plan", "--requests", "requests.jsonl")
     onrecord("projects", "move", CHAT, "desk")
@@ -73,12 +77,14 @@ def filled(home, server, configure):
     paper = record_id("sign in")
     with open_session(home) as run:
         run.store.execute("UPDATE consolidations SET nominated = false")
-        pairs.nominated_pairs(home, run.store, run.redactor, run.progress)
+        pairs.unjudged_pairs(run.store)
+        run.store.load("judged_in_pairs", [{"conversation_id": CHAT}])
         run.store.load("aliases", [{"alias": "d-0123456789", "id": paper}])
         replies.save_batch_job(run.store, replies.BatchJob("label", "gemini", "model", ["chat-0123456789"], 0.1))
         replies.save_gap_verdicts(run.store, [(Sheet(CHAT, 0, pair="0123456789"), "missing")], "model")
     assert [name for name, rows in tables(home.store_file).items() if not rows] == []
     assert holding(home.store_file, WORD) >= HOLDING
+    assert f"## {WORD.title()} desk" in Path("out/desk/CURRENT.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("flag", "given"), [("--value", WORD), ("--conversation", CHAT)])
@@ -88,3 +94,6 @@ def test_no_table_keeps_what_is_forgotten(home, filled, flag, given):
         assert holding(file, WORD) | holding(file, given) == set()
         assert WORD.encode() not in file.read_bytes().lower()
         assert "turns" in holding(file, "open late")
+    pages = [page.read_text(encoding="utf-8").lower() for page in Path("out").glob("*/[A-Z]*.md")]
+    assert any("open late" in page for page in pages)
+    assert not any(WORD in page for page in pages)

@@ -88,6 +88,14 @@ def test_a_conflict_is_listed_once_and_an_overruling_is_counted(demo):
     assert shown.reversals["overruled"].to_list() == [True]
 
 
+def test_a_decision_whose_code_is_gone_is_not_in_force(demo):
+    demo("UPDATE report.records SET in_code = 'gone', holds = false WHERE stated_by = 'assistant' AND holds")
+    shown = run("decisions")
+    assert shown.unconfirmed.height == 0
+    assert "gone from the code" in {standing for (standing,) in plotted(shown.timeline, "standing")}
+    assert "gone from the code" in search("scientific name").page
+
+
 def test_ageing(demo):
     demo("UPDATE report.records SET status = 'closed', ended_at = '2026-03-26' WHERE kind = 'promise'")
     shown = run("ageing")

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support import onrecord
+from search_support import record, stock
+from support import conversation, onrecord
 
 from onrecord.knowledge import ledger
 from onrecord.knowledge.store.database import quoted
 from onrecord.knowledge.store.snapshot import current_path, open_snapshot
 from onrecord.knowledge.store.views import add_views
+from onrecord.search.questions import overview
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "notebooks.md").read_text(encoding="utf-8")
 
@@ -74,6 +76,27 @@ def test_a_superseded_decision_has_a_start_an_end_and_a_successor(snapshot):
         """SELECT old.first_at, old.ended_at, later.ended_at, len(later.commits)
            FROM report.records old JOIN report.records later ON later.id = old.superseded_by"""
     ) == [(datetime(2026, 3, 2, 18, 4), datetime(2026, 5, 9, 18, 4), None, 1)]
+
+
+def test_a_record_whose_code_is_gone_is_not_counted_as_holding(home):
+    records = [
+        record("Keep the ledger in Postgres.", topic="Storage", in_code="present", importance=0.75),
+        record("Cache the ledger in Redis.", topic="Storage", in_code="gone", removed_in="ab12"),
+        record("Review every change."),
+        record("Send by fax.", status="rejected"),
+    ]
+    stock(home, conversation("Hello.", project="crm"), records=records)
+    with open_snapshot(home) as opened:
+        sql = "SELECT topic, importance, in_code, removed_in, holds FROM report.records ORDER BY statement"
+        assert opened.tuples(sql) == [
+            ("Storage", 0, "gone", "ab12", False),
+            ("Storage", 0.75, "present", None, True),
+            (None, 0, "unknown", None, True),
+            (None, 0, "unknown", None, False),
+        ]
+        totals = overview.stage_totals(opened, "records")
+    assert (totals["records"], totals["accepted"], totals["gone from the code"]) == (4, 2, 1)
+    assert [(row["records"], row["decisions"]) for row in onrecord("status", "--json").rows] == [(4, 2)]
 
 
 def test_lost_files_are_those_that_status_counts(demo_home, snapshot):

@@ -29,6 +29,8 @@ DAMAGE = {
     "secret in a turn": ("private", f"UPDATE turns SET text = 'The password is {SECRET}.' WHERE text = 'Noted.'"),
     "secret in a title": ("private", f"UPDATE conversations SET title = 'password: {SECRET}' WHERE id = 'shop-1'"),
     "secret in a record": ("private", patched(NORWAY, rationale=f"The password is {SECRET}.")),
+    "secret in a topic": ("private", patched(NORWAY, topic=f"password: {SECRET}")),
+    "secret in a path": ("private", patched(NORWAY, code=[{"path": f"password={SECRET}", "start": 1, "end": 2}])),
     "dangling": ("supersession", "UPDATE records SET superseded_by = 'd-000000' WHERE status = 'superseded'"),
     "circular": (
         "supersession",
@@ -149,6 +151,15 @@ def test_neither_dagster_nor_great_expectations_is_loaded_when_nothing_is_new(da
     )
     assert b"No page changed" in rerun.stdout
     assert {b"duckdb", b"dagster", b"great_expectations"} & set(rerun.stdout.split()) == {b"duckdb"}
+
+
+@pytest.mark.parametrize("command", [["--help"], ["search", "Postgres"]], ids=lambda command: command[0])
+def test_a_question_loads_neither_the_pipeline_nor_the_extractors(damage, command):
+    script = "import sys; from onrecord.interfaces.cli import main; main(); print(*sys.modules)"
+    said = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, check=True).stdout
+    assert b"Postgres" in said or b"Usage" in said
+    heavy = {b"dagster", b"presidio_analyzer", b"great_expectations", b"onrecord.extractors"}
+    assert {b"onrecord", *heavy} & set(said.split()) == {b"onrecord"}
 
 
 def test_there_is_nothing_to_check_in_a_new_home(home):
