@@ -51,6 +51,7 @@ OTHER = "Other"  # the topic of the records that fit none
 
 # Extractors scale their confidence to this bar. A candidate below it is no record: it waits for review.
 SURE = 0.5
+WEAK = 0.55  # below it, an offline reading of an agent's log gives way to a better account of the same work
 
 
 class Value(BaseModel):

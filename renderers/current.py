@@ -17,7 +17,7 @@ MOST_CHARACTERS = 8000
 
 _MOST_LINES = 120  # more never fit
 _STATEMENT, _WHY = 130, 70  # characters
-_CLAUSE_END = re.compile(r"; |(?<!e\.g)(?<!i\.e)\. |, (?:so|which|rather than|instead of) ")
+_CLAUSE_END = re.compile(r"; | \((?=[A-Z][a-z]+:? )|(?<!e\.g)(?<!i\.e)\. |, (?:so|which|rather than|instead of) ")
 # The first lines have their reason whatever their length. A later one has it if both fit in so many characters.
 _EXPLAINED, _WITH_WHY, _SHORTEST_WHY = 8, 150, 40
 # When the page is full, it has one line of what is ruled out, and one of what is open, for so many of what holds.
@@ -82,6 +82,8 @@ def _shortened(text: str, room: int) -> str:
     line = one_line(text).removesuffix(".")
     if len(line) <= room:
         return line
+    if (parts := line.partition(" → "))[1] and parts[0].endswith("?"):  # a question, and the answer that settled it
+        return f"{shorten(parts[0], 2 * room // 3)} → {shorten(parts[2], room // 2)}"
     ends = [end.start() for end in _CLAUSE_END.finditer(line) if not line.count("`", 0, end.start()) % 2]
     cut = max((end for end in ends if room // 3 <= end <= room), default=None)
     return f"{line[:cut]} …" if cut else shorten(line, room + room // 4)

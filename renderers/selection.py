@@ -1,8 +1,9 @@
 """Which records stand for a project, and in what order. CURRENT.md and the briefing both ask here."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 
-from ..knowledge.attention import still_waits
+from ..knowledge.attention import FEW, still_waits
 from ..knowledge.records import OTHER, Record
 from ..text.terms import Terms, likeness, plain, terms
 
@@ -50,6 +51,8 @@ def ruled_out(records: Sequence[Record]) -> list[Record]:
         return any(likeness(own, theirs) >= _SAME_THING for id, theirs in wordings if id not in rivals)
 
     dead = (r for r in records if r.kind == "decision" and r.in_code != "present" and r.id not in revived)
+    least = median([record.importance for record in live] or [0]) if len(live) > FEW else 0
+    dead = (record for record in dead if record.importance >= least or record.reviewed)
     return ranked(r for r in dead if _given_up(r, by_id.get(r.superseded_by or "")) and not stands(r))
 
 
@@ -60,7 +63,8 @@ def _given_up(record: Record, successor: Record | None) -> bool:
     if successor is None:
         return record.in_code == "gone" or any(c.purpose == "supersedes" and c.role == "user" for c in record.evidence)
     quoted = {citation.place for citation in successor.evidence if citation.purpose in ("amended", "explains")}
-    return not successor.linked("revives") and quoted.isdisjoint(citation.place for citation in record.evidence[:3])
+    undone = successor.linked("revives") or record.evidence[0].quote.startswith("Revert")
+    return not undone and quoted.isdisjoint(citation.place for citation in record.evidence[:3])
 
 
 def waiting(records: Sequence[Record]) -> list[Record]:

@@ -12,9 +12,9 @@ from ...models.embeddings.static import embed
 from ..offline.accounts.grader import load
 
 # Each sign adds to the log odds. The first two are the grader's, from the statement's words.
-_WEIGHT, _CLARITY, _CONFIDENCE = 1.0, 0.5, 1.5
+_WEIGHT, _CLARITY, _CONFIDENCE = 1.3, 0.5, 1.5
 _SIGNS = {
-    "a standing rule": 0.4,
+    "a standing rule": 0.8,
     "in a decision record or a kept document": 1.0,
     "the user said or approved it": 0.5,
     "in the user's own words": 0.2,
@@ -25,12 +25,14 @@ _SIGNS = {
     "in the code": 0.3,
     "reaches several files": 0.15,
     "the assistant's own choice": -0.3,
+    "changes only how things look": -0.8,
     "a report and no choice": -1.2,
     "too long to take in": -0.5,
 }
-_BASE = -1.6
+_BASE = -1.4
 # A record that is much like a more important one, or comes of the same work, tells a newcomer less.
 _ALIKE, _REPEATS, _SIBLING = 0.55, 4.0, 0.35
+_VIEWS = (".css", ".scss", ".less", ".html", ".svg", ".tsx", ".jsx", ".vue", ".svelte")
 _LONG = 220  # characters
 _COMPARED = 400
 
@@ -67,6 +69,7 @@ def with_importance(records: Sequence[Record]) -> list[Record]:
 def _signs(record: Record, contested: bool) -> Iterator[str]:
     sources = {citation.source for citation in record.evidence}
     spoken = [citation for citation in record.evidence if citation.source not in (COMMIT, DOCUMENT)]
+    paths = [span.path for span in record.code] or record.paths
     present = {
         "a standing rule": record.kind in ("requirement", "preference") and record.by == "user",
         "in a decision record or a kept document": DOCUMENT in sources,
@@ -79,6 +82,7 @@ def _signs(record: Record, contested: bool) -> Iterator[str]:
         "in the code": record.in_code == "present",
         "reaches several files": len({span.path for span in record.code}) > 1,
         "the assistant's own choice": record.by == "assistant",
+        "changes only how things look": 3 * sum(path.endswith(_VIEWS) for path in paths) > 2 * len(paths),
         "a report and no choice": record.kind in ("learning", "outcome", "script"),
         "too long to take in": len(record.statement) > _LONG,
     }

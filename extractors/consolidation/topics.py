@@ -5,7 +5,6 @@ enough of its like, and a topic that has outgrown a page's section is split.
 """
 
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -19,11 +18,12 @@ from ..offline.written import ACTION
 
 _FEWEST, _MOST = 3, 70  # records in a topic
 _WORTH_GROUPING = 10  # fewer records are read at a glance
-_NEAR = 0.15  # the cosine to the rest of a topic at which a record belongs to it
+# The cosine to the rest of a topic at which a record belongs to it: if it has a word of its name, and if not.
+_NEAR, _PLAINLY = 0.1, 0.21
 _NAMED = (0.15, 0.12)  # how much of a topic the first word of its name must stand for, and the second
 _PATHS = 12
 _CLOSE, _BLOCK = 0.4, 1500
-_DIMENSIONS = 1024
+_DIMENSIONS = 2000
 _ROUNDS = 15
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WORD = re.compile(r"\[[A-Z_]+_[0-9a-f]{6}\]|([^\W\d_][^\W_]*(?:\.md\b)?)|[^\s-]")
@@ -71,7 +71,11 @@ class _Grouping:
         if named := {name: own for name, own in self._members().items() if name not in (None, OTHER)}:
             centres = unit(np.array([self.vectors[own].sum(axis=0) for own in named.values()]))
             for row, near in zip(rows, self.vectors[list(rows)] @ centres.T, strict=True):
-                self.topics[row] = list(named)[near.argmax()] if near.max() >= _NEAR else None
+                name = list(named)[near.argmax()]
+                self.topics[row] = name if near.max() >= (_NEAR if self._says(row, name) else _PLAINLY) else None
+
+    def _says(self, row: int, name: str) -> bool:
+        return not self.subjects[row].isdisjoint(stem(word.lower()) for word in name.split())
 
     def _members(self) -> dict[str | None, list[int]]:
         members = defaultdict(list)
@@ -82,8 +86,10 @@ class _Grouping:
     def _found(self, clusters: Iterable[list[int]]) -> None:
         for rows in clusters:
             if len(rows) >= _FEWEST and (name := self._name(rows)):
-                for row in rows:
-                    self.topics[row] = name
+                own = self.vectors[rows]
+                for row, near in zip(rows, (unit(own.sum(axis=0) - own) * own).sum(axis=1), strict=True):
+                    if near >= (_NEAR if self._says(row, name) else _PLAINLY):
+                        self.topics[row] = name
 
     def _name(self, rows: Sequence[int]) -> str | None:
         """Returns the word that most of these records have and few others do, and another for those without it."""
@@ -155,20 +161,21 @@ def _vectors(records: Sequence[Record]) -> np.ndarray:
 
 
 def _weighted(sets: Sequence[Iterable[str]]) -> np.ndarray:
-    """Returns hashed TF-IDF rows. What only one record has says nothing of its topic."""
-    counts = Counter(key for own in sets for key in own)
-    rows = np.zeros((len(sets), _DIMENSIONS), np.float32)
+    """Returns TF-IDF rows over the commonest keys. What only one record has says nothing of its topic."""
+    counts = Counter(key for own in sets for key in sorted(own))
+    columns = {key: n for n, (key, count) in enumerate(counts.most_common(_DIMENSIONS)) if count > 1}
+    rows = np.zeros((len(sets), len(columns)), np.float32)
     for row, own in enumerate(sets):
-        for key in sorted(key for key in own if counts[key] > 1):
-            rows[row, zlib.crc32(key.encode()) % _DIMENSIONS] += np.log((len(sets) + 1) / counts[key])
+        for key in columns.keys() & own:
+            rows[row, columns[key]] = np.log((len(sets) + 1) / counts[key])
     return unit(rows)
 
 
 def _clusters(vectors: np.ndarray, rows: Sequence[int], count: int) -> list[list[int]]:
-    """Returns spherical k-means clusters, largest first, without the rows that are far from the rest of theirs."""
+    """Returns spherical k-means clusters, largest first."""
     own = vectors[list(rows)]
     sample = own[:: max(1, len(own) // 500)]
-    alike = np.maximum(sample @ sample.T - _NEAR / 2, 0)
+    alike = np.maximum(sample @ sample.T - _NEAR, 0)
     np.fill_diagonal(alike, 0)
     seeds, served = [], np.zeros(len(sample), np.float32)
     for _ in range(count):  # each seed is the record that is near most of what no seed is near yet
@@ -179,6 +186,5 @@ def _clusters(vectors: np.ndarray, rows: Sequence[int], count: int) -> list[list
     for _ in range(_ROUNDS):
         nearest = (own @ unit(centres).T).argmax(axis=1)
         centres = np.array([own[nearest == n].sum(axis=0) for n in range(count)])
-    fits = (unit(centres[nearest] - own) * own).sum(axis=1) >= _NEAR
-    found = [[rows[at] for at in np.flatnonzero(fits & (nearest == n))] for n in range(count)]
+    found = [[rows[at] for at in np.flatnonzero(nearest == n)] for n in range(count)]
     return sorted(found, key=len, reverse=True)

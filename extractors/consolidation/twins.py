@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from itertools import combinations, product
 from math import log
 
-from ...knowledge.records import SURE
+from ...knowledge.records import SURE, WEAK
 from ...models.embeddings.static import embed
 from ...text.terms import LIGHT, chat_terms, numbers
 from .mentions import Mention
@@ -27,20 +27,25 @@ _MOST_NEARBY = 40
 def corroborate(mentions: Sequence[Mention], work: Work) -> None:
     """Settles doubtful offline readings by the commits.
 
-    What was read both in a chat and in the commit of its edits is a record. Where there are commits to ask, what was
-    only just read in an agent's log, and in no commit, waits for review.
+    What was read both in a chat and in the commit of its edits is a record. Where there are commits to ask, a weak
+    reading of a chat that none bears out waits for review, unless it is the best account of some edits.
     """
     own = [m for m in mentions if m.family == "rule" and m.candidate.status == "accepted" and not m.candidate.signal]
     own = [m for m in own if m.candidate.confidence >= _NEARLY_SURE and m.candidate.extractor == "offline"]
     landed = [(a, b) for a, b, needed in _ties(own, work) if needed == _LANDED]
     likeness = _Likeness([mention.candidate.statement for mention in own] if landed else [])
     agreed = {n for a, b in landed if likeness(a, b) >= _LANDED and _compatible(own[a], own[b]) for n in (a, b)}
+    best: dict[tuple[str, int], Mention] = {}
+    spoken = {m: (m.conversation.id, work.exchange(m.conversation.id, m.last.turn)) for m in own if m.from_dialogue}
+    for mention in sorted(spoken, key=lambda mention: mention.candidate.confidence):
+        best[spoken[mention]] = mention
     for n, mention in enumerate(own):
         confidence = mention.candidate.confidence
         if n in agreed:
             confidence = max(confidence, SURE)
-        elif confidence == SURE and mention.from_dialogue and work.has_commits:
-            confidence = _NEARLY_SURE
+        elif work.has_commits and mention in spoken and SURE <= confidence < WEAK:
+            done = work.at(mention.conversation.id, mention.last.turn).paths
+            confidence = confidence if done and confidence > SURE and best[spoken[mention]] is mention else _NEARLY_SURE
         mention.candidate = mention.candidate.model_copy(update={"confidence": confidence})
 
 

@@ -38,7 +38,8 @@ def records(*turns, edits=()):
 def test_a_plan_gives_its_choice_and_its_reason_and_never_the_bug_alone():
     [record] = records(("assistant", PLAN, "approved_plan"))
     assert (record.status, record.by) == ("accepted", "user")
-    assert record.statement.startswith("Fix: Orders are charged twice — Require an idempotency key")
+    assert record.statement.startswith("Require an idempotency key")
+    assert record.statement.endswith("(Fix: Orders are charged twice)")
     assert record.rationale.startswith("The payment form posts again")
 
 

@@ -20,7 +20,7 @@ _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("d", ""), ("ed", ""), ("ied", 
 def opening_verb(text: str, *, inflected: bool = False) -> str | None:
     """Returns the verb that a clause opens with: an imperative or, if `inflected`, also "Adds" or "Added"."""
     while before := _BEFORE_THE_VERB.match(text):
-        text, inflected = text[before.end() :], inflected or before[0].lower().startswith(("th", "we", "i"))
+        text, inflected = text[before.end() :], inflected or before[0].lower().startswith("th")
     word, _, rest = text.lower().partition(" ")
     forms = [word]
     if inflected:

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ....knowledge.conversation import Conversation
-from ....knowledge.records import SURE, Purpose
+from ....knowledge.records import SURE, WEAK, Purpose
 from ....text.terms import chat_terms, share
-from ..accounts.choices import choices_in
+from ..accounts.choices import choices_in, unlabelled
 from ..accounts.grader import load
 from ..accounts.mood import settles
 from ..accounts.reading import Account, Line, exchanges
 from .dialogue import Sentence
 from .finding import DOUBTFUL, EXPLICIT, Finding, Quote
 
-_USELESS, _GOOD = 0.08, 0.5  # as a heading
+_FITS = (0.08, 0.2, 0.5, 1)  # as a heading: useless, poor, passable, perfect
 _ASKED_FOR = 0.4  # the share of a prompt's sentence, or of a choice, that the other must repeat
 
 
@@ -57,11 +59,17 @@ def as_headings(statements: Sequence[str]) -> list[float]:
 
 
 def vetted(findings: Sequence[Finding]) -> Iterator[Finding]:
-    """Leaves a finding with a useless heading for review, and one with a weak heading only just sure."""
+    """Makes a finding no surer than its heading is good."""
     for finding, fit in zip(findings, as_headings([finding.statement for finding in findings]), strict=True):
-        said_outright = finding.confidence == EXPLICIT and finding.by == "user"
-        if finding.settles and fit < _GOOD and not said_outright:
-            finding = replace(finding, confidence=min(finding.confidence, DOUBTFUL if fit < _USELESS else SURE))
+        answered = any(sentence.act == "answer" for sentence, _ in finding.quotes)
+        outright = finding.confidence == EXPLICIT and finding.by == "user" and fit >= _FITS[1]
+        if finding.settles and not answered and not outright:
+            most = DOUBTFUL if fit < _FITS[0] else float(np.interp(fit, _FITS, (SURE, SURE, WEAK, EXPLICIT)))
+            user = finding.quotes[0][0].user
+            if user and not settles(finding.statement, done=False):
+                most = min(most, SURE)  # a report or a complaint, more likely than a choice
+            statement = finding.statement if user else unlabelled(finding.statement)
+            finding = replace(finding, statement=statement, confidence=min(finding.confidence, most))
         yield finding
 
 

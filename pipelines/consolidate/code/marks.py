@@ -18,12 +18,18 @@ _NOT_CODE = re.compile(
     r"|(?:node_modules|vendor|third_party|\.specstory|\.entire/metadata)/)",
     re.IGNORECASE,
 )
+_PROMPT = re.compile(
+    r"(?:^|/)(?:prompts?|templates?|skills|agents|commands)/.*\.md$|\.(?:prompt|template|tmpl)\.md$", re.IGNORECASE
+)
 _ASIDE = re.compile(
     r"(?:^|/)(?:_*tests?_*|specs?|e2e|testdata|fixtures|examples?|docs?)/|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.\w+$"
 )
 
 
 def is_code(path: str) -> bool:
+    """Markdown is code where it is the product: a prompt or a template, outside hidden folders and documentation."""
+    if _PROMPT.search(path) and not (path.startswith(".") or is_aside(path)):
+        path = path.removesuffix(".md")
     return not _NOT_CODE.search(path)
 
 
