@@ -71,7 +71,7 @@ class Sheet(NamedTuple):
     record: str = ""  # the id of record number `first`
     topic: int = 0
     context: bool = False  # it is shown for comparison only
-    loose: bool = False  # it is among those that have no topic
+    loose: bool = False  # it has no topic or another one, and takes no name from this
 
 
 class Finding(NamedTuple):

@@ -84,6 +84,10 @@ def _shortened(text: str, room: int) -> str:
         return line
     if (parts := line.partition(" → "))[1] and parts[0].endswith("?"):  # a question, and the answer that settled it
         return f"{shorten(parts[0], 2 * room // 3)} → {shorten(parts[2], room // 2)}"
-    ends = [end.start() for end in _CLAUSE_END.finditer(line) if not line.count("`", 0, end.start()) % 2]
+    ends = [end.start() for end in _CLAUSE_END.finditer(line) if _closed(line[: end.start()])]
     cut = max((end for end in ends if room // 3 <= end <= room), default=None)
     return f"{line[:cut]} …" if cut else shorten(line, room + room // 4)
+
+
+def _closed(text: str) -> bool:
+    return not text.count("`") % 2 and text.count("(") <= text.count(")")

@@ -197,6 +197,8 @@ def _clearest(mentions: Sequence[Mention]) -> Mention:
     """Returns the one whose statement best stands alone and says most, unless a correction or a document leads."""
     if mentions[0].conversation.source in (CORRECTION, DOCUMENT) or len({m.candidate.statement for m in mentions}) == 1:
         return mentions[0]
+    # The assistant's "I" would head a choice of the user's with the wrong speaker.
+    mentions = [m for m in mentions if m.by_user == mentions[0].by_user or not m.candidate.statement.startswith("I ")]
     statements = [mention.candidate.statement for mention in mentions]
     grades = load().statements(statements)
     fullness = [min(len(chat_terms(statement)), _FULL) for statement in statements]

@@ -70,13 +70,13 @@ class TopicAnswer:
                 yield self._ruling("grade", number)._replace(grade=grades.get(number) or None)
 
     def _names(self, had: Sequence[str]) -> list[Ruling]:
-        if any(sheet.loose for sheet in self.shown.values()):
+        if not (members := [number for number, sheet in self.shown.items() if not sheet.loose]):
             return []
         name = Counter(had).most_common(1)[0][0] if had else self._clean(self.said.name, _LONGEST_NAME, "a topic name")
         if name and (_NOT_IN_A_NAME.search(name) or name.casefold() == OTHER.casefold()):
             self.faults.append("a topic name that is no plain name")
             return []
-        return [self._ruling("name", number, text=name) for number in self.shown if name]
+        return [self._ruling("name", number, text=name) for number in members if name]
 
     def _clean(self, text: str, most: int, what: str) -> str:
         try:

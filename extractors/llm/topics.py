@@ -1,7 +1,8 @@
 """Requests that show a topic's records in order: small topics share one, and a large one is cut into parts."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -15,7 +16,9 @@ from .tasks import TOPICS, NumberedRequest
 
 _MOST = 100  # records in a request
 _OWN_SHARE = 0.7  # of a part; the rest is its overlap with the others
+_TOPIC_SHARE = 0.85  # with that overlap; the rest is left for records of other topics
 _QUOTE, _STATEMENT, _WHY, _FACTS = 160, 320, 140, 120  # characters
+_STRAYED = 0.55  # the cosine at which a record of another topic may be on the same subject
 _TOLD_ALREADY = 0.8  # a quote is left out when the entry has this share of its words
 
 
@@ -24,6 +27,7 @@ class Part:
     topic: str
     records: Sequence[Record]  # oldest first
     own: frozenset[str]  # the others are shown for comparison, and belong to another part
+    guests: frozenset[str] = frozenset()  # or to another topic
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,14 @@ class Packer:
 
     def requests(self, records: Iterable[Record], due: Collection[str]) -> Iterator[NumberedRequest]:
         """Yields requests for the topics that hold a record whose id is in `due`. All are of one project."""
+        ordered = sorted(records, key=_order)
         topics: dict[str, list[Record]] = {}
-        for record in sorted(records, key=_order):
+        for record in ordered:
             topics.setdefault(record.topic or OTHER, []).append(record)
+        strays = dict(self._strays(ordered, due))
         pack: list[Part] = []
         for name, members in topics.items():
-            for part in self._parts(name, members, due):
+            for part in (self._with_guests(part, strays) for part in self._parts(name, members, due)):
                 shown = [record for one in (*pack, part) for record in one.records]
                 if pack and (not self._fits(shown) or pack[-1].topic == name):
                     yield self._request(pack)
@@ -47,6 +53,27 @@ class Packer:
                 pack.append(part)
         if pack:
             yield self._request(pack)
+
+    def _strays(self, records: Sequence[Record], due: Collection[str]) -> Iterator[tuple[str, Record]]:
+        """Yields the record of another topic that is most like each due one. If both are due, the later one hosts."""
+        waiting = np.array([record.id in due for record in records])
+        if not waiting.any():
+            return
+        vectors = self.embed([record.statement for record in records])
+        topics = np.unique([record.topic or OTHER for record in records], return_inverse=True)[1]
+        for at in np.flatnonzero(waiting).tolist():
+            alike = (vectors @ vectors[at]).round(3) * (topics != topics[at])
+            alike[at:] *= ~waiting[at:]
+            if alike.max() >= _STRAYED:
+                yield records[at].id, records[int(alike.argmax())]
+
+    def _with_guests(self, part: Part, strays: Mapping[str, Record]) -> Part:
+        """A choice and its reversal may be filed apart, so like records are shown too, while there is room."""
+        guests: dict[str, Record] = {}
+        for guest in (strays[record.id] for record in part.records if record.id in part.own and record.id in strays):
+            if self._fits([*part.records, *guests.values(), guest]):
+                guests[guest.id] = guest
+        return Part(part.topic, sorted([*part.records, *guests.values()], key=_order), part.own, frozenset(guests))
 
     def _fits(self, records: Sequence[Record], part: float = 1) -> bool:
         return len(records) <= _MOST * part and sum(map(_size, records)) <= self.size * part
@@ -58,12 +85,13 @@ class Packer:
             yield Part(name, records, frozenset(record.id for record in records))
             return
         own: list[Record] = []
+        fits = partial(self._fits, part=_TOPIC_SHARE)
         for record in waiting:
             if own and not self._fits([*own, record], _OWN_SHARE):
-                yield self._part(name, records, own, self._fits)
+                yield self._part(name, records, own, fits)
                 own = []
             own.append(record)
-        yield self._part(name, records, own, self._fits)
+        yield self._part(name, records, own, fits)
 
     def _part(
         self, name: str, records: Sequence[Record], own: Sequence[Record], fits: Callable[[Sequence[Record]], bool]
@@ -84,7 +112,8 @@ class Packer:
         own = [record for record in part.records if record.id in part.own]
         middle, room = len(own) // 2, len(part.records) * _OWN_SHARE
         halves = (own[:middle], own[middle:]) if middle else ()
-        return [self._part(part.topic, part.records, half, lambda shown: len(shown) <= room) for half in halves]
+        members = [record for record in part.records if record.id not in part.guests]
+        return [self._part(part.topic, members, half, lambda shown: len(shown) <= room) for half in halves]
 
     def _request(self, parts: Sequence[Part]) -> NumberedRequest:
         numbers = count(1)
@@ -96,7 +125,8 @@ class Packer:
             sections.append("\n".join([f"TOPIC {topic}: {heading}", *entries]))
             for record in part.records:
                 sheet = Sheet("", number[record.id], record=record.id, topic=topic)
-                sheet = sheet._replace(context=record.id not in part.own, loose=part.topic == OTHER)
+                loose = part.topic == OTHER or record.id in part.guests
+                sheet = sheet._replace(context=record.id not in part.own, loose=loose)
                 sheets += [sheet._replace(conversation_id=id) for id in conversations_of(record)]
 
         def halves() -> list[NumberedRequest]:

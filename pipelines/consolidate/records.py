@@ -62,10 +62,12 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
             made_from = material(store, project, corrections[project])
             result, heads = consolidate_project(made_from), code.heads_of(repositories.get(project, []))
             earlier = [record for record in before if record.project == project]
-            checked = code.with_code(store, redactor, progress, result.records, made_from.conversations, heads, earlier)
+            checked, doubtful = code.with_code(
+                store, redactor, progress, result.records, made_from.conversations, heads, earlier
+            )
             grouped = with_topics(with_importance(checked), earlier)
             records += _with_safe_topics(redactor, with_grades(grouped, made_from.rulings, result.merged))
-            pending += result.pending
+            pending += [*result.pending, *doubtful]
             merged |= result.merged
             skips[project] += [Skip(_STALE, project, result.stale)] if result.stale else []
             skips[project] += [Skip(reason, project, times) for reason, times in sorted(result.refused.items())]

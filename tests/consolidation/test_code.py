@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+from chat_files import lines, reply, save, session, tool, user
 from support import commit, git, onrecord
 
 from onrecord.knowledge.records import Record
@@ -122,8 +123,13 @@ def test_a_removal_on_a_merged_branch_names_its_commit_and_not_the_merge(orchard
 
 
 def test_code_that_moved_into_a_document_is_not_gone(orchard, alarm):
-    orchard.commit("Load it from the template", {"farm.py": BASE, "prompts/weather.md": FROST})
+    orchard.commit("Load it from the template", {"farm.py": BASE, "notes/weather.md": FROST})
     assert orchard.check(ALARM, sha=alarm) == Finding()
+
+
+def test_a_prompt_in_markdown_is_code(orchard, alarm):
+    orchard.commit("Load it from the template", {"farm.py": BASE, "prompts/weather.md": FROST})
+    assert spans(orchard.check(ALARM, sha=alarm)) == [("prompts/weather.md", 2, 7)]
 
 
 def test_a_rewrite_that_keeps_the_name_is_present(orchard, alarm):
@@ -233,6 +239,21 @@ def test_edits_never_landed_once_the_repository_has_moved_on_without_them(orchar
     assert orchard.check(ALARM, **edited) == Finding()
 
 
+@pytest.mark.parametrize(
+    ("statement", "doubtful"),
+    [
+        ("Mute the siren at night with `quiet_hours`", True),
+        (ALARM, False),
+        ("Warn growers with `frost_alarm`, within `quiet_hours`", False),
+        ("Sound the siren at once instead of after `quiet_hours`", False),
+        ("Drop `quiet_hours` for the siren", False),
+    ],
+)
+def test_a_chat_whose_work_was_committed_without_what_it_names_is_doubtful(orchard, alarm, statement, doubtful):
+    assert orchard.check(statement, paths=("farm.py",), landed_in=(alarm,)).doubtful == doubtful
+    assert not orchard.check(statement, paths=("farm.py",)).doubtful, "it may be committed yet"
+
+
 def test_work_on_a_branch_is_unknown_until_it_is_squashed_in(orchard):
     git(orchard.root, "checkout", "-b", "side")
     sha = orchard.commit(ALARM, {"weather.py": FROST})
@@ -316,6 +337,21 @@ def test_a_run_follows_head_and_search_says_what_is_gone(orchard, tmp_path, home
     assert run(orchard.root, tmp_path)[1]["in_code"] == "present"
     stored = b"".join(file.read_bytes() for file in home.path.rglob("*") if file.is_file())
     assert not any(raw in stored for raw in (b"coldest", address.encode()))
+
+
+def test_a_doubtful_record_waits_for_review_and_stands_once_confirmed(orchard, tmp_path):
+    orchard.commit("Add an alarm", {"farm.py": BASE + FROST}, day="2026-03-03")
+    said = session(
+        user("Decision: mute the siren at night with `quiet_hours`."),
+        *tool("Edit", {"file_path": str(orchard.root / "farm.py"), "old_string": "90", "new_string": "80"}),
+        reply("Done."),
+    )
+    stamped = ({**line, "cwd": str(orchard.root), "timestamp": "2026-03-03T01:00:00Z"} for line in said)
+    onrecord("run", orchard.root, save("log.jsonl", lines(*stamped)), "--out", tmp_path / "pages")
+    assert onrecord("export", "records").rows == []
+    [waiting] = onrecord("review", "list", "--only", "pending", "--json").rows
+    onrecord("review", "accept", waiting["id"])
+    assert [row["reviewed"] for row in onrecord("export", "records").rows] == [True]
 
 
 def test_a_partial_clone_is_unknown(orchard, tmp_path):

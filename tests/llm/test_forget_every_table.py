@@ -7,9 +7,11 @@ import pytest
 from chat_files import lines, reply, save, session, tool, user
 from support import commit, conversation, onrecord, write_export
 
+from onrecord.extractors.consolidation import Verdict
 from onrecord.knowledge.readings import Sheet
 from onrecord.knowledge.store import replies
 from onrecord.pipelines.consolidate import pairs
+from onrecord.pipelines.consolidate import records as consolidating
 from onrecord.pipelines.session import open_session
 
 WORD, CHAT = "quillon", "chat-of-the-desk"
@@ -35,7 +37,7 @@ def record_id(words):
 
 
 @pytest.fixture
-def filled(home, server, configure):
+def filled(home, server, configure, monkeypatch):
     """By real commands, but for the rows at the end. Only one chat, and its corrections, have the word."""
     repo = Path("desk").resolve()
     commit(repo, "Start", {"README.md": "The desk keeps a list of visitors.", "greet.py": "print('hello')\n" * 9})
@@ -61,7 +63,11 @@ def filled(home, server, configure):
             return [item | {"name": f"{WORD.title()} desk"} for item in rules(text)]
         return [item | {"confidence": "low"} if "perhaps" in str(item) else item for item in rules(text)]
 
+    def grouped(records, before):  # so few records would have no topic to name
+        return [record.model_copy(update={"topic": "Desk"}) for record in records]
+
     server.model = model
+    monkeypatch.setattr(consolidating, "with_topics", grouped)
     onrecord("run", "in", repo, "--out", "out")
     onrecord("plan", "--requests", "requests.jsonl")
     onrecord("projects", "move", CHAT, "desk")
@@ -78,6 +84,7 @@ def filled(home, server, configure):
     with open_session(home) as run:
         run.store.execute("UPDATE consolidations SET nominated = false")
         pairs.unjudged_pairs(run.store)
+        pairs.save_verdicts(run.store, [Verdict(key="0123456789", relation="unrelated", judge="model")])
         run.store.load("judged_in_pairs", [{"conversation_id": CHAT}])
         run.store.load("aliases", [{"alias": "d-0123456789", "id": paper}])
         replies.save_batch_job(run.store, replies.BatchJob("label", "gemini", "model", ["chat-0123456789"], 0.1))

@@ -80,6 +80,16 @@ def test_a_new_chat_redoes_only_its_topic_which_keeps_its_name(server, store, ho
     assert (after[0].status, after[-1].topic) == ("superseded", "Front desk")
 
 
+def test_a_reversal_that_is_filed_under_another_topic_is_shown_beside_its_choice(server, store, home):
+    store(*chats(*DESK, *MAIL), **LIVE)
+    server.model = answering(name="Post room", replaces=[[1, 2]])
+    store(*chats("All mail goes out at noon on weekdays only.", start=9), **LIVE)
+    again = server.texts("TOPIC")[-1]
+    assert [text in again for text in (*MAIL, DESK[0])] == [True, False, False]
+    *_, old, _, new = records(home)
+    assert (old.superseded_by, old.topic, new.topic) == (new.id, "Mail", "Post room")
+
+
 def test_a_large_topic_goes_in_overlapping_parts_with_one_name(server, store, home, configure):
     configure(window=2000)
     names = iter(f"Name {n}" for n in range(99))

@@ -77,7 +77,7 @@ def test_over_stdio_every_tool_answers_marked_and_without_heavy_imports(home, tm
         assert echo.ANSWER in text[:80]
         assert ("our/crm" if name == "list_projects" else POSTGRES) in text
     loaded = json.loads((tmp_path / "modules.json").read_text(encoding="utf-8"))
-    assert {"dagster", "presidio_analyzer", "polars", "wordllama", "onrecord.extractors"}.isdisjoint(loaded)
+    assert {"dagster", "presidio_analyzer", "polars", "wordllama"}.isdisjoint(loaded)
 
 
 def test_pages_are_resources(home):

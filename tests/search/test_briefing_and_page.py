@@ -25,7 +25,7 @@ def told(home, count, max_tokens):
     ]
     stock(home, conversation("Hello.", project="crm"), records=records)
     with open_memory(home.path) as memory:
-        briefing, page = memory.briefing("crm", days=0, max_tokens=max_tokens), memory.pages("crm")["CURRENT.md"]
+        briefing, page = memory.briefing("crm", days=1, max_tokens=max_tokens), memory.pages("crm")["CURRENT.md"]
     assert "Redis" not in page
     briefed = [row["id"] for name in ("holds", "ruled_out", "open") for row in briefing[name]]
     return briefed, re.findall(r"\[(d-[0-9a-f]{10})\]", page)

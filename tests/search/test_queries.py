@@ -85,7 +85,7 @@ def test_briefing(memory):
     assert statements(answer, "open") == ["Who pays for hosting?"]
     assert statements(answer, "changed") == [SQLITE, POSTGRES]
     assert answer["changed"][0]["successor"]["statement"] == POSTGRES
-    assert statements(answer, "ruled_out") == ["Use MongoDB."]
+    assert statements(answer, "ruled_out") == [SQLITE, "Use MongoDB."]
     blocker, failure = answer["recurring"]
     assert (blocker["seen_in"], blocker["solved_by"][0]["quote"]) == (3, "We added a runner.")
     assert (failure["seen_in"], failure["solved_by"][0]["after_editing"]) == (2, ["/u/crm/src/db.py"])

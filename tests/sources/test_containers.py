@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import tarfile
 
 import pytest
@@ -43,7 +44,9 @@ def test_any_way_of_saving_gives_the_same_chat(text, encoding, ending):
 def test_a_transcript_is_read_in_its_windows_code_page(encoding, words):
     reading = read(f"User: {words}\r\nAssistant: Noted.\r\n".encode(encoding))
     assert reading.said == [("user", words), ("assistant", "Noted.")]
-    assert [encoding in warning for warning in reading.warnings] == [True]
+    [warning] = reading.warnings
+    named = re.search(r"cp\d+", warning)[0]  # short text may read the same in several
+    assert words.encode(encoding).decode(named) == words
 
 
 def test_utf_8_with_a_bad_byte_is_never_misread_without_a_warning():

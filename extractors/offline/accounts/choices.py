@@ -92,15 +92,18 @@ def _choice(account: Account, grades: Grades, stating: list[int], why: int | Non
     explains = Line(reason, reason.text) if reason else None
     if why is not None and not reason:
         widened = with_antecedent([line.sentence for line in lines], why) if why - 1 != head else lines[why].sentence
-        explains = Line(_claim(lines[why])[1] or unmarked(widened), lines[why].text)
+        clause = _claim(lines[why])[1]
+        explains = Line(clause if clause and len(chat_terms(clause.text)) > 1 else unmarked(widened), lines[why].text)
     clear = grades.placed["choice"]
     bare = len(chat_terms(claim)) < _SELF_CONTAINED or clear[head] < _CLEAR
+    # In a squash, each commit's subject stands alone, and the title may be about another.
+    unclear = clear[head] < _CLEAR and not lines[head].subject
     if lines[head].title and bare:
         details = (n for n in stating[1:] if min(grades.placed["states"][n], clear[n]) >= _DETAIL)
         detail = next((n for n in details if lines[n].text[-1] != ":" and len(lines[n].text) <= _LONG), None)
         if detail and (whole := _titled(claim, _claim(lines[detail])[0])):
             claim, stating = whole, [detail, head, *stating]
-    elif lines[0].title and head and (clear[head] < _CLEAR or account.form == "plan" or _leans(claim)):
+    elif lines[0].title and head and (unclear or account.form == "plan" or _leans(claim)):
         claim, stating = _titled(_title(lines[0]), claim) or claim, [head, 0, *stating]
     return Choice(tuple(lines[n] for n in dict.fromkeys(stating)), claim, confidence, explains)
 

@@ -25,6 +25,7 @@ class Line:
     under: str = ""  # the heading, lead-in or squashed commit that it stands under
     user: bool = False  # in a prompt
     title: bool = False
+    subject: bool = False  # of a commit, squashed or not
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ class Account:
 def of_commit(commit: Conversation, changes: Sequence[Change]) -> Account:
     lines = []
     for n, change in enumerate(changes):
-        lines.append(Line(change.head, change.statement, title=not n))
+        lines.append(Line(change.head, change.statement, title=not n, subject=not change.listed))
         under = change.subject if n else ""
         lines += [Line(s, _text(s), under) for s in change.body if _says_something(s)]
     lines.sort(key=lambda line: line.sentence.start)

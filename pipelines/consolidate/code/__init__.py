@@ -40,11 +40,11 @@ def with_code(
     conversations: Mapping[str, Conversation],
     heads: Heads,
     before: Sequence[Record],
-) -> list[Record]:
-    """Returns one project's records with `in_code`, `code` and `removed_in`."""
+) -> tuple[list[Record], list[Record]]:
+    """Returns one project's records with `in_code`, `code` and `removed_in`, and apart those that now need review."""
     checked = [record for record in records if record.kind in _KINDS]
     if not checked:
-        return list(records)
+        return list(records), []
     project, commits = checked[0].project, [c for c in conversations.values() if c.source == COMMIT and c.turns]
     titles = {commit.id: commit.title for commit in commits}
     reverts = {sha: commit.id for commit in commits for sha in _REVERTS.findall(commit.turns[0].text)}
@@ -62,15 +62,21 @@ def with_code(
     code.save(store, project, added, cache.stored.keys() - cache.used.keys())
     findings = [_agreed([one.get(record.id, Finding()) for one in found]) for record in records]
     labels = {path: redactor.label(path) for path in {span.path for finding in findings for span in finding.code}}
-    return [
-        record.model_copy(
-            update=finding._asdict()
-            | {"code": tuple(span.model_copy(update={"path": labels[span.path]}) for span in finding.code)}
-        )
-        for record, finding in zip(records, findings, strict=True)
-    ]
+    linked = {id for r in records for link in r.links if link.type != "implemented_by" for id in (r.id, link.target)}
+    kept: list[Record] = []
+    doubtful: list[Record] = []
+    for record, finding in zip(records, findings, strict=True):
+        spans = tuple(span.model_copy(update={"path": labels[span.path]}) for span in finding.code)
+        update = {"in_code": finding.in_code, "code": spans, "removed_in": finding.removed_in}
+        # Either the chat went back on it or the names changed, so it is shown neither as holding nor as gone.
+        waits = finding.doubtful and not (record.reviewed or record.id in linked or record.model)
+        (doubtful if waits else kept).append(record.model_copy(update=update))
+    return kept, doubtful
 
 
 def _agreed(findings: Sequence[Finding]) -> Finding:
     """Code in any repository is present. That it never landed takes the word of all."""
-    return min(findings, key=lambda one: (one.in_code != "present", not one.removed_in, one.in_code == "gone"))
+    return min(
+        findings,
+        key=lambda one: (one.in_code != "present", not one.removed_in, one.in_code == "gone", not one.doubtful),
+    )

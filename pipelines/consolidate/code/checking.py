@@ -18,7 +18,7 @@ from .cache import Cache
 from .marks import Marker, among, is_aside, is_code, places
 from .removal import End, Endings
 from .ties import History, Tie, Tracer
-from .tracing import Trace, is_coined, names_in, removes, taken_out
+from .tracing import Trace, identifiers_used, is_coined, names_in, removes, taken_out
 
 _PRESENT = 0.4  # of a record's lines
 _LOST = 0.25
@@ -39,6 +39,7 @@ class Finding(NamedTuple):
     in_code: InCode = "unknown"
     code: tuple[CodeSpan, ...] = ()  # its paths are raw
     removed_in: str | None = None
+    doubtful: bool = False  # its chat's edits were committed without what it names
 
 
 class Names(NamedTuple):
@@ -46,6 +47,7 @@ class Names(NamedTuple):
 
     all: list[int]
     coined: list[int]  # identifiers, which the code would have to spell the same way
+    used: list[int]  # those of them that it says are in the code, and not what they replace
 
 
 class Check:
@@ -72,7 +74,9 @@ class Check:
         loose = {id: given[id].coined for id, record in by_id.items() if not (record.sha or traces.get(id))}
         traces |= self._tracer.traces(by_id, self._tracer.ties_by_name(by_id, loose))
         marks = [m for own in traces.values() for t in own for m in (*t.lines, *t.around, *t.names, *t.kindred)]
-        self._places = places(self._index(), [*marks, *(mark for names in given.values() for mark in names.all)])
+        self._places = places(
+            self._index(), [*marks, *(mark for names in given.values() for mark in names.all + names.used)]
+        )
         findings: dict[str, Finding] = {}
         present: dict[str, dict[str, set[int]]] = {}
         lost: dict[str, Trace] = {}
@@ -96,7 +100,18 @@ class Check:
         for id, end in self._cache.values("end", left, lambda new: endings.of({id: lost[id] for id in new})).items():
             if end[0] in self._commits and self._ended(by_id[id], given[id], lost[id], End(*end)):
                 findings[id] = Finding("gone", removed_in=end[0])
-        return findings | {id: Finding("present", spans) for id, spans in self._spans(present).items()}
+        findings |= {id: Finding("present", spans) for id, spans in self._spans(present).items()}
+        for id, record in by_id.items():
+            if findings.get(id, Finding()).in_code != "gone" and self._left_out(record, given[id].used):
+                findings[id] = Finding(doubtful=True)
+        return findings
+
+    def _left_out(self, record: Record, names: list[int]) -> bool:
+        """Whether a chat's work was committed, and HEAD lacks most of the identifiers that its record speaks of."""
+        landed = record.landed_in and all(sha in self._commits for sha in record.landed_in)
+        if not landed or record.sha or record.status != "accepted" or record.kind != "decision" or removes(record):
+            return False
+        return 2 * sum(not self._places.get(name) for name in names) > len(names)
 
     def _index(self) -> dict[str, np.ndarray]:
         def read(paths: list[str]) -> Iterator[tuple[str, bytes]]:
@@ -111,7 +126,8 @@ class Check:
 
     def _names(self, statement: str) -> Names:
         names = names_in(statement)
-        return Names([*map(self._marker.name, names)], [*map(self._marker.name, filter(is_coined, names))])
+        own = (names, filter(is_coined, names), identifiers_used(statement))
+        return Names(*([*map(self._marker.name, some)] for some in own))
 
     @cached_property
     def _file_names(self) -> dict[str, int]:

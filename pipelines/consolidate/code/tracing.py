@@ -104,6 +104,13 @@ def is_coined(name: str) -> bool:
     return bool(_COINED.search(name)) and is_code(name) and not is_technology(name)
 
 
+def identifiers_used(statement: str) -> list[str]:
+    """Returns the identifiers that are set as code, unless the statement may give them as what was given up."""
+    if _CONTRASTS.search(statement):
+        return []
+    return [name for name in _QUOTED.findall(statement) if name.isidentifier() and is_coined(name)]
+
+
 def choose(record: Record, blocks: Sequence[Block], own: bool, whole: bool) -> Choice | None:
     """Narrows a commit to the blocks that share the record's rarer words.
 

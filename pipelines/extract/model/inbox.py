@@ -78,7 +78,8 @@ class StoreInbox:
             for topic in topics:
                 sheets = [sheet for sheet in request.sheets if sheet.topic == topic]
                 said = TopicAnswer(sheets, given[topic], self.job.redactor.text)
-                rulings.save(store, said.rulings(rulings.names(store, [s.record for s in sheets])), self.model)
+                names = rulings.names(store, [sheet.record for sheet in sheets if not sheet.loose])
+                rulings.save(store, said.rulings(names), self.model)
                 faults += [Finding(None, fault=fault) for fault in said.faults]
             self._note(request, "answered", *faults)
             self._set_aside(request, [sheet for sheet in request.sheets if sheet.topic not in given], "unreadable")
