@@ -1,0 +1,1 @@
+"""Coding agents: what is installed for them, and the hooks that they call."""

@@ -1,0 +1,1 @@
+"""What an agent should know for a prompt or an edit."""
