@@ -186,5 +186,5 @@ def _clusters(vectors: np.ndarray, rows: Sequence[int], count: int) -> list[list
     for _ in range(_ROUNDS):
         nearest = (own @ unit(centres).T).argmax(axis=1)
         centres = np.array([own[nearest == n].sum(axis=0) for n in range(count)])
-    found = [[rows[at] for at in np.flatnonzero(nearest == n)] for n in range(count)]
+    found = [[rows[at] for at in np.flatnonzero(nearest == n).tolist()] for n in range(count)]
     return sorted(found, key=len, reverse=True)

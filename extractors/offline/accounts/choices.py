@@ -49,7 +49,7 @@ def choices_in(account: Account, grader: Grader | None = None) -> Iterator[Choic
     """Yields the surest first. Lines about a choice that is taken already are passed over."""
     if not account.lines:
         return
-    lines, grades = account.lines, (grader or load()).grade(account)
+    lines, grades = list(account.lines), (grader or load()).grade(account)
     placed, same = grades.placed, np.maximum(grades.same, np.eye(len(lines)))
     states, heads, says = placed["states"], placed["heads"], placed["choice"] + placed["part"]
     form = [(0.3 if line.text.endswith(":") else 1) * min(1, _LONG / len(line.text or " ")) ** 2 for line in lines]
