@@ -35,7 +35,7 @@ def tell(answer: Answer) -> None:
 def show(answer: Answer, titles: Mapping[str, str], query: str = "") -> None:
     """Prints each of the answer's lists that `titles` names, with the words of `query` marked."""
     tell(answer)
-    if "reason" in answer:
+    if "reason" in answer and not answer.get("passages"):
         return
     console = Console(file=sys.stdout, highlight=False, markup=False, emoji=False)
     wanted = {word.term for word in words(query)}
@@ -100,7 +100,8 @@ def _record(row: Row) -> Iterator[Line]:
     yield margin, Text.assemble((status, "red" if gone else _COLOURS.get(status, "dim")), " ", facts)
     if gone:
         how = f"its code was taken out in {row['removed_in'][:8]}" if row["removed_in"] else "it was never committed"
-        yield _line("  ", f"Does not hold: {how}.", "red")
+        subject = f": {row['removed_by']}" if row.get("removed_by") else "."
+        yield _line("  ", f"Does not hold: {how}{subject}", "red")
     elif row["status"] == "rejected" and row.get("in_code") == "present":
         yield _line("  ", "It is in the code all the same.", "yellow")
     if row["rationale"]:
@@ -135,6 +136,8 @@ def _turn(row: Row, *, inside: bool) -> Iterator[Line]:
         yield _facts(who, day(row["at"]), row["project"], _place(row))
     if row.get("abandoned"):
         yield _facts("on a branch that the conversation later left")
+    if row.get("outdated"):
+        yield _line("  ", f"In part, this holds no longer: see {', '.join(row['outdated'])}.", "red")
     cut = row.get("cut")
     before, after = "…" * bool(cut and cut["start"]), "…" * bool(cut and cut["end"] < cut["length"])
     text = row["text"] if inside else re.sub(r"\n\s*\n", "\n", row["text"])

@@ -1,6 +1,5 @@
 """The one folder in which onrecord keeps its state."""
 
-import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -10,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
 
 from .errors import OnrecordError, describe
 from .files import write_atomically
+from .places import home_path
 from .settings import Settings, load_settings
 
 
@@ -24,8 +23,7 @@ class Home:
     @classmethod
     def find(cls, path: str | Path | None = None) -> "Home":
         """`path`, else ONRECORD_HOME, else the user's data directory."""
-        chosen = path or os.environ.get("ONRECORD_HOME") or user_data_path("onrecord", appauthor=False)
-        return cls(Path(chosen).expanduser().resolve())
+        return cls(home_path(path))
 
     @property
     def store_file(self) -> Path:

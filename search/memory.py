@@ -12,13 +12,15 @@ from pydantic import Field
 from ..knowledge.records import Kind
 from ..knowledge.store.snapshot import NothingPublishedError
 from ..models.embeddings import static
-from ..models.embeddings.embedders import embedder_for
+from ..models.embeddings.embedders import DEFAULT, embedder_for
+from ..text import echo
 from .index.documents import CORPORA
 from .library import Library
 from .questions import arguments as a
 from .questions import briefing, history, projects, reading, trace
 from .questions.answers import NOTICE, Answer, NothingFoundError, Scope, packed, record_row, remarks, turn_row
 from .retrieval.catalog import Catalog
+from .retrieval.passages import passages_for
 from .retrieval.record_search import RecordFilter, search_records
 from .retrieval.turn_search import TurnFilter, search_turns
 
@@ -55,7 +57,10 @@ class Memory(AbstractContextManager["Memory"]):
         include_superseded: bool = False,
         whole: bool = False,
     ) -> Answer:
-        """Ranked records. With `whole`, each has every field and citation of the export."""
+        """Ranked records, and as `passages` up to three turns that say what they do not.
+
+        With `whole`, each record has every field and citation of the export.
+        """
         earliest = a.earliest(since, days, self.now())
         kinds: Collection[Kind] = [kind] if isinstance(kind, str) else kind or ()
 
@@ -64,9 +69,14 @@ class Memory(AbstractContextManager["Memory"]):
             filter = RecordFilter(within.projects, global_from, kinds, path, scope, earliest, include_superseded)
             found = search_records(within.catalog, query, filter, limit, self.now().date())
             rows = [record_row(within, record, whole=whole) for record in found.results]
-            return packed(head | remarks(found), {"results": rows}, max_tokens)
+            turns = []
+            if not (kinds or path or scope or echo.RECORD_ID.fullmatch(query.strip())):  # those ask for records alone
+                among = TurnFilter(within.projects, earliest)
+                turns = passages_for(within.catalog, query, among, found.results, self.now().date())
+            passages = [turn_row(t, t["start"], t["end"]) | ({"outdated": ids} if ids else {}) for t, ids in turns]
+            return packed(head | remarks(found), {"results": rows, "passages": passages}, max_tokens, "results")
 
-        return self._answer(project, ask)
+        return self._answer(project, ask, ("results", "passages"))
 
     @a.checked
     def search_conversations(
@@ -159,6 +169,8 @@ class Memory(AbstractContextManager["Memory"]):
             for corpus in CORPORA:
                 if embedder := embedder_for(catalog.settings.embedding, corpus):
                     catalog.shelf(corpus).vectors(catalog.database, embedder.name)
+                    if embedder is DEFAULT:
+                        embedder.query("warm")
             static.embed(["warm"])
 
     def close(self) -> None:

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from ...knowledge import registry
+from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
+from ...models.embeddings import minilm
 from ...pipelines.publish.files import project_folders
 from ...pipelines.session import open_session
 from ...pipelines.stages import Options, run_stages
@@ -49,7 +51,9 @@ def run(
     ] = None,
 ) -> None:
     options = Options(tuple(paths or ()), out, project, extractor, budget, batch, replies, cluster)
-    failed, steps = run_and_report(open_home(), options)
+    home = open_home()
+    _fetch_search_model(home)
+    failed, steps = run_and_report(home, options)
     say(*steps)
     if failed:
         raise typer.Exit(1)
@@ -63,6 +67,16 @@ def run_and_report(home: Home, options: Options) -> tuple[bool, list[str]]:
         projects, folders = overview.projects(session.store), project_folders(home)
     say(*closing_summary(session.counts, session.progress, projects, folders, time.monotonic() - started))
     return session.progress.failed, list(next_steps(projects, folders, _command_for(home)))
+
+
+def _fetch_search_model(home: Home) -> None:
+    """Only a run that a person starts downloads it, since a hook or a schedule could not say so."""
+    if home.settings.search.embedding.provider == "auto":
+        terminal = Terminal()
+        try:
+            minilm.download(terminal.console.print)
+        except OnrecordError as error:
+            terminal.warn(str(error))
 
 
 def _command_for(home: Home) -> str:

@@ -59,8 +59,8 @@ def search(
         listing.tell(answer)
         print_json_lines(answer["results"])
     else:
-        listing.show(answer, {"results": ""}, query=text)
-        if not (turns or answer["results"]) and "project" in answer:
+        listing.show(answer, {"results": "", "passages": "From the conversations"}, query=text)
+        if not (turns or answer["results"] or answer["passages"]) and "project" in answer:
             print("Add --turns to search the conversations themselves.", file=sys.stderr)
 
 

@@ -59,13 +59,14 @@ def memory_search(
     since: a.Since = None,
     days: a.Days = None,
     limit: Annotated[int, Field(ge=1, le=20)] = 10,
-    max_tokens: a.Budget = 3000,
+    max_tokens: a.Budget = 6000,
     include_superseded: a.Superseded = False,
     recall_token: Annotated[str | None, Field(description="Accepted and ignored.")] = None,
 ) -> None:
     """Search the record: decisions, requirements, preferences, open questions, facts and lessons, each with its
     status, date and quotes. Use this first, for "did we decide...?", "what is the rule for...?" and before you
-    change settled work. `in_code: gone` means that it no longer holds. If it is empty, try search_conversations."""
+    change settled work. `in_code: gone` means that it no longer holds. `passages` are up to three turns that say what
+    no record does; one may be only a suggestion, and `outdated` names what in it holds no longer."""
 
 
 @_tool(Memory.search_conversations)
@@ -76,7 +77,7 @@ def search_conversations(
     role: a.Speaker = None,
     since: a.Since = None,
     days: a.Days = None,
-    max_tokens: a.Budget = 20000,
+    max_tokens: a.Budget = 6000,
 ) -> None:
     """Search what was actually said in past chats and commit messages, code and logs included. Use it for details,
     exact wording and identifiers, or when memory_search finds nothing. A turn may be only a suggestion, or out of

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from .. import registry
 from .section import Location, Section
 
-_LOCAL = ("static", "onnx", "none")
+_LOCAL = ("auto", "static", "onnx", "none")
 
 
 class ModelSettings(Section):
@@ -19,7 +19,7 @@ class ModelSettings(Section):
 
 
 class EmbeddingSettings(ModelSettings):
-    provider: str = "static"  # a local one, or any registered provider that can embed
+    provider: str = "auto"  # a local one, or any registered provider that can embed
     base_url: str | None = None
     api_key_env: str | None = None  # the name of the variable that holds the key
     dimensions: int | None = Field(default=None, gt=0)
@@ -37,7 +37,7 @@ class EmbeddingSettings(ModelSettings):
     def _names_its_model(self) -> Self:
         if self.remote and not (registry.has("providers", self.provider) and _embeds(self.provider)):
             raise ValueError(f"provider should be one of {_choices(*_LOCAL)}")
-        if self.provider in ("static", "none"):
+        if self.provider in ("auto", "static", "none"):
             if self.model or self.folder:
                 raise ValueError(f"a model needs a provider, one of {_choices('onnx')}")
         elif not (self.model or (self.provider == "onnx" and self.folder)):

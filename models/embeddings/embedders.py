@@ -13,7 +13,7 @@ from ...knowledge.hashing import digest
 from ...knowledge.settings.search import EmbeddingSettings
 from ..provider import Embedding
 from ..retries import TransientError, retrying
-from . import static
+from . import minilm, static
 
 _PER_REQUEST = 64
 _BACKOFF = 3
@@ -36,11 +36,14 @@ class Embedder:
 
 
 BUILT_IN = Embedder(static.NAME, lambda texts, query: static.totals(texts), EmbeddingSettings(), 20_000)
+DEFAULT = Embedder(minilm.NAME, lambda texts, query: minilm.embed(texts), EmbeddingSettings(min_similarity=0.45), 128)
 
 
 def embedder_for(settings: EmbeddingSettings, corpus: str) -> Embedder | None:
     if settings.provider == "none":
         return None
+    if settings.provider == "auto":
+        return DEFAULT if corpus == "records" and minilm.is_here() else BUILT_IN
     if settings.provider == "static" or (corpus == "turns" and not settings.turns):
         return BUILT_IN
     # Whatever changes a document's vector is part of the name.

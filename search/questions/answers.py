@@ -55,6 +55,10 @@ def record_row(scope: Scope, record: Record, *, whole: bool = False, citations: 
         row |= {name: value for name, value in known.items() if value}
         row["evidence"] = [citation_row(citation) for citation in record.evidence[:citations]]
     row |= _ended_in_code(record)
+    if record.removed_in:
+        row["removed_by"] = scope.catalog.database.value(
+            "SELECT title FROM conversations WHERE id = ?", [record.removed_in]
+        )
     now = scope.record(record.id) or record
     if now.status != record.status:  # it was asked for as of an earlier day
         row["status_now"] = now.status

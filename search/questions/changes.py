@@ -1,5 +1,6 @@
 """The commits and chats that changed a file."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from ...knowledge.conversation import COMMIT
@@ -44,3 +45,17 @@ def commit_rows(scope: Scope, hashes: Iterable[str]) -> list[Row]:
             WHERE {in_project} AND {condition} ORDER BY "at" DESC NULLS LAST, id""",
         [*projects, *ids],
     )
+
+
+def commits_naming(scope: Scope, name: str, limit: int) -> list[Row]:
+    """Returns the newest commits whose subject has the name as a whole, and not as a part of a longer one."""
+    in_project, projects = among("project", scope.projects)
+    rows = scope.catalog.database.rows(
+        f"""SELECT conversation_id, title, project, started_at AS "at", url
+            FROM conversations JOIN assignments ON conversation_id = id
+            WHERE {in_project} AND source = '{COMMIT}' AND contains(lower(title), lower(?))
+            ORDER BY "at" DESC NULLS LAST, id""",
+        [*projects, name],
+    )
+    whole = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
+    return [row for row in rows if name and whole.search(row["title"])][:limit]

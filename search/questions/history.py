@@ -14,7 +14,7 @@ from ..retrieval import paths
 from ..retrieval.catalog import Catalog
 from ..retrieval.record_search import RecordFilter, began, search_records, touching
 from .answers import Answer, NothingFoundError, Scope, packed, record_row
-from .changes import changed_files, changes, commit_rows
+from .changes import changed_files, changes, commit_rows, commits_naming
 
 _MOST = 30
 _MOST_CHANGES = 8
@@ -38,7 +38,10 @@ def history(scope: Scope, head: Answer, subject: str, max_tokens: int, today: da
             records = search_records(scope.catalog, subject, filter, 10, today).results + records
     records = _with_relatives(scope, records[:_MOST])
     hashes = (sha for record in records for sha in (record.sha, *record.linked("implemented_by")) if sha)
-    commits = commits or commit_rows(scope, hashes)[:_MOST_CHANGES]
+    if not commits:
+        own = commit_rows(scope, hashes)
+        named = [] if about == "record" else commits_naming(scope, subject.strip("`"), _MOST_CHANGES)
+        commits = list({row["conversation_id"]: row for row in (*named, *own)}.values())[:_MOST_CHANGES]
     if not (records or commits or chats):
         raise NothingFoundError("No record, commit or chat concerns this. A search of the conversations may find it.")
     lists = {"results": [_row(scope, record) for record in records], "commits": commits, "chats": chats}

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ...knowledge.errors import OnrecordError
-from ...models.embeddings.embedders import embedder_for
+from ...models.embeddings.embedders import BUILT_IN, DEFAULT, Embedder, embedder_for
 from ...text.terms import Word, index_terms, words
 from ...text.wordlists import FRAMING
 from ..index.documents import Corpus
@@ -25,12 +25,14 @@ FRAMING_TERMS = frozenset(index_terms(" ".join(FRAMING)))
 _FRAMING_WEIGHT = 0.5
 PARTS_WEIGHT = 0.6
 _VECTOR_WEIGHT = 0.3
+_TRANSFORMER_WEIGHT, _A_SENTENCE = 1.5, 3  # the default model counts for so much in a query of so many words
 # An answer rarely repeats the words of its question. So a turn borrows words from the turns at these distances,
 # more from those before it, and gains a share of the best score in its conversation.
 _BORROWED = {1: 0.7, 2: 0.4, -1: 0.4, -2: 0.2}
 _CONVERSATION_WEIGHT = 0.3
 _SUBSTANCE_WEIGHT, _SUBSTANTIAL = 0.5, 60  # a turn of that many words says more than "ok"
 _DATE_LIFT = 1.6
+_WITHOUT_DEFAULT = "Searched without the search model, so other wordings may be missed; `onrecord run` downloads it."
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Scores:
     total: np.ndarray
     holding: np.ndarray  # whether it has one of the query's words itself
     similarity: np.ndarray
+    embedder: Embedder | None  # that gave the similarities
     rarity: dict[Word, float]  # from 0 to 1, which is a word that none of the entries has
     size: int  # the number of words in all of them
     warnings: list[str]
@@ -101,16 +104,18 @@ def score(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray, w
         weight = idf * (_FRAMING_WEIGHT if word.term in FRAMING_TERMS else 1)
         lexical += weight * np.maximum.reduce([strength, *borrowed])
 
-    similarity, warnings = _similarity(catalog, corpus, query, entries)
+    embedder, warnings = _embedder(catalog, corpus)
+    similarity = _similarity(catalog, shelf, embedder, query, entries, warnings)
     total = _scaled(lexical * wanted, 1e-9)
     if not np.isnan(similarity).all():
-        total += _VECTOR_WEIGHT * _scaled(np.fmax(similarity - np.nanmean(similarity), 0) * wanted, 0.2)
+        weight = _TRANSFORMER_WEIGHT if embedder is DEFAULT and len(query.subject) >= _A_SENTENCE else _VECTOR_WEIGHT
+        total += weight * _scaled(np.fmax(similarity - np.nanmean(similarity), 0) * wanted, 0.2)
     docs = shelf.entries["doc"][entries]
     if chats is not None:
         total = _with_conversation(total, chats, shelf.lengths[docs])
     if query.hint and not query.hint.as_of:
         total[in_window(shelf, query.hint)[entries]] *= _DATE_LIFT
-    return Scores(total, holding, similarity, rarity, int(shelf.sizes[docs].sum()), warnings)
+    return Scores(total, holding, similarity, embedder, rarity, int(shelf.sizes[docs].sum()), warnings)
 
 
 def in_window(shelf: Shelf, hint: DateHint) -> np.ndarray:
@@ -186,21 +191,34 @@ def _with_conversation(total: np.ndarray, chats: np.ndarray, lengths: np.ndarray
     return (total + _CONVERSATION_WEIGHT * top * (total > 0)) * (1 + _SUBSTANCE_WEIGHT * substance)
 
 
-def _similarity(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    shelf, none = catalog.shelf(corpus), np.full(len(entries), np.nan, np.float32)
-    embedder = embedder_for(catalog.settings.embedding, corpus)
+def _embedder(catalog: Catalog, corpus: Corpus) -> tuple[Embedder | None, list[str]]:
+    """Until a run has used the default model, records go by the built-in vectors."""
+    settings, shelf = catalog.settings.embedding, catalog.shelf(corpus)
+    embedder = embedder_for(settings, corpus)
+    lacking = embedder is not DEFAULT or not len(shelf.vectors(catalog.database, DEFAULT.name)[0])
+    if settings.provider == "auto" and corpus == "records" and lacking:
+        return BUILT_IN, [_WITHOUT_DEFAULT]
+    return embedder, []
+
+
+def _similarity(
+    catalog: Catalog, shelf: Shelf, embedder: Embedder | None, query: Query, entries: np.ndarray, warnings: list[str]
+) -> np.ndarray:
+    none = np.full(len(entries), np.nan, np.float32)
     if embedder is None:
-        return none, []
+        return none
     embedded = len(shelf.vectors(catalog.database, embedder.name)[0])
     if not embedded and shelf.lengths.any():
-        return none, [f"Searched by full text only: `onrecord run` has made no vectors with {embedder.name} yet."]
+        warnings.append(f"Searched by full text only: `onrecord run` has made no vectors with {embedder.name} yet.")
+        return none
     try:
         vector = embedder.query(_safe_to_send(catalog, shelf, query.text) if embedder.settings.remote else query.text)
     except OnrecordError as error:
-        return none, [f"{error} Searched by full text only."]
-    partly = embedded < np.count_nonzero(shelf.lengths)
-    warnings = [f"Some {corpus} have no vectors yet; `onrecord run` adds them."] if partly else []
-    return shelf.similarities(catalog.database, embedder.name, vector, entries), warnings
+        warnings.append(f"{error} Searched by full text only.")
+        return none
+    if embedded < np.count_nonzero(shelf.lengths):
+        warnings.append(f"Some {shelf.corpus} have no vectors yet; `onrecord run` adds them.")
+    return shelf.similarities(catalog.database, embedder.name, vector, entries)
 
 
 def _safe_to_send(catalog: Catalog, shelf: Shelf, text: str) -> str:

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from ...knowledge.records import Kind, Record, Status
+from ...models.embeddings.embedders import DEFAULT
 from ...text import echo
 from . import paths
 from .catalog import Catalog
@@ -22,6 +23,7 @@ _NEAR_TIE = 0.05
 _WEAKEST = 0.25  # against the best score
 _STANDING: dict[Status, float] = {"proposed": 0.8, "rejected": 0.9, "superseded": 0.8, "closed": 0.85}
 _ASKED_KIND = 1.2
+_A_QUESTION, _NEAR = 3, 0.3  # words, and a cosine of the default model
 # Words by which a query asks for kinds of record.
 _KIND_WORDS: dict[str, tuple[Kind, ...]] = {
     r"decid\w+|decisions?|cho[os]+en?|agreed?": ("decision",),
@@ -186,7 +188,9 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
     standing = ((place, view.get(int(entries[place]))) for place in best(floored, len(entries)))
     found = list(islice(((place, record) for place, record in standing if record), depth))
     places = np.array([place for place, _ in found], int)
-    fits = relevant(catalog, "records", query, scores, places, [_text(record) for _, record in found])
+    fits = relevant(query, scores, places, [_text(record) for _, record in found])
+    if fits.any() and scores.embedder is DEFAULT and len(query.subject) >= _A_QUESTION:
+        fits |= scores.similarity[places] >= _NEAR  # the subject came up, so other wordings of it may follow
     records = [record for (_, record), fit in zip(found, fits, strict=True) if fit]
     if not records:
         return nothing("record", query, scores)
@@ -204,7 +208,8 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
         for one in view.shown([*view.above(record), record]):
             results.setdefault(one.id, one)
     reason = None if results else "Only superseded records are about this subject. Include them to see them."
-    return Found(list(results.values())[:limit], query.hint, reason, scores.warnings)
+    chosen = sorted(list(results.values())[:limit], key=lambda record: not record.live)
+    return Found(chosen, query.hint, reason, scores.warnings)
 
 
 def _standing(record: Record) -> float:

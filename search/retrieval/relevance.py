@@ -12,10 +12,7 @@ import numpy as np
 
 from ...knowledge.errors import OnrecordError
 from ...models.embeddings import static
-from ...models.embeddings.embedders import BUILT_IN, embedder_for
 from ...text.terms import Word, index_terms
-from ..index.documents import Corpus
-from .catalog import Catalog
 from .ranking import PARTS_WEIGHT, Query, Scores
 
 _UNKNOWN = 1.5  # the weight of a word that occurs nowhere, which is the best sign of a subject that never came up
@@ -27,17 +24,15 @@ _AGAINST_BEST = 0.5
 _PLAIN_WORD = re.compile(r"[A-Za-z]{3,30}")
 
 
-def relevant(
-    catalog: Catalog, corpus: Corpus, query: Query, scores: Scores, places: np.ndarray, texts: Sequence[str]
-) -> np.ndarray:
+def relevant(query: Query, scores: Scores, places: np.ndarray, texts: Sequence[str]) -> np.ndarray:
     """A mask over `texts`, which are those of the entries at `places` in `scores`."""
     if not texts:
         return np.zeros(0, bool)
     values = _relevance(query.subject or query.words, scores, texts)
     fits = values >= max(_bar(scores.size), _AGAINST_BEST * values.max())
-    settings = catalog.settings.embedding
-    if settings.min_similarity and embedder_for(settings, corpus) not in (None, BUILT_IN):
-        fits |= scores.similarity[places] >= settings.min_similarity
+    least = scores.embedder and scores.embedder.settings.min_similarity
+    if least:
+        fits |= scores.similarity[places] >= least
     return fits
 
 

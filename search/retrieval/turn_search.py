@@ -28,8 +28,13 @@ class TurnFilter:
     role: Role | None = None
 
 
-def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date) -> Found[Row]:
-    """Each result is the whole turn as it is exported, with the `start` and `end` of its matching passage."""
+def search_turns(
+    catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date, *, came_up: bool = False
+) -> Found[Row]:
+    """Each result is the whole turn as it is exported, with the `start` and `end` of its matching passage.
+
+    With `came_up`, the subject is known to be on record, so no turn has to prove that.
+    """
     shelf = catalog.shelf("turns")
     entries = np.flatnonzero(shelf.of_projects(filter.projects))
     times = shelf.entries["at"][entries]
@@ -52,18 +57,19 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
     total = np.where(shelf.entries["abandoned"][entries], _ABANDONED * scores.total, scores.total)
     if len(query.subject) == 1 and (scores.holding & wanted).any():
         total *= scores.holding  # whoever looks up one name wants the turns that have it, not their neighbours
-    places = best(total, max(limit, _JUDGED, catalog.settings.reranker.reads))
+    places = best(total, max(limit, 0 if came_up else _JUDGED, catalog.settings.reranker.reads))
     places = places[total[places] >= _WEAKEST * total.max()]
     turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
     passages = [turn["text"][turn["start"] : turn["end"]] for turn in turns]
     titled = [f"{turn['title']}\n{passage}" for turn, passage in zip(turns, passages, strict=True)]
 
     def fits(some: slice, texts: list[str]) -> bool:
-        return bool(relevant(catalog, "turns", query, scores, places[some], texts).any())
+        return bool(relevant(query, scores, places[some], texts).any())
 
     first, rest = slice(_FIRST), slice(_FIRST, _JUDGED)  # the very best turns mostly settle it
     if not (
-        fits(first, titled[first])
+        came_up
+        or fits(first, titled[first])
         or fits(rest, titled[rest])
         or fits(first, _exchanges(catalog, entries[places[first]]))
     ):
