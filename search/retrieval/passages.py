@@ -11,7 +11,7 @@ from .turn_search import TurnFilter, search_turns
 
 MOST = 3
 
-_CANDIDATES = 5
+_READ_FIRST = 3  # records
 _QUOTED = 0.5  # of a passage
 
 
@@ -20,12 +20,12 @@ def passages_for(
 ) -> list[tuple[Row, list[str]]]:
     """Returns turns, each with the ids of the records that its passage states and that hold no longer.
 
-    A passage is left out if the records quote most of it, or if it repeats another, as a plan does in a new log.
+    A passage is left out if the first records quote most of it, or if it repeats another, as a plan does in a new log.
     """
-    found = search_turns(catalog, text, filter, _CANDIDATES, today, came_up=bool(records))
+    found = search_turns(catalog, text, filter, MOST + bool(records), today, judged=0 if records else MOST)
     distinct: dict[str, Row] = {}
     for turn in found.results:
-        cited = [c for r in records for c in r.evidence if (c.conversation_id, c.turn) == _place(turn)]
+        cited = [c for r in records[:_READ_FIRST] for c in r.evidence if (c.conversation_id, c.turn) == _place(turn)]
         quoted = {n for c in cited for n in range(max(c.start, turn["start"]), min(c.end, turn["end"]))}
         if len(quoted) <= _QUOTED * (turn["end"] - turn["start"]):
             distinct.setdefault(turn["text"][turn["start"] : turn["end"]], turn)

@@ -10,20 +10,18 @@ from typing import Literal
 import numpy as np
 
 from ...knowledge.records import Kind, Record, Status
-from ...models.embeddings.embedders import DEFAULT
 from ...text import echo
 from . import paths
 from .catalog import Catalog
 from .dates import DateHint
 from .ranking import Found, Query, best, in_window, newer_wins, nothing, reranked, score
-from .relevance import relevant
+from .relevance import relevant_records
 
 _JUDGED = 25
 _NEAR_TIE = 0.05
 _WEAKEST = 0.25  # against the best score
 _STANDING: dict[Status, float] = {"proposed": 0.8, "rejected": 0.9, "superseded": 0.8, "closed": 0.85}
 _ASKED_KIND = 1.2
-_A_QUESTION, _NEAR = 3, 0.3  # words, and a cosine of the default model
 # Words by which a query asks for kinds of record.
 _KIND_WORDS: dict[str, tuple[Kind, ...]] = {
     r"decid\w+|decisions?|cho[os]+en?|agreed?": ("decision",),
@@ -188,9 +186,7 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
     standing = ((place, view.get(int(entries[place]))) for place in best(floored, len(entries)))
     found = list(islice(((place, record) for place, record in standing if record), depth))
     places = np.array([place for place, _ in found], int)
-    fits = relevant(query, scores, places, [_text(record) for _, record in found])
-    if fits.any() and scores.embedder is DEFAULT and len(query.subject) >= _A_QUESTION:
-        fits |= scores.similarity[places] >= _NEAR  # the subject came up, so other wordings of it may follow
+    fits = relevant_records(catalog, query, scores, places, [_text(record) for _, record in found])
     records = [record for (_, record), fit in zip(found, fits, strict=True) if fit]
     if not records:
         return nothing("record", query, scores)

@@ -1,6 +1,6 @@
 """Whether a text is about a query's subject at all. A ranking always has a first place, even when nothing fits.
 
-It judges with the built-in vectors, so that its bar means the same whichever model does the ranking.
+`relevant` judges with the built-in vectors, so that its bar means the same whichever model does the ranking.
 """
 
 import math
@@ -12,7 +12,9 @@ import numpy as np
 
 from ...knowledge.errors import OnrecordError
 from ...models.embeddings import static
+from ...models.embeddings.embedders import DEFAULT
 from ...text.terms import Word, index_terms
+from .catalog import Catalog
 from .ranking import PARTS_WEIGHT, Query, Scores
 
 _UNKNOWN = 1.5  # the weight of a word that occurs nowhere, which is the best sign of a subject that never came up
@@ -21,6 +23,10 @@ _TELLING = (6, 24)  # the lengths of the vectors of the dullest and of the most 
 _UNRELATED, _SYNONYM = 0.3, 0.8  # cosines between two words
 _READ_CLOSELY = 5  # synonyms are slow to find, so only the best texts are searched for them
 _AGAINST_BEST = 0.5
+# Cosines of the default model: of a record that may follow a relevant one, and of one that answers a long question.
+_NEAR, _ANSWERS = 0.3, 0.36
+_AS_GOOD = 0.7  # of the best score
+_QUESTION, _LONG_QUESTION = 3, 5  # words of the subject
 _PLAIN_WORD = re.compile(r"[A-Za-z]{3,30}")
 
 
@@ -34,6 +40,30 @@ def relevant(query: Query, scores: Scores, places: np.ndarray, texts: Sequence[s
     if least:
         fits |= scores.similarity[places] >= least
     return fits
+
+
+def relevant_records(
+    catalog: Catalog, query: Query, scores: Scores, places: np.ndarray, texts: Sequence[str]
+) -> np.ndarray:
+    """Like `relevant`. For a question, the default model need only show that the subject came up: no word is required.
+
+    A long question is far from any one statement, and has words that nobody used. So only an unknown name counts
+    against it.
+    """
+    if scores.embedder is not DEFAULT or len(query.subject) < _QUESTION or not texts:
+        return relevant(query, scores, places, texts)
+    cosines, totals = scores.similarity[places], scores.total[places]
+    names = {word.term for word in query.subject if word.text[0].isupper() and not query.text.startswith(word.text)}
+    came_up = (
+        (cosines >= DEFAULT.settings.min_similarity).any()
+        or (
+            len(query.subject) >= _LONG_QUESTION
+            and (cosines >= _ANSWERS).any()
+            and names <= catalog.shelf("turns").postings(catalog.database, names).keys()
+        )
+        or relevant(query, scores, places[:_READ_CLOSELY], texts[:_READ_CLOSELY]).any()
+    )
+    return ((cosines >= _NEAR) | (totals >= _AS_GOOD * totals.max())) & came_up
 
 
 def _bar(words: int) -> float:

@@ -29,11 +29,11 @@ class TurnFilter:
 
 
 def search_turns(
-    catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date, *, came_up: bool = False
+    catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date, judged: int = _JUDGED
 ) -> Found[Row]:
     """Each result is the whole turn as it is exported, with the `start` and `end` of its matching passage.
 
-    With `came_up`, the subject is known to be on record, so no turn has to prove that.
+    One of the `judged` best turns must be relevant. With 0, the subject is known to have come up.
     """
     shelf = catalog.shelf("turns")
     entries = np.flatnonzero(shelf.of_projects(filter.projects))
@@ -57,7 +57,7 @@ def search_turns(
     total = np.where(shelf.entries["abandoned"][entries], _ABANDONED * scores.total, scores.total)
     if len(query.subject) == 1 and (scores.holding & wanted).any():
         total *= scores.holding  # whoever looks up one name wants the turns that have it, not their neighbours
-    places = best(total, max(limit, 0 if came_up else _JUDGED, catalog.settings.reranker.reads))
+    places = best(total, max(limit, judged, catalog.settings.reranker.reads))
     places = places[total[places] >= _WEAKEST * total.max()]
     turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
     passages = [turn["text"][turn["start"] : turn["end"]] for turn in turns]
@@ -66,12 +66,10 @@ def search_turns(
     def fits(some: slice, texts: list[str]) -> bool:
         return bool(relevant(query, scores, places[some], texts).any())
 
-    first, rest = slice(_FIRST), slice(_FIRST, _JUDGED)  # the very best turns mostly settle it
-    if not (
-        came_up
-        or fits(first, titled[first])
-        or fits(rest, titled[rest])
-        or fits(first, _exchanges(catalog, entries[places[first]]))
+    first, rest = slice(_FIRST), slice(_FIRST, judged)  # the very best turns mostly settle it
+    if judged and not (
+        fits(first, titled[first])
+        or (judged > _FIRST and (fits(rest, titled[rest]) or fits(first, _exchanges(catalog, entries[places[first]]))))
     ):
         return nothing("turn", query, scores)
     final = reranked(catalog, query, passages, scores.warnings) or total[places].tolist()
