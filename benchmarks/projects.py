@@ -21,12 +21,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from onrecord import sources
 from onrecord.knowledge.conversation import COMMIT, UNASSIGNED, Activity, Conversation, Turn
 from onrecord.knowledge.home import Home
 from onrecord.knowledge.store.conversations import Provenance, save_conversations
 from onrecord.pipelines import stages
 from onrecord.pipelines.session import Session, open_session
+from onrecord.sources import intake
 from onrecord.sources.git import commits as git
 
 
@@ -83,8 +83,8 @@ def unrelated(data: Path) -> Iterator[Item]:
         yield Item(None, chat(f"condec-{n}", sentences[start : start + (3, 10, 40)[n % 3]]))
     # Exported chats, less those held in the projects above.
     paths = [path for path in sorted((data / "exports").glob("*/*")) if not path.name.startswith(("entire", "specst"))]
-    inputs = [found for found in sources.discover(paths) if isinstance(found, sources.Input)]
-    read = [found for source in inputs for found in sources.read(source) if isinstance(found, Conversation)]
+    inputs = [found for found in intake.discover(paths) if isinstance(found, intake.Input)]
+    read = [found for source in inputs for found in intake.read(source) if isinstance(found, Conversation)]
     for n, found in enumerate(read):
         yield Item(None, chat(f"export-{n}", [(turn.role, turn.text) for turn in found.turns], found.title))
 

@@ -15,8 +15,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from onrecord import sources
 from onrecord.knowledge.conversation import Skip
+from onrecord.sources import intake
 
 _ID = re.compile(rb'("(?:uuid|parentUuid|id|tool_use_id|call_id|turn_id)": ?"[^"]+)"')
 
@@ -46,11 +46,11 @@ def peak_memory() -> str:
 def measure(paths: list[Path]) -> None:
     counts: Counter[str] = Counter()
     size, started = 0, time.process_time()
-    for source in sources.discover(paths):
+    for source in intake.discover(paths):
         if isinstance(source, Skip):
             continue
         size += source.path.stat().st_size if source.kind == "file" else 0
-        for found in sources.read(source):
+        for found in intake.read(source):
             if not isinstance(found, Skip):
                 counts.update(conversations=1, turns=len(found.turns), activities=len(found.activities))
                 counts.update(artefacts=len(found.artefacts))

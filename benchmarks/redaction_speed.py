@@ -13,10 +13,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from onrecord import sources
 from onrecord.knowledge.conversation import Conversation, Turn
 from onrecord.redaction import Redactor
 from onrecord.redaction.view import TAG
+from onrecord.sources import intake
 
 HOSTILE = [
     "a", "a.b-", "1", "1 ", "1.", "+1 ", "a@", "a@b.", "aB3", "::1", "a:", "://a:", '"', "\\", "é", "[", "password ",
@@ -105,8 +105,8 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=0)
     parser.add_argument("--share", type=float, default=0.05, help="of the turns that Presidio is timed on")
     options = parser.parse_args()
-    inputs = [found for found in sources.discover([options.exports]) if isinstance(found, sources.Input)]
-    chats = [item for found in inputs for item in sources.read(found, ()) if isinstance(item, Conversation)]
+    inputs = [found for found in intake.discover([options.exports]) if isinstance(found, intake.Input)]
+    chats = [item for found in inputs for item in intake.read(found, ()) if isinstance(item, Conversation)]
     redactor = Redactor(bytes(32))
     report_masking(chats, compare(redactor, chats, options.share), options.sample)
     tiny(redactor)

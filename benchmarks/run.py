@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 from redaction_speed import presidio
 
-from onrecord import sources
 from onrecord.knowledge.conversation import Conversation
+from onrecord.sources import intake
 
 COMMAND = [sys.executable, "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())"]
 ONE_MORE = {
@@ -58,13 +58,13 @@ def runs(paths: Sequence[Path], prefix: str = "") -> tuple[float, float]:
     return first
 
 
-def inputs(paths: Sequence[Path]) -> list[sources.Input]:
-    return [found for found in sources.discover(paths) if isinstance(found, sources.Input)]
+def inputs(paths: Sequence[Path]) -> list[intake.Input]:
+    return [found for found in intake.discover(paths) if isinstance(found, intake.Input)]
 
 
 def time_presidio(paths: Sequence[Path], share: float) -> float:
     """Scaled by characters from a share of the turns. Presidio refuses a text of a million characters."""
-    chats = (chat for found in inputs(paths) for chat in sources.read(found) if isinstance(chat, Conversation))
+    chats = (chat for found in inputs(paths) for chat in intake.read(found) if isinstance(chat, Conversation))
     texts = [turn.text for chat in chats for turn in chat.turns]
     sample = [text[:900_000] for text in random.Random(0).sample(texts, max(1, int(len(texts) * share)))]
     engine = presidio()

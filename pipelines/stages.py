@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..knowledge import extras, registry
 from ..knowledge.store import snapshot
+from ..search.context import packing
 from .checks.gate import Gate, has_passed
 from .consolidate import pairs, records
 from .extract import artefacts, candidates, scripts
@@ -109,6 +110,12 @@ def _index(s: Session, o: Options, remote: bool = True) -> Counts:
         return index.update_index(s.store, s.home.settings.search, s.progress, s.workers, remote)
 
 
+def _snapshot(s: Session, o: Options) -> Counts:
+    published = snapshot.publish(s.store, s.home)
+    packing.refresh(s.home)
+    return Counter({"snapshots published": int(published)})
+
+
 def _pages(s: Session, o: Options, placing: pages.Placing = "here") -> Counts:
     counts = pages.write_pages(s.home, s.store, s.progress, o.out, "unattended" if o.unattended else placing)
     return counts + actions.write_actions(s.store, reports(s), o.out)
@@ -147,8 +154,8 @@ SNAPSHOT = Stage(
     "snapshot",
     "The copy that readers open.",
     ("records", "search_index", "file_states"),
-    lambda s, o: Counter({"snapshots published": int(snapshot.publish(s.store, s.home))}),
-    lambda s, o: not snapshot.is_current(s.store, s.home),
+    _snapshot,
+    lambda s, o: not (snapshot.is_current(s.store, s.home) and packing.is_current(s.home)),
     checked=True,
 )
 PAGES = Stage(

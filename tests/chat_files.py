@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 
-from onrecord import sources
 from onrecord.knowledge.conversation import Conversation, Skip
+from onrecord.sources import intake
 
 
 @dataclass
@@ -44,8 +44,8 @@ class Reading:
 
 def read_path(*paths):
     found = []
-    for source in sources.discover([Path(path) for path in paths]):
-        found += [source] if isinstance(source, Skip) else sources.read(source)
+    for source in intake.discover([Path(path) for path in paths]):
+        found += [source] if isinstance(source, Skip) else intake.read(source)
     return Reading([f for f in found if isinstance(f, Conversation)], [f for f in found if isinstance(f, Skip)])
 
 

@@ -18,7 +18,16 @@ from .working import Store, open_store
 
 _MANIFEST = "onrecord-backup.json"
 # What is made again or is only of the moment. Anything else in the home is kept, so a new file is never missed.
-_LEFT_OUT = {"snapshots", "shards", "dagster", "store.duckdb", "store.duckdb.wal", "store.duckdb.tmp", "store.fresh"}
+_LEFT_OUT = {
+    "snapshots",
+    "context",
+    "shards",
+    "dagster",
+    "store.duckdb",
+    "store.duckdb.wal",
+    "store.duckdb.tmp",
+    "store.fresh",
+}
 _PASSING = (".lock", ".due", ".partial", ".zip")
 
 

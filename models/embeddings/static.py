@@ -41,6 +41,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return (vectors / np.maximum(lengths, 1e-9)).astype(np.float32, copy=False)
 
 
+def as_bytes(vectors: np.ndarray) -> np.ndarray:
+    """Only the direction matters, so each row is scaled to use the whole range of a signed byte."""
+    return np.rint(vectors / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9) * 127).astype(np.int8)
+
+
 @cache
 def _model() -> tuple[Tokenizer, np.ndarray]:
     spec = find_spec("wordllama")

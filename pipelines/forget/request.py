@@ -18,6 +18,7 @@ from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ...redaction.forgotten import SHORTEST, Forgotten
 from ...redaction.view import TAG
+from ...search.context import packing
 from ...search.index import indexing
 from ...search.questions.filing import find_conversation
 from ...sources.projects.model import folded
@@ -114,7 +115,7 @@ def forget(session: Session, plan: Plan) -> list[Path]:
     indexing.drop_stale(store, "records")
     store.rewrite()
     snapshot.publish(store, home)
-    left += snapshot.remove_old(home)
+    left += snapshot.remove_old(home) + packing.refresh(home)
     for written in page_files.load_register(home):  # the stage writes only where pages went last
         try:
             if written.folder.is_dir():
@@ -167,7 +168,12 @@ def _cleaned_line(line: str, change: Change) -> str:
 def _leftovers(home: Home, redactor: Redactor, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
     """Masks values in the kept copies of edited pages, and names every other file that holds something."""
     cited = [id[:8] for id in plan.ids]
-    files = {path for folder in (home.path, *folders) for path in folder.rglob("*") if path.suffix != ".duckdb"}
+    files = {
+        path
+        for folder in (home.path, *folders)
+        for path in folder.rglob("*")
+        if path.suffix not in (".duckdb", ".sqlite")
+    }
     files.update(path for folder in folders for path in folder.parent.glob("*.md.edited-*"))
     for path in sorted(files):
         try:

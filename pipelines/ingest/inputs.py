@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ... import sources
 from ...knowledge.conversation import COMMIT, Skip
 from ...knowledge.errors import UsageError
 from ...knowledge.hashing import keyed
@@ -15,6 +14,7 @@ from ...knowledge.store.database import Database, Row
 from ...knowledge.store.inputs import load_inputs, load_skips, save_skips, summed
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
+from ...sources import intake
 from ..progress import Counts, Progress
 from ..workers import WorkerPool
 from .read import Reader, unreadable
@@ -35,10 +35,10 @@ def input_key(key: bytes, path: Path) -> str:
 def changed(key: bytes, database: Database | None, paths: Sequence[Path], quiet_seconds: float = 0) -> Iterator[str]:
     """Yields a hash for each complete input whose sizes and times are not the stored ones. It reads none of them."""
     stored = {name: row["stamp"] for name, row in load_inputs(database).items()} if database else {}
-    for source in sources.discover(paths):
+    for source in intake.discover(paths):
         with suppress(OSError):  # gone since it was listed
-            if isinstance(source, sources.Input) and sources.is_complete(source, quiet_seconds):
-                name, stamp = input_key(key, source.path), keyed(key, sources.stamp(source))
+            if isinstance(source, intake.Input) and intake.is_complete(source, quiet_seconds):
+                name, stamp = input_key(key, source.path), keyed(key, intake.stamp(source))
                 if stored.get(name) != stamp:
                     yield name + stamp
 
@@ -82,14 +82,14 @@ class Ingest:
         stored = load_inputs(self.store)
         skips: list[Skip] = []
         with self.progress.task("Looking for changes") as advance:
-            for found in sources.discover(paths):
+            for found in intake.discover(paths):
                 advance(1)
                 if isinstance(found, Skip):
                     skips.append(found)
                     continue
                 before = stored.get(input_key(self.redactor.key, found.path))
                 try:
-                    if not sources.is_complete(found, self.quiet_seconds):
+                    if not intake.is_complete(found, self.quiet_seconds):
                         self.progress.skip(Skip(_UNFINISHED, self.redactor.label(str(found.path)), warning=found.named))
                         continue
                     row = self._describe(found, before)
@@ -106,17 +106,17 @@ class Ingest:
         if skips != load_skips(self.store, "find", ""):
             save_skips(self.store, "find", {"": skips})
 
-    def _describe(self, source: sources.Input, before: Row | None) -> Row:
+    def _describe(self, source: intake.Input, before: Row | None) -> Row:
         key = self.redactor.key
-        stamp = keyed(key, sources.stamp(source))
+        stamp = keyed(key, intake.stamp(source))
         same = before is not None and before["stamp"] == stamp
         return {
             "key": input_key(key, source.path),
             "label": before["label"] if before else self.redactor.label(str(source.path)),
             "kind": source.kind,
             "stamp": stamp,
-            "digest": before["digest"] if before and same else keyed(key, sources.content_hash(source)),
-            "context": keyed(key, sources.reader_version(), source.folder, self.project),
+            "digest": before["digest"] if before and same else keyed(key, intake.content_hash(source)),
+            "context": keyed(key, intake.reader_version(), source.folder, self.project),
             "conversations": before["conversations"] if before else 0,
         }
 

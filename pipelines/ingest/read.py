@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ... import sources
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.errors import describe
 from ...knowledge.hashing import keyed
 from ...redaction import Redactor
+from ...sources import intake
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +26,16 @@ class Reader:
     redactor: Redactor
     seen: Mapping[str, str]  # conversation id to the raw digest of the version last read
 
-    def read(self, source: sources.Input, context: str, known: Container[str]) -> Iterator[Version | Skip]:
+    def read(self, source: intake.Input, context: str, known: Container[str]) -> Iterator[Version | Skip]:
         return (found for _, found in self.numbered(source, context, known, lambda item: True))
 
     def numbered(
-        self, source: sources.Input, context: str, known: Container[str], wanted: Callable[[Conversation | Skip], bool]
+        self, source: intake.Input, context: str, known: Container[str], wanted: Callable[[Conversation | Skip], bool]
     ) -> Iterator[tuple[int, Version | Skip]]:
         """The wanted items, each with its position among all."""
         position = 0
         try:
-            for position, item in enumerate(sources.read(source, known)):
+            for position, item in enumerate(intake.read(source, known)):
                 if wanted(item):
                     yield position, self.redacted_skip(item) if isinstance(item, Skip) else self._version(item, context)
         except Exception as error:
@@ -60,7 +60,7 @@ class Reader:
         return Version(clean.id, raw_digest, clean)
 
 
-def unreadable(source: sources.Input, error: Exception) -> Skip:
+def unreadable(source: intake.Input, error: Exception) -> Skip:
     return Skip(f"could not be read ({describe(error)})", str(source.path), warning=True, retry=True)
 
 

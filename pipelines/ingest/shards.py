@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from operator import itemgetter
 
-from ... import sources
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.hashing import keyed
+from ...sources import intake
 from ..workers import WorkerPool
 from .read import Reader, Version
 
@@ -22,7 +22,7 @@ _LARGEST_FOR_A_WORKER = 100_000_000
 
 @dataclass(frozen=True)
 class Reading:
-    source: sources.Input
+    source: intake.Input
     digest: str  # of the content that the run saw
     context: str
     resume: bool  # of a repository: the stored commits are passed over
@@ -49,7 +49,7 @@ class _Work:
         """Each result with its position in the input. None, first of all, if this machine sees other content."""
         reading = share.reading
         try:
-            same = keyed(self.reader.key, sources.content_hash(reading.source)) == reading.digest
+            same = keyed(self.reader.key, intake.content_hash(reading.source)) == reading.digest
         except Exception:
             same = False
         if same:
@@ -89,7 +89,7 @@ def read_all(
         workers.progress.warn(f"The cluster sees {unseen} of the inputs changed or not at all, so they were read here.")
 
 
-def _size(source: sources.Input) -> int:
+def _size(source: intake.Input) -> int:
     try:
         return source.path.stat().st_size if source.kind == "file" else 0
     except OSError:

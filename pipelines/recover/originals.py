@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ... import sources
 from ...knowledge.conversation import Skip
 from ...knowledge.errors import OnrecordError
 from ...knowledge.hashing import content_digest
@@ -15,6 +14,7 @@ from ...knowledge.store.conversations import load_provenance
 from ...knowledge.store.database import Database
 from ...knowledge.store.inputs import load_inputs
 from ...redaction.view import TAG
+from ...sources import intake
 from ..ingest.inputs import input_key
 
 
@@ -35,9 +35,7 @@ def find_originals(home: Home, database: Database, files: Sequence[ChatFile], gi
     return found
 
 
-def _inputs(
-    home: Home, database: Database, files: Sequence[ChatFile], given: Sequence[Path]
-) -> Iterator[sources.Input]:
+def _inputs(home: Home, database: Database, files: Sequence[ChatFile], given: Sequence[Path]) -> Iterator[intake.Input]:
     """Where the conversations were read from, then the paths given, then the configured sources."""
     keys = {origin.input_key for origin in load_provenance(database, [file.conversation_id for file in files]).values()}
     labels = {key: row["label"] for key, row in sorted(load_inputs(database).items()) if key in keys}
@@ -45,7 +43,7 @@ def _inputs(
     seen: set[Path] = set()
     for path in (*recorded, *given, *home.settings.sources):
         with suppress(OnrecordError, OSError):
-            for source in sources.discover([path]):
+            for source in intake.discover([path]):
                 if not isinstance(source, Skip) and source.kind != "repository" and source.path not in seen:
                     seen.add(source.path)
                     yield source
@@ -57,8 +55,8 @@ def _paths(label: str) -> Iterator[Path]:
     return map(Path, glob.iglob(pattern, include_hidden=True))  # noqa: PTH207 - Path.glob takes no absolute pattern
 
 
-def _texts(source: sources.Input) -> Iterator[str]:
-    for conversation in sources.read(source, ()):
+def _texts(source: intake.Input) -> Iterator[str]:
+    for conversation in intake.read(source, ()):
         for artefact in () if isinstance(conversation, Skip) else conversation.artefacts:
             yield from artefact.earlier
             if artefact.content is not None:

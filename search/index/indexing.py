@@ -11,6 +11,7 @@ import polars as pl
 from ...knowledge.store.database import Row
 from ...knowledge.store.working import Store
 from ...models.embeddings.embedders import Embedder
+from ...models.embeddings.static import as_bytes
 from ...text import terms
 from . import documents, postings
 from .documents import TEXTS, Corpus, Document
@@ -115,9 +116,7 @@ def _load(store: Store, parts: Sequence[Counted]) -> None:
 
 
 def _vector_rows(some: Sequence[Document], docs: dict[str, int], model: str, vectors: np.ndarray) -> list[Row]:
-    # Only the direction matters, so each row is scaled to use the whole range of a byte.
-    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
-    small = np.rint(vectors / largest * 127).astype(np.int8)
+    small = as_bytes(vectors)
     ends = accumulate(len(document.chunks) for document in some)
     return [
         {

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...knowledge.settings import Settings
+from ...knowledge.store.database import Database
 from ...sources.git.remotes import Remote
 from ...sources.git.repositories import enclosing_repository, repository_name
 from ..retrieval.catalog import Catalog
@@ -25,7 +26,9 @@ def resolve(catalog: Catalog, settings: Settings, asked: str, readable: Sequence
     if _PATH.match(asked):
         return _at(catalog, settings, asked, readable, base)
     remote = Remote.parse(asked)
-    return _of_repository(catalog, settings, _key(asked), remote.name if remote else asked.split("/")[-1], readable)
+    return _of_repository(
+        catalog, settings, remote_key(asked), remote.name if remote else asked.split("/")[-1], readable
+    )
 
 
 def of_folder(catalog: Catalog, settings: Settings, folder: Path, readable: Sequence[str]) -> list[str]:
@@ -59,21 +62,22 @@ def _of_repository(
     catalog: Catalog, settings: Settings, key: str | None, name: str, readable: Sequence[str]
 ) -> list[str]:
     """A remote tells more than a name does. Of several projects, the one with most conversations there wins."""
-    held = [row for row in catalog.once("repositories", lambda: _repositories(catalog)) if row[0] in readable]
-    ruled = (p for p in readable if key and key in map(_key, settings.project(p).remotes))
+    held = [row for row in catalog.once("repositories", lambda: repositories(catalog.database)) if row[0] in readable]
+    ruled = (p for p in readable if key and key in map(remote_key, settings.project(p).remotes))
     by_remote = (project for project, remote, _ in held if key and remote == key)
     by_name = (project for project, _, repository in held if repository and repository == name.casefold())
     return [*ruled, *by_remote, *_named(name, readable), *by_name][:1]
 
 
-def _repositories(catalog: Catalog) -> list[tuple[str, str | None, str | None]]:
-    rows = catalog.database.tuples("""
+def repositories(database: Database) -> list[tuple[str, str | None, str | None]]:
+    """Returns projects with the remote and the name of a repository, those with most conversations there first."""
+    rows = database.tuples("""
         SELECT project, remote, repository FROM conversations JOIN assignments ON conversation_id = id
         GROUP BY ALL ORDER BY count(*) DESC, 1, 2, 3""")
-    return [(project, remote and _key(remote), name and name.casefold()) for project, remote, name in rows]
+    return [(project, remote and remote_key(remote), name and name.casefold()) for project, remote, name in rows]
 
 
-def _key(address: str) -> str:
+def remote_key(address: str) -> str:
     remote = Remote.parse(address)
     return remote.key if remote else address.strip("/").removesuffix(".git").casefold()
 

@@ -6,13 +6,13 @@ import pytest
 from chat_files import claude_chat, save, zipped
 from support import commit, git
 
-from onrecord import sources
 from onrecord.knowledge.conversation import Skip
+from onrecord.sources import intake
 from onrecord.text.echo import PAGE_START
 
 
 def found(*paths):
-    inputs = (item for item in sources.discover([Path(path) for path in paths]) if not isinstance(item, Skip))
+    inputs = (item for item in intake.discover([Path(path) for path in paths]) if not isinstance(item, Skip))
     return [(item.path.relative_to(Path.cwd()).as_posix(), item.kind, item.folder, item.named) for item in inputs]
 
 
@@ -26,7 +26,7 @@ def test_inputs_come_sorted_once_and_with_their_first_folder():
 
 
 def test_a_missing_path_is_a_warning():
-    (skip,) = sources.discover([Path("nowhere")])
+    (skip,) = intake.discover([Path("nowhere")])
     assert (skip.reason, skip.warning) == ("no such file or folder", True)
 
 
@@ -77,10 +77,10 @@ def test_worktrees_and_bare_repositories_are_repositories():
 def test_a_slack_export_is_one_input_that_changes_with_any_day():
     save("in/slack/channels.json", "[]")
     day = save("in/slack/general/2026-04-07.json", "[]")
-    (source,) = sources.discover([Path("in")])
+    (source,) = intake.discover([Path("in")])
     assert (source.kind, source.folder) == ("folder", "slack")
-    stamp, content = sources.stamp(source), sources.content_hash(source)
+    stamp, content = intake.stamp(source), intake.content_hash(source)
     os.utime(day, (1, 1))
-    assert sources.stamp(source) != stamp and sources.content_hash(source) == content
+    assert intake.stamp(source) != stamp and intake.content_hash(source) == content
     day.write_bytes(b"[{}]")
-    assert sources.content_hash(source) != content
+    assert intake.content_hash(source) != content

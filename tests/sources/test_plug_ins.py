@@ -12,10 +12,10 @@ import pytest
 from chat_files import claude_chat, lines, read, read_path, save, zipped
 from support import commit
 
-from onrecord import sources
 from onrecord.knowledge import registry
 from onrecord.knowledge.conversation import Conversation, Turn
 from onrecord.knowledge.errors import OnrecordError
+from onrecord.sources import intake
 from onrecord.sources.reader import Reader, readers
 
 
@@ -71,8 +71,8 @@ def test_each_shape_is_found_unpacked_and_decoded(install, reader, place):
     commit("in/repo", "Start", {"notes.md": "User: a\nAssistant: b"})
     content = content_for(reader)
     save(place, zipped({"a.day": content}) if place.endswith(".zip") else content)
-    (source,) = (found for found in sources.discover([Path("in")]) if found.kind == "file")
-    assert [(turn.role, turn.text) for found in sources.read(source) for turn in found.turns] == SAID
+    (source,) = (found for found in intake.discover([Path("in")]) if found.kind == "file")
+    assert [(turn.role, turn.text) for found in intake.read(source) for turn in found.turns] == SAID
 
 
 def test_a_higher_priority_comes_before_a_built_in_reader(install):
@@ -102,14 +102,14 @@ def test_any_object_with_the_attributes_is_a_reader(install):
     assert read({"diary": ["Use cedar"]}).said == SAID
     install(SimpleNamespace(**attributes | {"shape": "cube"}))
     with pytest.raises(OnrecordError, match="The reader diary lacks"):
-        sources.reader_version()
+        intake.reader_version()
 
 
 def test_the_version_changes_with_a_new_reader_and_with_its_version(install):
-    versions = [sources.reader_version()]
+    versions = [intake.reader_version()]
     for version in (1, 2, 2):
         install(replace(OBJECT, version=version))
-        versions.append(sources.reader_version())
+        versions.append(intake.reader_version())
     assert len(set(versions)) == 3 and versions[2] == versions[3]
 
 
@@ -134,8 +134,8 @@ def test_a_database_cannot_be_changed_and_nothing_is_left_beside_it(install, jou
 def test_a_database_in_use_changes_with_its_write_ahead_log(install):
     install(DATABASE)
     with closing(database("in/a.db")) as connection:
-        (source,) = sources.discover([Path("in")])
-        stamp, content = sources.stamp(source), sources.content_hash(source)
+        (source,) = intake.discover([Path("in")])
+        stamp, content = intake.stamp(source), intake.content_hash(source)
         connection.execute("INSERT INTO diary VALUES (CAST(x'6f616bff' AS TEXT))")
-        assert sources.stamp(source) != stamp and sources.content_hash(source) != content
+        assert intake.stamp(source) != stamp and intake.content_hash(source) != content
         assert read_path("in").said == [*SAID, ("user", "oak\ufffd")]

@@ -1,0 +1,91 @@
+"""Which notes bear on a prompt. Most prompts have none, and a ranking always has a first place, so there is a bar."""
+
+import re
+from collections.abc import Sequence
+from math import log
+from typing import TYPE_CHECKING
+
+from ...models.embeddings import minilm
+from ...text.wordlists import CHAT_STOP_WORDS, FRAMING, INDEX_STOP_WORDS, SOFTWARE_WORDS, word_set
+from .pack import Note, Pack
+
+if TYPE_CHECKING:
+    import numpy as np
+
+_STOP = INDEX_STOP_WORDS | CHAT_STOP_WORDS | FRAMING
+# The words of steering an agent. A prompt needs others too, to be about anything.
+_STEERING = SOFTWARE_WORDS | word_set("""
+    ahead amend approve branch changes commit continue diff fine go great left lgtm lint main merge next nice off ok
+    perfect plan pr proceed pull push rebase resume revert stage stash step stop thank thanks today undo yep
+""")
+_WORD = re.compile(r"[^\W_]{2,40}")
+_LONGEST_PROMPT, _MOST_WORDS = 1500, 40
+_MATCHES, _NEAREST, _EMBEDDED_NOW = 30, 15, 3
+# A note's score is its cosine, plus so much of its BM25 score, plus so much of its weight.
+_LEXICAL, _MOST_LEXICAL = 0.08, 2.5
+_RULE, _MOST_RULE = 0.3, 0.75
+# The bar among few notes, and its rise for each tenfold, since chance then brings a better match.
+_BAR, _FEW, _RISE = 0.46, 150, 0.07
+_SHORT, _SHORT_PENALTY = 3, 0.05  # words; a short prompt is near to much
+_FOLLOWS, _BEHIND = 0.06, 0.15  # how far a further note may be under the bar, and behind the best
+# Without the model: the BM25 score that is needed, as a multiple of a unique word's.
+_LEXICAL_BAR, _LEXICAL_BEHIND = 1.5, 0.7
+MOST = 6
+
+
+def words_of(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _STOP]
+
+
+def embedded_text(note: Note) -> str:
+    return f"{note.about} {note.text}"
+
+
+def bearing_on(pack: Pack, prompt: str) -> list[Note]:
+    """Returns the notes that clear the bar, best first."""
+    prompt = prompt.strip()[:_LONGEST_PROMPT].encode(errors="ignore").decode()
+    words = words_of(prompt)[:_MOST_WORDS]
+    if all(not _STEERING.isdisjoint((word, word[:-1], word[:-2], word[:-3])) or word.isdigit() for word in words):
+        return []
+    unique = log(pack.size() + 20)
+    lexical = {note: score / unique for note, score in pack.matching(words, _MATCHES)}
+    stored = pack.vectors() if minilm.is_here() else []
+    if not stored:
+        return _by_words(lexical)
+    scores = {
+        note: cosine
+        + _LEXICAL * min(lexical.get(note, 0), _MOST_LEXICAL)
+        + _RULE * (min(note.weight, _MOST_RULE) - 0.5)
+        for note, cosine in _cosines(pack, prompt, stored, [*lexical]).items()
+    }
+    bar = _BAR + _RISE * max(log(len(stored) / _FEW, 10), 0) + _SHORT_PENALTY * max(_SHORT + 1 - len(words), 0)
+    best = max(scores.values())
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST]
+    return [note for note in ranked if best >= bar and scores[note] >= max(bar - _FOLLOWS, best - _BEHIND)]
+
+
+def _by_words(lexical: dict[Note, float]) -> list[Note]:
+    scores = {note: score * (0.5 + min(note.weight, _MOST_RULE)) for note, score in lexical.items()}
+    best = max(scores.values(), default=0)
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST]
+    return [note for note in ranked if best >= _LEXICAL_BAR and scores[note] >= _LEXICAL_BEHIND * best]
+
+
+def _cosines(
+    pack: Pack, prompt: str, stored: Sequence[tuple[str, bytes]], matched: Sequence[Note]
+) -> dict[Note, float]:
+    """Returns those of the nearest notes, and of the matched ones. A few that have no vector get one now."""
+    rows = {key: row for row, (key, _) in enumerate(stored)}
+    fresh = [note for note in matched[: 3 * _EMBEDDED_NOW] if note.key not in rows][:_EMBEDDED_NOW]
+    asked, *others = minilm.embed([prompt, *map(embedded_text, fresh)])
+    cosines = _unit_rows([vector for _, vector in stored]) @ asked
+    nearest = pack.notes(stored[row][0] for row in (-cosines).argsort()[:_NEAREST])
+    known = {note: float(cosines[rows[note.key]]) for note in (*nearest, *matched) if note.key in rows}
+    return known | {note: float(vector @ asked) for note, vector in zip(fresh, others, strict=True)}
+
+
+def _unit_rows(vectors: Sequence[bytes]) -> "np.ndarray":
+    import numpy as np  # only now: a bare "yes" and an edit need none
+
+    rows = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32)
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)

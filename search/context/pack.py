@@ -1,0 +1,133 @@
+"""Reads the pack: a small SQLite file that each run makes from its snapshot.
+
+A hook has half a second, and opening the snapshot with DuckDB and pydantic would take all of it.
+"""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...knowledge.errors import OnrecordError, UsageError
+from ...sources.git.repositories import enclosing_repository
+from ..retrieval import paths
+
+SUFFIX = ".1.sqlite"  # raise the number when the pack is made in another way
+TOLD = ".told"
+
+
+class Note(NamedTuple):
+    """A record, or a section of a turn."""
+
+    key: str  # a record's id, or a hash of the section
+    project: str
+    text: str
+    about: str  # the titles that it stands under
+    label: str  # what it is, and whose
+    at: str
+    chat: str
+    turn: int
+    states: str | None  # the id of a record that this section states
+    weight: float  # from 0 to 1: how much it reads like a rule
+
+    @property
+    def is_record(self) -> bool:
+        return self.key[1] == "-"
+
+
+_NOTE = ", ".join(f"notes.{name}" for name in Note._fields)
+
+
+def folder(home: Path) -> Path:
+    return home / "context"
+
+
+def files(home: Path) -> list[Path]:
+    return sorted(folder(home).glob("*.sqlite"))
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    if not path.name.endswith(SUFFIX):
+        raise sqlite3.DatabaseError("another release made it")
+    # With an empty host, since SQLite refuses that of a network folder.
+    return sqlite3.connect(re.sub("^file://(?=[^/])", "file:////", path.resolve().as_uri()) + "?mode=ro", uri=True)
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[ _-]+", "-", name.casefold())
+
+
+class Pack:
+    """One project's part of the pack, or with neither a name nor a folder, all of it."""
+
+    def __init__(self, home: Path, project: str | None, within: Path | None) -> None:
+        newest = max(files(home), key=lambda path: path.stat().st_mtime, default=None)
+        if newest is None or not newest.name.endswith(SUFFIX):
+            raise OnrecordError(f"{home} has no context yet. `onrecord run PATH` makes it.")
+        self.connection = connect(newest)
+        try:
+            self.project = self._named(project) if project else self._of_folder(within.resolve()) if within else None
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def notes(self, keys: Iterable[str]) -> list[Note]:
+        sql = f"SELECT {_NOTE} FROM notes WHERE key = ? AND project = coalesce(?, project) LIMIT 1"
+        return [Note(*row) for key in keys for row in self.connection.execute(sql, [key, self.project])]
+
+    def matching(self, words: Sequence[str], limit: int, after: str = "") -> list[tuple[Note, float]]:
+        """Returns the notes with any of the words, and their BM25 scores, best first."""
+        rows = self.connection.execute(
+            f"""SELECT {_NOTE}, -bm25(words, 1, 0.5) AS score FROM words JOIN notes ON number = words.rowid
+                WHERE words MATCH ? AND project = coalesce(?, project) AND at >= ? ORDER BY score DESC LIMIT ?""",
+            [" OR ".join(f'"{word}"' for word in words) or '""', self.project, after, limit],
+        )
+        return [(Note(*row[:-1]), row[-1]) for row in rows]
+
+    def stating(self, id: str) -> Note | None:
+        """Returns the weightiest section that states a record."""
+        sql = f"SELECT {_NOTE} FROM notes WHERE states = ? ORDER BY weight DESC LIMIT 1"
+        return next((Note(*row) for row in self.connection.execute(sql, [id])), None)
+
+    def size(self) -> int:
+        return self.connection.execute("SELECT coalesce(max(number), 0) FROM notes").fetchone()[0]
+
+    def vectors(self) -> list[tuple[str, bytes]]:
+        return self._own("SELECT key, vector FROM vectors").fetchall()
+
+    def opening(self) -> list[Note]:
+        return self.notes(key for (key,) in self._own("SELECT key FROM opening"))
+
+    def tied_to(self, files: Sequence[str]) -> list[tuple[str, float]]:
+        """Returns the ids of the records that are tied to these files, with their importance, highest first."""
+        wanted = [paths.normal(file) for file in files]
+        rows = self._own("SELECT key, rank, path FROM files")
+        tied = {key: rank for key, rank, path in rows if any(paths.same_file(path, one) for one in wanted)}
+        return sorted(tied.items(), key=lambda item: -item[1])
+
+    def _own(self, select: str) -> sqlite3.Cursor:
+        return self.connection.execute(f"{select} WHERE project = coalesce(?, project) ORDER BY rowid", [self.project])
+
+    def _places(self) -> list[tuple[str, str, str]]:
+        return self.connection.execute("SELECT * FROM places ORDER BY rowid").fetchall()
+
+    def _named(self, name: str) -> str:
+        found = [project for project, kind, value in self._places() if (kind, value) == ("name", plain(name))]
+        if not found:
+            raise UsageError("No project has that name. `onrecord projects` lists them.")
+        return name if name in found else found[0]
+
+    def _of_folder(self, within: Path) -> str:
+        repository, places = enclosing_repository(str(within)), self._places()
+        roots = [within, repository.main_root] if repository else [within]
+        holding = [(len(v), p) for p, kind, v in places if kind == "folder" and any(r.is_relative_to(v) for r in roots)]
+        remote = repository and repository.remote
+        signs = [("remote", remote and remote.key), ("name", plain(repository.name if repository else within.name))]
+        found = [project for sign in signs for project, kind, value in places if (kind, value) == sign]
+        if not (holding or found):
+            raise OnrecordError("No project on record belongs to this folder. Name one with --project.")
+        return max(holding)[1] if holding else found[0]
