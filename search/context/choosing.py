@@ -6,19 +6,21 @@ from math import log
 from typing import TYPE_CHECKING
 
 from ...models.embeddings import minilm
-from ...text.wordlists import CHAT_STOP_WORDS, FRAMING, INDEX_STOP_WORDS, SOFTWARE_WORDS, word_set
+from ...text.wordlists import CHAT_STOP_WORDS, FRAMING, INDEX_STOP_WORDS, word_set
 from .pack import Note, Pack
 
 if TYPE_CHECKING:
     import numpy as np
 
 _STOP = INDEX_STOP_WORDS | CHAT_STOP_WORDS | FRAMING
-# The words of steering an agent. A prompt needs others too, to be about anything.
-_STEERING = SOFTWARE_WORDS | word_set("""
-    ahead amend approve branch changes commit continue diff fine go great left lgtm lint main merge next nice off ok
-    perfect plan pr proceed pull push rebase resume revert stage stash step stop thank thanks today undo yep
+# The words of steering an agent, and of its reports that it has done so.
+_STEERING = word_set("""
+    ahead amend approve branch build change check clean commit continue diff file fine fix git go great left lgtm lint
+    main merge message next nice off ok open pass perfect plan pr proceed pull push rebase remote resume revert run stage
+    stash step stop successfully test thank today tree try undo unstage update working yep
 """)
 _WORD = re.compile(r"[^\W_]{2,40}")
+_ONLY_STEERS = 0.6
 _LONGEST_PROMPT, _MOST_WORDS = 1500, 40
 _MATCHES, _NEAREST, _EMBEDDED_NOW = 30, 15, 3
 # A note's score is its cosine, plus so much of its BM25 score, plus so much of its weight.
@@ -26,15 +28,23 @@ _LEXICAL, _MOST_LEXICAL = 0.08, 2.5
 _RULE, _MOST_RULE = 0.3, 0.75
 # The bar among few notes, and its rise for each tenfold, since chance then brings a better match.
 _BAR, _FEW, _RISE = 0.46, 150, 0.07
+_LEADS = 0.35  # the weight of a section that may break the silence
 _SHORT, _SHORT_PENALTY = 3, 0.05  # words; a short prompt is near to much
-_FOLLOWS, _BEHIND = 0.06, 0.15  # how far a further note may be under the bar, and behind the best
+_FOLLOWS, _BEHIND = 0.05, 0.13  # how far a further note may be under the bar, and behind the best
 # Without the model: the BM25 score that is needed, as a multiple of a unique word's.
 _LEXICAL_BAR, _LEXICAL_BEHIND = 1.5, 0.7
-MOST = 6
+MOST = 5
 
 
 def words_of(text: str) -> list[str]:
     return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _STOP]
+
+
+def steering(words: Sequence[str]) -> float:
+    """Returns the share of the words that are about the work's course, and not about its subject."""
+    endless = (re.sub(r"(?:(.)\1(?:ed|ing)|ed|ing|s)$", lambda end: end[1] or "", word) for word in words)
+    own = [not _STEERING.isdisjoint((word, bare, f"{bare}e")) for word, bare in zip(words, endless, strict=True)]
+    return sum(own) / len(own) if own else 1
 
 
 def embedded_text(note: Note) -> str:
@@ -45,7 +55,7 @@ def bearing_on(pack: Pack, prompt: str) -> list[Note]:
     """Returns the notes that clear the bar, best first."""
     prompt = prompt.strip()[:_LONGEST_PROMPT].encode(errors="ignore").decode()
     words = words_of(prompt)[:_MOST_WORDS]
-    if all(not _STEERING.isdisjoint((word, word[:-1], word[:-2], word[:-3])) or word.isdigit() for word in words):
+    if steering(words) >= _ONLY_STEERS:
         return []
     unique = log(pack.size() + 20)
     lexical = {note: score / unique for note, score in pack.matching(words, _MATCHES)}
@@ -59,7 +69,7 @@ def bearing_on(pack: Pack, prompt: str) -> list[Note]:
         for note, cosine in _cosines(pack, prompt, stored, [*lexical]).items()
     }
     bar = _BAR + _RISE * max(log(len(stored) / _FEW, 10), 0) + _SHORT_PENALTY * max(_SHORT + 1 - len(words), 0)
-    best = max(scores.values())
+    best = max((score for note, score in scores.items() if note.is_record or note.weight >= _LEADS), default=0)
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST]
     return [note for note in ranked if best >= bar and scores[note] >= max(bar - _FOLLOWS, best - _BEHIND)]
 

@@ -79,12 +79,12 @@ class Pack:
         sql = f"SELECT {_NOTE} FROM notes WHERE key = ? AND project = coalesce(?, project) LIMIT 1"
         return [Note(*row) for key in keys for row in self.connection.execute(sql, [key, self.project])]
 
-    def matching(self, words: Sequence[str], limit: int, after: str = "") -> list[tuple[Note, float]]:
+    def matching(self, words: Sequence[str], limit: int) -> list[tuple[Note, float]]:
         """Returns the notes with any of the words, and their BM25 scores, best first."""
         rows = self.connection.execute(
             f"""SELECT {_NOTE}, -bm25(words, 1, 0.5) AS score FROM words JOIN notes ON number = words.rowid
-                WHERE words MATCH ? AND project = coalesce(?, project) AND at >= ? ORDER BY score DESC LIMIT ?""",
-            [" OR ".join(f'"{word}"' for word in words) or '""', self.project, after, limit],
+                WHERE words MATCH ? AND project = coalesce(?, project) ORDER BY score DESC LIMIT ?""",
+            [" OR ".join(f'"{word}"' for word in words) or '""', self.project, limit],
         )
         return [(Note(*row[:-1]), row[-1]) for row in rows]
 
@@ -98,6 +98,9 @@ class Pack:
 
     def vectors(self) -> list[tuple[str, bytes]]:
         return self._own("SELECT key, vector FROM vectors").fetchall()
+
+    def has_vectors(self) -> bool:
+        return bool(self._own("SELECT 1 FROM vectors").fetchone())
 
     def opening(self) -> list[Note]:
         return self.notes(key for (key,) in self._own("SELECT key FROM opening"))

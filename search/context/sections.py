@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...extractors.offline.accounts.grader import load
 from ...renderers.markdown import one_line
 from ..index.documents import searchable
+from .choosing import steering, words_of
 
 _LONGEST = 480  # characters
 _LONGEST_TURN = 20_000
@@ -16,7 +17,8 @@ _LIGHTEST = 0.2
 _LONGEST_LEAD = 100
 _WORD = re.compile(r"(?<!\S)[^\W\d]{2,}")
 _MARKS = re.compile(r"^(?:[-*+•]|#{1,6}|\d{1,2}[.)]) +|\*\*")
-_TRAILER = re.compile(r"[A-Z][a-z]+(?:-[A-Za-z]+)+: ")
+_TRAILER_OR_LOG = re.compile(r"^[A-Z][a-z]+(?:-[A-Za-z]+)+: |^\[(?![A-Z_]+_[0-9a-f]{6}\])\w+\] |\d:\d\d:\d\d")
+_REPORT = 0.35  # the share of steering words in a report of progress
 
 
 class Section(NamedTuple):
@@ -40,7 +42,7 @@ def weigh(texts: Sequence[str]) -> list[float]:
 
 
 def _sections(text: str) -> Iterator[Section]:
-    """Leaves out code, logs, others' words and what only asks."""
+    """Leaves out code, logs, others' words, reports of progress and what only asks."""
     lead = ""
     prose = (p for p in searchable(text[:_LONGEST_TURN]) if p.kind in ("prose", "heading", "table"))
     for _, sentences in groupby(prose, lambda passage: passage.line):
@@ -52,7 +54,7 @@ def _sections(text: str) -> Iterator[Section]:
             own = one_line(_MARKS.sub("", text[start:stop]))
             if len(own) <= _LONGEST_LEAD and (own.endswith(":") or text[start] == "#" or _is_bold(text[start:stop])):
                 lead = own.rstrip(":")
-            elif len(_WORD.findall(own)) >= _FEWEST_WORDS and not _only_asks(own) and not _TRAILER.match(own):
+            elif _says_something(own):
                 yield Section(start, stop, own, lead)
 
 
@@ -60,5 +62,8 @@ def _is_bold(line: str) -> bool:
     return line.startswith("**") and line.find("**", 2) == len(line) - 2
 
 
-def _only_asks(text: str) -> bool:
-    return text.endswith("?") and ". " not in text
+def _says_something(text: str) -> bool:
+    only_asks = text.endswith("?") and ". " not in text
+    if only_asks or len(_WORD.findall(text)) < _FEWEST_WORDS or _TRAILER_OR_LOG.search(text):
+        return False
+    return steering(words_of(text)) < _REPORT
