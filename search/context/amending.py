@@ -8,17 +8,28 @@ from collections.abc import Iterator, Sequence
 
 from ...models.embeddings import minilm
 from ...text.wordlists import NUMBERS
-from .choosing import words_of
+from .choosing import embedded_text, words_of
 from .pack import Note, Pack
 
+_SPELT = [name for name, number in NUMBERS.items() if number > 1]
 _AMOUNT = re.compile(
-    rf"(?<![\w./#:-])(\d[\d,]*(?:\.\d+)?|(?:{'|'.join(name for name, n in NUMBERS.items() if n > 1)})\b)"
-    r"[ -]?(%|[a-z]+\b)(?= ([a-z]+)\b|)",
+    rf"(?<![\w./#:-])(?P<sign>[$€£₹])?(?P<number>\d[\d,]*(?:\.\d+)?|(?:{'|'.join(_SPELT)})\b)"
+    r"(?(sign)|[ -]?(?P<unit>%|[a-z]+\b)(?= (?P<next>[a-z]+)\b|))",
     re.IGNORECASE,
 )
+# Units that measure the same thing. A rule that goes from one to another has changed, if it says that it replaces.
+_KINDS = {
+    unit: kind
+    for kind, units in {
+        "time": "m s sec second min minute h hour day week month year",
+        "size": "byte kb mb gb tb kib mib gib",
+    }.items()
+    for unit in units.split()
+}
+_REPLACES = re.compile(r"\b(?:now|instead|replac\w+|no longer|any ?more)\b", re.IGNORECASE)
 _SENTENCE = re.compile(r"(?<=[.!?;]) +")
-_LOOKED_AT = 8  # notes
-_SAME_RULE = 0.5  # a cosine
+_LOOKED_AT, _COMPARED = 16, 3  # notes
+_SAME_RULE, _EACH_WORD = 0.55, 0.03  # a cosine, and what a shared word adds to it
 _SHARED = 4  # words besides the amounts, that stand in for the cosine when there is no model
 _LEFT = 5  # words, for the rest of an amended note to be worth showing
 CHANGED = "[since changed]"
@@ -27,9 +38,13 @@ CHANGED = "[since changed]"
 def latest(pack: Pack, notes: Sequence[Note]) -> Iterator[Note]:
     """Yields each note with its other forms, newest first, each without what a later one changed."""
     for note in notes:
-        alike = [other for other, _ in pack.matching(words_of(note.text), _LOOKED_AT)] if _amounts(note.text) else []
+        alike = (
+            [other for other, _ in pack.matching(words_of(embedded_text(note)), _LOOKED_AT)]
+            if _amounts(note.text)
+            else []
+        )
         others = [other for other in alike if _changed_units(*sorted((note, other), key=_time))]
-        forms = sorted([note, *_same_rule(pack, note, others)], key=_time, reverse=True)
+        forms = sorted([note, *_same_rule(pack, note, others[:_COMPARED])], key=_time, reverse=True)
         for form in forms:
             units = {unit for new in forms if note in (form, new) for unit in _changed_units(form, new)}
             if not units:
@@ -46,16 +61,19 @@ def _same_rule(pack: Pack, note: Note, others: Sequence[Note]) -> list[Note]:
     if not (others and pack.has_vectors() and minilm.is_here()):
         return [other for other in others if len(_subject(note) & _subject(other)) >= _SHARED]
     own, *theirs = minilm.embed([one.text for one in (note, *others)])
-    return [other for other, vector in zip(others, theirs, strict=True) if vector @ own >= _SAME_RULE]
+    cosines = zip(others, (vector @ own for vector in theirs), strict=True)
+    shared = {other: min(len(_subject(note) & _subject(other)), _SHARED) for other in others}
+    return [other for other, cosine in cosines if shared[other] and cosine + _EACH_WORD * shared[other] >= _SAME_RULE]
 
 
 def _subject(note: Note) -> set[str]:
-    return {word[:5].removesuffix("s") for word in words_of(_AMOUNT.sub("", note.text))}
+    return {word[:5].removesuffix("s") for word in words_of(_AMOUNT.sub("", embedded_text(note)))}
 
 
 def _units(amount: re.Match[str]) -> set[str]:
     """An adjective may stand between a number and its unit."""
-    words = [amount[2], *([amount[3]] if amount[3] and not amount[2].endswith("s") and len(amount[2]) > 3 else [])]
+    unit, following = amount["sign"] or amount["unit"], amount["next"]
+    words = [unit, *([following] if following and not unit.endswith("s") and len(unit) > 3 else [])]
     return {word.lower().removesuffix("s") or "s" for word in words if len(word) == 1 or words_of(word)}
 
 
@@ -63,7 +81,9 @@ def _amounts(text: str) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for amount in _AMOUNT.finditer(text):
         for unit in _units(amount):
-            found.setdefault(unit, set()).add(str(NUMBERS.get(amount[1].lower(), amount[1].replace(",", ""))))
+            found.setdefault(unit, set()).add(
+                str(NUMBERS.get(amount["number"].lower(), amount["number"].replace(",", "")))
+            )
     return found
 
 
@@ -73,10 +93,12 @@ def _changed_units(old: Note, new: Note) -> set[str]:
         return set()
     if (old.chat, old.turn) == (new.chat, new.turn) or not "" < old.at < new.at or old.project != new.project:
         return set()
-    if _subject(old).isdisjoint(_subject(new)):
-        return set()
     before, after = _amounts(old.text), _amounts(new.text)
-    return {unit for unit in before.keys() & after.keys() if before[unit].isdisjoint(after[unit])}
+    changed = {unit for unit in before.keys() & after.keys() if before[unit].isdisjoint(after[unit])}
+    if not changed and _REPLACES.search(new.text):
+        kinds = {_KINDS[unit] for unit in after.keys() & _KINDS.keys() - before.keys()}
+        return {unit for unit in before.keys() - after.keys() if _KINDS.get(unit) in kinds}
+    return changed
 
 
 def _without(text: str, units: set[str]) -> str:

@@ -22,18 +22,22 @@ _STEERING = word_set("""
 _WORD = re.compile(r"[^\W_]{2,40}")
 _ONLY_STEERS = 0.6
 _LONGEST_PROMPT, _MOST_WORDS = 1500, 40
+_COMMON = 0.06  # of the notes
 _MATCHES, _NEAREST, _EMBEDDED_NOW = 30, 15, 3
 # A note's score is its cosine, plus so much of its BM25 score, plus so much of its weight.
-_LEXICAL, _MOST_LEXICAL = 0.08, 2.5
-_RULE, _MOST_RULE = 0.3, 0.75
+_LEXICAL, _MOST_LEXICAL = 0.1, 2.5
+_RULE, _MOST_RULE = 0.35, 0.75
+# A prompt resembles the request that opened an earlier chat more than the rule that closed it. So a note gains a share
+# of its gap to the best within so many turns, and so many notes beside the best are candidates.
+_BORROWED, _TURNS, _BESIDE = 0.3, 6, 4
 # The bar among few notes, and its rise for each tenfold, since chance then brings a better match.
-_BAR, _FEW, _RISE = 0.46, 150, 0.07
+_BAR, _FEW, _RISE = 0.475, 150, 0.07
 _LEADS = 0.35  # the weight of a section that may break the silence
 _SHORT, _SHORT_PENALTY = 3, 0.05  # words; a short prompt is near to much
-_FOLLOWS, _BEHIND = 0.05, 0.13  # how far a further note may be under the bar, and behind the best
+_FOLLOWS, _BEHIND = 0.1, 0.16  # how far a further note may be under the bar, and behind the best
 # Without the model: the BM25 score that is needed, as a multiple of a unique word's.
 _LEXICAL_BAR, _LEXICAL_BEHIND = 1.5, 0.7
-MOST = 5
+MOST = 6
 
 
 def words_of(text: str) -> list[str]:
@@ -62,12 +66,16 @@ def bearing_on(pack: Pack, prompt: str) -> list[Note]:
     stored = pack.vectors() if minilm.is_here() else []
     if not stored:
         return _by_words(lexical)
-    scores = {
-        note: cosine
-        + _LEXICAL * min(lexical.get(note, 0), _MOST_LEXICAL)
-        + _RULE * (min(note.weight, _MOST_RULE) - 0.5)
-        for note, cosine in _cosines(pack, prompt, stored, [*lexical]).items()
-    }
+    # The words that all of a project's notes have, such as its domain's, make the prompt as a whole near to any of them.
+    telling = [word for word in words if pack.count(word) <= _COMMON * pack.size()] or words
+    cosines = _cosines(pack, (prompt, " ".join(telling)), stored, [*lexical])
+    near = {note: cosine + _LEXICAL * min(lexical.get(note, 0), _MOST_LEXICAL) for note, cosine in cosines.items()}
+    scores = {}
+    for note, own in near.items():
+        beside = max(
+            other for one, other in near.items() if one.chat == note.chat and abs(one.turn - note.turn) <= _TURNS
+        )
+        scores[note] = own + _BORROWED * (beside - own) + _RULE * (min(note.weight, _MOST_RULE) - 0.5)
     bar = _BAR + _RISE * max(log(len(stored) / _FEW, 10), 0) + _SHORT_PENALTY * max(_SHORT + 1 - len(words), 0)
     best = max((score for note, score in scores.items() if note.is_record or note.weight >= _LEADS), default=0)
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST]
@@ -82,15 +90,17 @@ def _by_words(lexical: dict[Note, float]) -> list[Note]:
 
 
 def _cosines(
-    pack: Pack, prompt: str, stored: Sequence[tuple[str, bytes]], matched: Sequence[Note]
+    pack: Pack, wordings: tuple[str, str], stored: Sequence[tuple[str, bytes]], matched: Sequence[Note]
 ) -> dict[Note, float]:
     """Returns those of the nearest notes, and of the matched ones. A few that have no vector get one now."""
     rows = {key: row for row, (key, _) in enumerate(stored)}
     fresh = [note for note in matched[: 3 * _EMBEDDED_NOW] if note.key not in rows][:_EMBEDDED_NOW]
-    asked, *others = minilm.embed([prompt, *map(embedded_text, fresh)])
+    whole, telling, *others = minilm.embed([*wordings, *map(embedded_text, fresh)])
+    asked = (whole + telling) / (2 + 2 * whole @ telling) ** 0.5
     cosines = _unit_rows([vector for _, vector in stored]) @ asked
     nearest = pack.notes(stored[row][0] for row in (-cosines).argsort()[:_NEAREST])
-    known = {note: float(cosines[rows[note.key]]) for note in (*nearest, *matched) if note.key in rows}
+    beside = [other for note in (*nearest[:_BESIDE], *matched[:1]) for other in pack.around(note, _TURNS, _BESIDE)]
+    known = {note: float(cosines[rows[note.key]]) for note in (*nearest, *matched, *beside) if note.key in rows}
     return known | {note: float(vector @ asked) for note, vector in zip(fresh, others, strict=True)}
 
 

@@ -82,16 +82,26 @@ class Pack:
     def matching(self, words: Sequence[str], limit: int) -> list[tuple[Note, float]]:
         """Returns the notes with any of the words, and their BM25 scores, best first."""
         rows = self.connection.execute(
-            f"""SELECT {_NOTE}, -bm25(words, 1, 0.5) AS score FROM words JOIN notes ON number = words.rowid
+            f"""SELECT {_NOTE}, -bm25(words, 1, 2) AS score FROM words JOIN notes ON number = words.rowid
                 WHERE words MATCH ? AND project = coalesce(?, project) ORDER BY score DESC LIMIT ?""",
             [" OR ".join(f'"{word}"' for word in words) or '""', self.project, limit],
         )
         return [(Note(*row[:-1]), row[-1]) for row in rows]
 
+    def around(self, note: Note, turns: int, limit: int) -> list[Note]:
+        """Returns the weightiest notes within so many turns of one."""
+        sql = f"SELECT {_NOTE} FROM notes WHERE chat = ? AND abs(turn - ?) <= ? AND project = ? ORDER BY weight DESC"
+        rows = self.connection.execute(f"{sql} LIMIT ?", [note.chat, note.turn, turns, note.project, limit])
+        return [Note(*row) for row in rows]
+
     def stating(self, id: str) -> Note | None:
         """Returns the weightiest section that states a record."""
         sql = f"SELECT {_NOTE} FROM notes WHERE states = ? ORDER BY weight DESC LIMIT 1"
         return next((Note(*row) for row in self.connection.execute(sql, [id])), None)
+
+    def count(self, word: str) -> int:
+        """Returns how many notes of any project have a word."""
+        return self.connection.execute("SELECT count(*) FROM words WHERE words MATCH ?", [f'"{word}"']).fetchone()[0]
 
     def size(self) -> int:
         return self.connection.execute("SELECT coalesce(max(number), 0) FROM notes").fetchone()[0]

@@ -38,6 +38,7 @@ _TABLES = f"""
     CREATE TABLE notes ({", ".join(Note._fields)}, number INTEGER PRIMARY KEY);
     CREATE INDEX by_key ON notes (key);
     CREATE INDEX by_record ON notes (states);
+    CREATE INDEX by_chat ON notes (chat);
     CREATE TABLE vectors (project, key, digest, vector);
     CREATE TABLE files (project, path, key, rank);
     CREATE TABLE opening (project, key);

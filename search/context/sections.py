@@ -10,13 +10,14 @@ from ...renderers.markdown import one_line
 from ..index.documents import searchable
 from .choosing import steering, words_of
 
-_LONGEST = 480  # characters
+_LONGEST, _SHORT_ITEM = 480, 100  # characters
 _LONGEST_TURN = 20_000
 _FEWEST_WORDS = 6
 _LIGHTEST = 0.2
 _LONGEST_LEAD = 100
 _WORD = re.compile(r"(?<!\S)[^\W\d]{2,}")
 _MARKS = re.compile(r"^(?:[-*+•]|#{1,6}|\d{1,2}[.)]) +|\*\*")
+_ITEM = re.compile(r"\s*\n\s*[-*+•] +")
 _TRAILER_OR_LOG = re.compile(r"^[A-Z][a-z]+(?:-[A-Za-z]+)+: |^\[(?![A-Z_]+_[0-9a-f]{6}\])\w+\] |\d:\d\d:\d\d")
 _REPORT = 0.35  # the share of steering words in a report of progress
 
@@ -44,18 +45,31 @@ def weigh(texts: Sequence[str]) -> list[float]:
 def _sections(text: str) -> Iterator[Section]:
     """Leaves out code, logs, others' words, reports of progress and what only asks."""
     lead = ""
-    prose = (p for p in searchable(text[:_LONGEST_TURN]) if p.kind in ("prose", "heading", "table"))
-    for _, sentences in groupby(prose, lambda passage: passage.line):
-        spans: list[tuple[int, int]] = []
-        for sentence in sentences:
-            start = spans.pop()[0] if spans and sentence.end - spans[-1][0] <= _LONGEST else sentence.start
-            spans.append((start, sentence.end))
-        for start, stop in spans:
-            own = one_line(_MARKS.sub("", text[start:stop]))
-            if len(own) <= _LONGEST_LEAD and (own.endswith(":") or text[start] == "#" or _is_bold(text[start:stop])):
-                lead = own.rstrip(":")
-            elif _says_something(own):
-                yield Section(start, stop, own, lead)
+    for start, stop in _spans(text[:_LONGEST_TURN]):
+        own = one_line(_MARKS.sub("", _ITEM.sub(r"; ", text[start:stop]))).strip("| ").replace(".;", ".")
+        if _is_lead(text[start:stop]):
+            lead = own.rstrip(":")
+        elif _says_something(own):
+            yield Section(start, stop, own, lead)
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    """Short items of one list go together, since each is often one particular of the same rule."""
+    spans: list[tuple[int, int]] = []
+    listing = False
+    prose = (p for p in searchable(text) if p.kind in ("prose", "heading", "table"))
+    for _, group in groupby(prose, lambda passage: passage.line):
+        sentences = list(group)
+        short = sentences[0].marker == "-" and sentences[-1].end - sentences[0].start <= _SHORT_ITEM
+        for n, sentence in enumerate(sentences):
+            joins = (n or (short and listing)) and sentence.end - spans[-1][0] <= _LONGEST
+            spans.append((spans.pop()[0] if joins else sentence.start, sentence.end))
+        listing = short
+    return spans
+
+
+def _is_lead(line: str) -> bool:
+    return len(line) <= _LONGEST_LEAD and (line.rstrip("*").endswith(":") or line[0] == "#" or _is_bold(line))
 
 
 def _is_bold(line: str) -> bool:
