@@ -7,7 +7,6 @@ from pathlib import Path
 from ...knowledge.hashing import digest
 from ...text import echo
 from . import pack as packs
-from .amending import latest
 from .choosing import bearing_on, words_of
 from .pack import Note, Pack
 
@@ -33,7 +32,7 @@ def context_for(
     with closing(Pack(home, project, folder)) as pack:
         tied = [key for key, importance in pack.tied_to(paths) if importance >= _WORTH_SAYING] if paths else []
         notes = [*bearing_on(pack, prompt), *pack.notes(tied[:_FOR_FILES])]
-        return _text(latest(pack, _in_full(pack, notes)), pack, max_chars, _told_file(home, conversation))
+        return _text(_in_full(pack, notes), pack, max_chars, _told_file(home, conversation))
 
 
 def opening(
@@ -43,20 +42,19 @@ def opening(
     if told := _told_file(home, conversation):
         told.unlink(missing_ok=True)
     with closing(Pack(home, project, folder)) as pack:
-        return _text(latest(pack, pack.opening()), pack, CHARACTERS, told)
+        return _text((form for note in pack.opening() for form in pack.latest(note)), pack, CHARACTERS, told)
 
 
-def _in_full(pack: Pack, notes: Iterable[Note]) -> list[Note]:
+def _in_full(pack: Pack, notes: Iterable[Note]) -> Iterator[Note]:
     """A statement may lack particulars that its section has. A section that says it all stands for the record."""
-    full: list[Note] = []
     for note in notes:
         record = note if note.is_record else next(iter(pack.notes([note.states or ""])), None)
         section = pack.stating(note.key) if note.is_record else note
-        if record and section and _said(record.text, section.text) and section.at[:10] >= record.at[:10]:
-            full.append(record._replace(text=section.text, chat=section.chat, turn=section.turn))
-        else:
-            full += filter(None, (record, section))
-    return full
+        forms = [form for one in (record, section) if one for form in pack.latest(one)]
+        if record and section and record in forms and section in forms and _said(record.text, section.text):
+            whole = record._replace(text=section.text, chat=section.chat, turn=section.turn)
+            forms = [whole, *(form for form in forms if form not in (record, section))]
+        yield from forms
 
 
 def _said(text: str, before: str) -> bool:
@@ -88,7 +86,7 @@ def _distinct(notes: Iterable[Note]) -> Iterator[Note]:
     for note in notes:
         if not any(_said(note.text, text) for text in before):
             before.append(note.text)
-            yield note._replace(text=f"RULED OUT: {note.text}") if note.label.startswith("ruled out") else note
+            yield note._replace(text=f"RULED OUT: {note.text}") if note.ruled_out else note
 
 
 def _source(note: Note, pack: Pack) -> str:

@@ -31,8 +31,8 @@ _RULE, _MOST_RULE = 0.35, 0.75
 # of its gap to the best within so many turns, and so many notes beside the best are candidates.
 _BORROWED, _TURNS, _BESIDE = 0.3, 6, 4
 # The bar among few notes, and its rise for each tenfold, since chance then brings a better match.
-_BAR, _FEW, _RISE = 0.475, 150, 0.07
-_LEADS = 0.35  # the weight of a section that may break the silence
+_BAR, _FEW, _RISE = 0.46, 150, 0.11
+_SHOWN, _LEADS = 0.28, 0.35  # the weight of a section that may be shown, and of one that may break the silence
 _SHORT, _SHORT_PENALTY = 3, 0.05  # words; a short prompt is near to much
 _FOLLOWS, _BEHIND = 0.1, 0.16  # how far a further note may be under the bar, and behind the best
 # Without the model: the BM25 score that is needed, as a multiple of a unique word's.
@@ -78,7 +78,8 @@ def bearing_on(pack: Pack, prompt: str) -> list[Note]:
         scores[note] = own + _BORROWED * (beside - own) + _RULE * (min(note.weight, _MOST_RULE) - 0.5)
     bar = _BAR + _RISE * max(log(len(stored) / _FEW, 10), 0) + _SHORT_PENALTY * max(_SHORT + 1 - len(words), 0)
     best = max((score for note, score in scores.items() if note.is_record or note.weight >= _LEADS), default=0)
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST]
+    weighty = (note for note in scores if note.is_record or note.weight >= _SHOWN)
+    ranked = sorted(weighty, key=scores.__getitem__, reverse=True)[:MOST]
     return [note for note in ranked if best >= bar and scores[note] >= max(bar - _FOLLOWS, best - _BEHIND)]
 
 
@@ -97,14 +98,14 @@ def _cosines(
     fresh = [note for note in matched[: 3 * _EMBEDDED_NOW] if note.key not in rows][:_EMBEDDED_NOW]
     whole, telling, *others = minilm.embed([*wordings, *map(embedded_text, fresh)])
     asked = (whole + telling) / (2 + 2 * whole @ telling) ** 0.5
-    cosines = _unit_rows([vector for _, vector in stored]) @ asked
+    cosines = unit_rows([vector for _, vector in stored]) @ asked
     nearest = pack.notes(stored[row][0] for row in (-cosines).argsort()[:_NEAREST])
     beside = [other for note in (*nearest[:_BESIDE], *matched[:1]) for other in pack.around(note, _TURNS, _BESIDE)]
     known = {note: float(cosines[rows[note.key]]) for note in (*nearest, *matched, *beside) if note.key in rows}
     return known | {note: float(vector @ asked) for note, vector in zip(fresh, others, strict=True)}
 
 
-def _unit_rows(vectors: Sequence[bytes]) -> "np.ndarray":
+def unit_rows(vectors: Sequence[bytes]) -> "np.ndarray":
     import numpy as np  # only now: a bare "yes" and an edit need none
 
     rows = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32)

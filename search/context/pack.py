@@ -15,6 +15,7 @@ from ..retrieval import paths
 
 SUFFIX = ".1.sqlite"  # raise the number when the pack is made in another way
 TOLD = ".told"
+CONFIRMED, RULED_OUT = ", confirmed", "ruled out"
 
 
 class Note(NamedTuple):
@@ -34,6 +35,18 @@ class Note(NamedTuple):
     @property
     def is_record(self) -> bool:
         return self.key[1] == "-"
+
+    @property
+    def confirmed(self) -> bool:
+        return self.label.endswith(CONFIRMED)
+
+    @property
+    def ruled_out(self) -> bool:
+        return self.label.startswith(RULED_OUT)
+
+    @property
+    def by_assistant(self) -> bool:
+        return "by the assistant" in self.label
 
 
 _NOTE = ", ".join(f"notes.{name}" for name in Note._fields)
@@ -75,9 +88,9 @@ class Pack:
     def close(self) -> None:
         self.connection.close()
 
-    def notes(self, keys: Iterable[str]) -> list[Note]:
+    def notes(self, keys: Iterable[str], project: str | None = None) -> list[Note]:
         sql = f"SELECT {_NOTE} FROM notes WHERE key = ? AND project = coalesce(?, project) LIMIT 1"
-        return [Note(*row) for key in keys for row in self.connection.execute(sql, [key, self.project])]
+        return [Note(*row) for key in keys for row in self.connection.execute(sql, [key, project or self.project])]
 
     def matching(self, words: Sequence[str], limit: int) -> list[tuple[Note, float]]:
         """Returns the notes with any of the words, and their BM25 scores, best first."""
@@ -107,10 +120,20 @@ class Pack:
         return self.connection.execute("SELECT coalesce(max(number), 0) FROM notes").fetchone()[0]
 
     def vectors(self) -> list[tuple[str, bytes]]:
-        return self._own("SELECT key, vector FROM vectors").fetchall()
+        return self._own("SELECT key, (SELECT vector FROM embedded WHERE digest = v.digest) FROM vectors v").fetchall()
 
-    def has_vectors(self) -> bool:
-        return bool(self._own("SELECT 1 FROM vectors").fetchone())
+    def latest(self, note: Note) -> list[Note]:
+        """Returns a note's newest form, and then what still holds of the forms before it."""
+        following = "SELECT later FROM amendments WHERE key = ? AND project = ?"
+        while later := self.connection.execute(following, [note.key, note.project]).fetchone():
+            (note,) = self.notes(later, note.project)
+        forms = [note]
+        before = "SELECT key, rest FROM amendments WHERE later = ? AND project = ? AND rest != ''"
+        for form in forms:
+            for key, rest in self.connection.execute(before, [form.key, form.project]).fetchall():
+                (old,) = self.notes([key], form.project)
+                forms.append(old._replace(text=rest, label=f"{old.label}, amended since"))
+        return forms
 
     def opening(self) -> list[Note]:
         return self.notes(key for (key,) in self._own("SELECT key FROM opening"))

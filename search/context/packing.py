@@ -3,15 +3,16 @@
 import json
 import sqlite3
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...knowledge.conversation import COMMIT, DOCUMENT, UNASSIGNED
+from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED
 from ...knowledge.errors import OnrecordError
 from ...knowledge.files import write_atomically
 from ...knowledge.hashing import digest
@@ -30,7 +31,8 @@ from ..index.documents import texts
 from ..questions.projects import remote_key, repositories
 from ..retrieval import paths
 from . import pack
-from .choosing import embedded_text
+from .amending import amendments
+from .choosing import embedded_text, unit_rows
 from .pack import Note
 from .sections import Section, weigh, weighty_sections
 
@@ -39,7 +41,9 @@ _TABLES = f"""
     CREATE INDEX by_key ON notes (key);
     CREATE INDEX by_record ON notes (states);
     CREATE INDEX by_chat ON notes (chat);
-    CREATE TABLE vectors (project, key, digest, vector);
+    CREATE TABLE vectors (project, key, digest);
+    CREATE TABLE embedded (digest PRIMARY KEY, vector);
+    CREATE TABLE amendments (project, key, later, rest);
     CREATE TABLE files (project, path, key, rank);
     CREATE TABLE opening (project, key);
     CREATE TABLE places (project, kind, value);
@@ -47,13 +51,14 @@ _TABLES = f"""
     CREATE VIRTUAL TABLE words USING fts5(text, about, content=notes, content_rowid=number, tokenize=porter);
 """
 # The user's words, commits, documents, approved plans, and the assistant's last word before the user's next.
+# A correction counts only through its record, which a later one may have removed.
 _SETTLING = f"""
     SELECT * FROM (
         SELECT conversation_id AS chat, turn, role, act, t.digest, coalesce("at", started_at) AS "at", title, source,
                coalesce(project, '{UNASSIGNED}') AS project,
                lead(role, 1, 'user') OVER (PARTITION BY conversation_id ORDER BY turn) AS next
         FROM turns t JOIN conversations c ON id = conversation_id LEFT JOIN assignments USING (conversation_id)
-        WHERE NOT abandoned
+        WHERE NOT abandoned AND source <> '{CORRECTION}'
     ) WHERE role = 'user' OR act = 'approved_plan' OR (act = 'speech' AND next = 'user') ORDER BY "at", chat, turn"""
 _OPENING = 12  # records
 _EMBEDDED = 800  # notes of one project
@@ -101,7 +106,12 @@ def _made(home: Home) -> bytes:
         made.executescript(_TABLES)
         add("notes", [(*note, None) for note in notes])
         add("cuts", sorted(cuts.items()))
-        add("vectors", _vectors(home, notes) if _has_model(home) else [])
+        vectors = _Vectors(dict(_kept(home, "SELECT * FROM embedded")))
+        for weighty in _weightiest(notes):
+            embed = vectors.of if _has_model(home) and vectors.can_embed(weighty) else None
+            add("vectors", [(note.project, note.key, _digest(embedded_text(note))) for note in weighty if embed])
+            add("amendments", [(old.project, old.key, new.key, rest) for old, new, rest in amendments(weighty, embed)])
+        add("embedded", sorted(vectors.used.items()))
         add("files", [row for record in records if record.id in shown for row in _files(record)])
         for project in sorted({record.project for record in records}):
             first = selection.holding(record for record in records if record.project == project)
@@ -137,8 +147,8 @@ def _record_notes(records: Sequence[Record]) -> Iterator[Note]:
         why = f" Why: {shorten(record.rationale, _WHY)}" if record.rationale else ""
         text = shorten(record.statement, _STATEMENT).removesuffix(".") + "." + why
         who = "in a commit" if first.source == COMMIT else f"by the {record.by}"
-        label = f"{record.kind.replace('_', ' ')} {who}" if record.holds else "ruled out"
-        label += ", confirmed" * record.reviewed
+        label = f"{record.kind.replace('_', ' ')} {who}" if record.holds else pack.RULED_OUT
+        label += pack.CONFIRMED * record.reviewed
         about, chat = one_line(first.title), short_id(first.conversation_id)
         weight = 1 if record.reviewed else max(weight, record.importance)
         yield Note(record.id, record.project, text, about, label, record.as_of or "", chat, first.turn, None, weight)
@@ -177,20 +187,36 @@ def _has_model(home: Home) -> bool:
     return embedder_for(home.settings.search.embedding, "records") is DEFAULT
 
 
-def _vectors(home: Home, notes: Sequence[Note]) -> list[tuple[str, str, str, bytes]]:
-    """Returns those of each project's records and weightiest sections. The model is too slow for all."""
-    known = dict(_kept(home, "SELECT digest, vector FROM vectors"))
-    taken, chosen = Counter[str](), dict[Note, str]()
+def _weightiest(notes: Sequence[Note]) -> list[list[Note]]:
+    """Returns each project's records and weightiest sections. The model is too slow for all."""
+    projects: dict[str, list[Note]] = defaultdict(list)
     for note in sorted(notes, key=lambda note: -note.weight - note.is_record):
-        taken[note.project] += 1
-        if taken[note.project] <= _EMBEDDED:
-            chosen[note] = digest(embedded_text(note), length=16)
-    if new := {own: embedded_text(note) for note, own in chosen.items() if own not in known}:
-        try:
-            known |= zip(new, map(np.ndarray.tobytes, as_bytes(minilm.embed([*new.values()]))), strict=True)
-        except OnrecordError:  # the index has warned of it
-            return []
-    return [(note.project, note.key, own, known[own]) for note, own in chosen.items()]
+        projects[note.project].append(note)
+    return [own[:_EMBEDDED] for own in projects.values()]
+
+
+def _digest(text: str) -> str:
+    return digest(text, length=16)
+
+
+@dataclass(frozen=True)
+class _Vectors:
+    """Embeds only what the last pack did not."""
+
+    known: dict[str, bytes]
+    used: dict[str, bytes] = field(default_factory=dict)
+
+    def of(self, texts: Sequence[str]) -> np.ndarray:
+        keys = [*map(_digest, texts)]
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in self.known}:
+            self.known.update(zip(new, map(np.ndarray.tobytes, as_bytes(minilm.embed([*new.values()]))), strict=True))
+        self.used.update((key, self.known[key]) for key in keys)
+        return unit_rows([self.known[key] for key in keys])
+
+    def can_embed(self, notes: Sequence[Note]) -> bool:
+        with suppress(OnrecordError):  # the index has warned of it
+            return bool(len(self.of([embedded_text(note) for note in notes])))
+        return False
 
 
 def _files(record: Record) -> Iterator[tuple[str, str, str, float]]:
