@@ -177,7 +177,8 @@ def summary(correction: Correction) -> str:
     words = correction.text if action in ("add", "reword", "answer") or not record else record.statement
     other = f" {'by' if action == 'supersede' else 'from'} {correction.other.id}" if correction.other else ""
     to = f" to {correction.to}" if correction.to else ""
-    return f"{_DONE[action]} {actions.record_of(correction)}{other}{to}: {short(words or '')}"
+    done = "The assistant noted" if correction.by else _DONE[action]
+    return f"{done} {actions.record_of(correction)}{other}{to}: {short(words or '')}"
 
 
 def _wrapped(text: str, indent: str) -> str:

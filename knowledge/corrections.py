@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -25,6 +25,7 @@ FILE_NAME = "corrections.jsonl"
 Action = Literal[
     "accept", "reject", "veto", "reword", "close", "answer", "restore", "reassign", "add", "supersede", "unlink"
 ]
+NoteKind = Literal["decision", "open_question"]
 
 _NEEDS: dict[Action, tuple[str, ...]] = {
     "add": ("text",),
@@ -70,6 +71,7 @@ class Correction(Value):
     kind: Kind | None = None  # of an added record; a decision if not given
     why: str | None = None  # the rationale of an added record or an answer
     to: str | None = None  # the project that it is reassigned to
+    by: Literal["assistant"] | None = None  # marks an agent's note, which can only add a record
     record: Target | None = None
     other: Target | None = None  # the record that supersedes it, or that it is unlinked from
     project: str = UNASSIGNED
@@ -93,6 +95,8 @@ class Correction(Value):
                 raise ValueError(f'{self.action} needs "{name}"')
         if self.kind == "script":
             raise ValueError("a script cannot be added")
+        if self.by and (self.action != "add" or self.record or self.kind not in (None, *get_args(NoteKind))):
+            raise ValueError("the assistant can only add a decision or a question")
         return self
 
     @property
@@ -104,17 +108,17 @@ class Correction(Value):
         return [target for target in (self.record, self.other) if target]
 
     def conversation(self, project: str) -> Conversation:
-        """The correction as a turn of the user's, which records cite like any other."""
+        """The correction as a turn of its speaker's, which records cite like any other."""
         if self.record and self.action in _SAYS:
             said = f"{_SAYS[self.action]}: {self.record.statement}"
             text = f"{self.text}\n\n{said}" if self.text else said
         else:
             text = "\n\n".join(filter(None, (self.text, self.why)))
-        turn = Turn(self.id, "user", text, self.at, self.author)
+        turn = Turn(self.id, self.by or "user", text, self.at, self.author)
         return Conversation(
             self.conversation_id,
             CORRECTION,
-            "Review",
+            "An agent's note" if self.by else "Review",
             (turn,),
             started_at=self.at,
             updated_at=self.at,

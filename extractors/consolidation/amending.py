@@ -158,7 +158,7 @@ def _said(correction: Correction, conversation: Conversation) -> Mention:
     candidate = Candidate(
         kind=kind,
         status=STATUSES[kind][0],
-        by="user",
+        by=correction.by or "user",
         statement=statement,
         rationale=why,
         extractor=REVIEW,
@@ -183,7 +183,7 @@ def _amend(sweep: Sweep, amendment: Amendment, thread: Thread, other: Thread | N
     correction, said = amendment.correction, amendment.said
     target, action, waits = correction.record, correction.action, thread.kind in WAITING
     purpose: Purpose = "corrects"
-    if action == "unlink":
+    if action == "unlink" or correction.by:  # an agent's note confirms nothing
         return
     if target and action == "reassign":
         if target.status in ("closed", "superseded") and target.status in STATUSES[thread.kind]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation
+from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation
 from ...knowledge.records import STATUSES, SURE, Candidate, Citation, Kind, Purpose
 from ...text.terms import NOTHING, Terms, plain, terms
 from ..offline.chat.acts import replying
@@ -91,6 +91,11 @@ class Mention:
     @property
     def from_commit(self) -> bool:
         return self.conversation.source == COMMIT
+
+    @property
+    def is_note(self) -> bool:
+        """Whether an agent put it on record itself."""
+        return self.conversation.source == CORRECTION and self.last.role == "assistant"
 
     @property
     def from_dialogue(self) -> bool:

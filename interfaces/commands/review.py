@@ -162,7 +162,7 @@ def log(project: ProjectOption = None, as_json: JsonOption = False) -> None:
 @review.command()
 def undo(
     id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="A correction's id or a record's. Default: the latest of all.")
+        str | None, typer.Argument(metavar="[ID]", help="A correction's id or a record's. Default: your latest.")
     ] = None,
 ) -> None:
     """Take a correction back."""

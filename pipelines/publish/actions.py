@@ -61,7 +61,7 @@ def render_actions(database: Database) -> str:
 
 def _approved(record: Record, issue: Filed) -> bool:
     """A person has had their say since the issue was filed."""
-    return any(c.source == CORRECTION and (c.at or "") > (issue.at or "") for c in record.evidence)
+    return any((c.source, c.role) == (CORRECTION, "user") and (c.at or "") > (issue.at or "") for c in record.evidence)
 
 
 def _folder(home: Home, out: Path | None) -> Path | None:

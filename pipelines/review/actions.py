@@ -7,6 +7,7 @@ records and pages up to date.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 from ...extractors.consolidation.identity import Trace
 from ...extractors.consolidation.ids import record_id
@@ -92,7 +93,12 @@ def correct(
 
 
 def add(
-    book: Corrections, project: str | None, text: str, kind: Kind = "decision", why: str | None = None
+    book: Corrections,
+    project: str | None,
+    text: str,
+    kind: Kind = "decision",
+    why: str | None = None,
+    by: Literal["assistant"] | None = None,
 ) -> Correction:
     """`project` may be left out while the home has just one."""
     if project is None:
@@ -102,7 +108,8 @@ def add(
     if kind == "script":
         raise UsageError("A script cannot be added: scripts come from the commands that were run.")
     name = _project(book, _required(project, "a project"))
-    draft = Correction(action="add", text=_required(text, "the text"), kind=kind, why=_optional(why), project=name)
+    text = _required(text, "the text")
+    draft = Correction(action="add", text=text, kind=kind, why=_optional(why), by=by, project=name)
     return _file(book, [draft], HERE)[0]
 
 
@@ -114,7 +121,7 @@ def record_of(correction: Correction) -> str:
 
 
 def undo(book: Corrections, id: str | None = None) -> Correction:
-    """Withdraws a correction: the one with this id, the latest of the record with this id, or the latest of all."""
+    """Withdraws a correction: the one with this id, the latest of the record with this id, or the user's latest."""
     book.sync()
     corrections = [entry.correction for entry in stored_corrections(book.store)]
     if id is not None:
@@ -122,6 +129,8 @@ def undo(book: Corrections, id: str | None = None) -> Correction:
         ids = {id, record.id if record else id}
         cited = {citation.conversation_id for citation in record.evidence} if record else set()
         corrections = [c for c in corrections if c.id == id or record_of(c) in ids or c.conversation_id in cited]
+    else:
+        corrections = [c for c in corrections if not c.by]
     if not corrections:
         raise UsageError("There is no such correction to undo. `onrecord review log` lists them.")
     for file in all_files(book.home):
