@@ -34,6 +34,7 @@ class Options:
     cluster: str | None = None  # the address of a Dask scheduler
     accept_drop: bool = False  # publish, though there is much less than in the last snapshot
     unattended: bool = False  # there is no working folder, and files that are still being written are left alone
+    free: bool = False  # no embedding service or judge is asked, whatever the settings say
 
     @property
     def model(self) -> model.ModelChoice:
@@ -106,7 +107,7 @@ def _candidates_due(s: Session, o: Options) -> bool:
 
 def _index(s: Session, o: Options, remote: bool = True) -> Counts:
     with gate(s).unaffected():
-        return index.update_index(s.store, s.home.settings.search, s.progress, s.workers, remote)
+        return index.update_index(s.store, s.home.settings.search, s.progress, s.workers, remote and not o.free)
 
 
 def _pages(s: Session, o: Options, placing: pages.Placing = "here") -> Counts:
@@ -132,7 +133,7 @@ RECORDS = Stage(
     "records",
     "Candidates and corrections, consolidated.",
     ("candidates",),
-    lambda s, o: pairs.consolidate(s.home, s.store, s.redactor, s.progress),
+    lambda s, o: pairs.consolidate(s.home, s.store, s.redactor, s.progress, with_judge=not o.free),
     lambda s, o: corrections(s).are_due() or bool(records.due_projects(s.home, s.store)),
 )
 SEARCH_INDEX = Stage(

@@ -16,10 +16,11 @@ from ..review.files import Corrections
 from .records import corrections_by_project, material, update_records
 
 
-def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
+def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress, with_judge: bool = True) -> Counts:
     """Brings corrections and records up to date, with the verdicts of the judge that the settings name."""
     counts = Corrections(home, store, redactor, progress).sync() + update_records(home, store, redactor, progress)
-    if (name := home.settings.judge) and (store.state("judge") != name or consolidation.not_nominated(store)):
+    name = home.settings.judge if with_judge else None
+    if name and (store.state("judge") != name or consolidation.not_nominated(store)):
         store.note("judge", "")  # until its verdicts are stored
         judge: Judge = registry.load("judges", name)()
         pairs = [pair for pair in unjudged_pairs(store) if pair.project not in home.settings.llm.exclude]
