@@ -1,87 +1,14 @@
-"""The `onrecord` command. `commands` has the table of its commands."""
+"""The `onrecord` command. An agent waits for its hooks, so they are served before Typer is imported."""
 
 import atexit
 import gc
-import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
-
-from .. import __version__
 from ..knowledge.errors import OnrecordError, UsageError, describe, is_disk_full
 from ..knowledge.process import collect_rarely
-from .commands import MODULES, SUMMARIES, chosen_home
-
-
-class _Root(TyperGroup):
-    """Holds only the names and summaries of the commands, so that a start costs the imports of just one."""
-
-    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
-        name, _, rest = super().resolve_command(ctx, args)
-        command = load(args[0])
-        home = next(option for option in self.params if option.name == "home")
-        for each in (command, *getattr(command, "commands", {}).values()):
-            if each.callback and all(option.name != "home" for option in each.params):
-                each.params.append(home)
-        return name, command, rest
-
-
-def load(name: str) -> Any:
-    """Imports a command, or a group of them."""
-    found = getattr(importlib.import_module(f".commands.{MODULES.get(name, name)}", __package__), name)
-    app = typer.Typer(rich_markup_mode=None)
-    if isinstance(found, typer.Typer):
-        app.add_typer(found, name=name, help=SUMMARIES[name])
-    else:
-        app.command(name, help=SUMMARIES[name])(found)
-    return typer.main.get_group(app).commands[name]
-
-
-def _build() -> typer.Typer:
-    app = typer.Typer(
-        name="onrecord",
-        cls=_Root,
-        help="Cited decisions, open questions and lost files from your AI chats and git history.",
-        epilog="New here? Try `onrecord demo`, then `onrecord run PATH` on an export, a log folder or a repository.",
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    app.callback()(_global_options)
-    for name, summary in SUMMARIES.items():
-        app.command(name, help=summary)(lambda: None)
-    return app
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"onrecord {__version__}")
-        raise typer.Exit
-
-
-def _global_options(
-    home: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            callback=lambda path: path and chosen_home.set(path),
-            expose_value=False,
-            help="The folder that holds onrecord's state. Default: ONRECORD_HOME, else your user data folder.",
-        ),
-    ] = None,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -93,9 +20,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:2] == ["agents", "hook"] and {"-h", "--help"}.isdisjoint(words):
+        from .agents import hook
+
+        return hook.main(words[2:])
     try:
-        chosen_home.set(None)
-        _build()(arguments, prog_name="onrecord")
+        from .app import run
+
+        run(arguments)
     except SystemExit as exit:
         return int(exit.code or 0)
     except Exception as error:

@@ -2,7 +2,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from onrecord.interfaces.cli import load
+from onrecord.interfaces.app import load
 from onrecord.interfaces.commands import SUMMARIES
 
 ROOT = Path(__file__).parents[1]

@@ -1,1 +1,1 @@
-"""Sets onrecord up on a machine: first settings, the git hook, instructions for agents, and the demo."""
+"""Sets onrecord up on a machine: first settings, the git hook, edits to other programs' files, and the demo."""

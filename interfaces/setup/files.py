@@ -1,8 +1,11 @@
 """Adding a marked block to somebody else's file, and taking it out again, with every other byte left as it was."""
 
+import os
 import re
 import stat
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...knowledge.errors import OnrecordError, UsageError, describe
@@ -57,6 +60,39 @@ class TextFile:
         except OSError as error:
             raise OnrecordError(f"Cannot write {self.path}: {describe(error)}.") from None
         return True
+
+
+class Changes:
+    """Changes to files below a folder, of which none is written until all are known to be possible."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._files: dict[Path, tuple[TextFile, str]] = {}  # by where links lead
+
+    def change(self, path: Path, change: Callable[[TextFile], str]) -> TextFile:
+        """Returns the file as it will be. One that is changed to no text is deleted."""
+        file, text = self._files.get(path.resolve()) or ((read := TextFile.read(path)), read.text)
+        text = change(replace(file, text=text))
+        if text != file.text:
+            folder = next(filter(os.path.lexists, path.resolve().parents))
+            if not (folder.is_dir() and os.access(folder, os.W_OK)):
+                raise OnrecordError(
+                    f"Cannot write {path}: {folder} is no folder that you can write in. Nothing was changed."
+                )
+        self._files[path.resolve()] = file, text
+        return replace(file, text=text)
+
+    def write(self) -> dict[Path, bool]:
+        """Returns whether each file changed."""
+        for file, text in self._files.values():
+            if text or file.path.is_symlink():
+                file.write(text or ("{}\n" if file.text and file.path.suffix == ".json" else ""))
+            elif file.text:
+                file.path.unlink()
+                with suppress(OSError):  # at the first folder that holds something else
+                    for folder in (folder for folder in file.path.parents if self.root in folder.parents):
+                        folder.rmdir()
+        return {file.path: text != file.text for file, text in self._files.values()}
 
 
 def repository_at(path: Path) -> Repository | None:

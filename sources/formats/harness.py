@@ -10,7 +10,7 @@ _WRAPPERS = (
     r"system[-_]reminder|system[-_]instructions?|ide_\w+|local-command-\w+|bash-std(?:out|err)|task-notification"
     r"|teammate-message|user-prompt-submit-hook|user-memory-input|environment_context|user_instructions|turn_aborted"
     r"|subagent_notification|user_shell_command|recommended_plugins|hook_prompt|session_context|skill|user_action"
-    r"|(?:bash|agent)-notification|permissions instructions|additional_data|user_info|goal_context"
+    r"|(?:bash|agent)-notification|permissions instructions|additional_data|user_info|goal_context|hook_context"
 )
 # A wrapper opens a line, so that a person can still write about one within a sentence.
 _OPENING = re.compile(rf"^[ \t]*<({_WRAPPERS})(?: [^<>]*)?>", re.MULTILINE)
