@@ -70,10 +70,11 @@ def blobs(repository: Repository, names: Sequence[str]) -> Iterator[tuple[str, b
 
 
 def edits(
-    repository: Repository, parents: dict[str, str], wanted: Callable[[str], bool] = bool
+    repository: Repository, parents: dict[str, str], wanted: Callable[[str], bool] = bool, paths: Sequence[str] = ()
 ) -> Iterator[tuple[str, list[Edit]]]:
     """Streams what each commit changed against the given parent, in the files whose paths are wanted.
 
+    With `paths`, git looks at no other file, which is far quicker.
     A commit whose files the clone lacks is left out. Git stops at such a one, and is started again a few times.
     """
     waiting, failures = dict(parents), 0
@@ -81,7 +82,7 @@ def edits(
     while waiting:
         batch = dict(islice(waiting.items(), 1 if alone else None))
         try:
-            for sha, patch in _patches(repository, batch):
+            for sha, patch in _patches(repository, batch, paths):
                 del waiting[sha]
                 yield sha, [edit for file in patch.split(b"\ndiff --git ")[1:] if (edit := _edit(file, wanted))]
         except GitError:
@@ -93,8 +94,9 @@ def edits(
         waiting, alone = {sha: parent for sha, parent in waiting.items() if sha not in batch}, max(alone - 1, 0)
 
 
-def _patches(repository: Repository, parents: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+def _patches(repository: Repository, parents: dict[str, str], paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     options = (*_DIFF, "--always", "-p", "-U0", "-M", "-l200", "--full-index", "--src-prefix=a/", "--dst-prefix=b/")
+    options += ("--", *paths)
     sha, lines = "", []
     with run_git(repository, options, [f"{sha} {parent}".strip() for sha, parent in parents.items()]) as output:
         for line in output:

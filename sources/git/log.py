@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import IO
 
 from ...knowledge.errors import OnrecordError
@@ -141,7 +142,10 @@ def _tokens(output: IO[bytes]) -> Iterator[str]:
 
 
 @contextmanager
-def run_git(repository: Repository, arguments: Sequence[str], hashes: Sequence[str] = ()) -> Iterator[IO[bytes]]:
+def run_git(
+    repository: Repository, arguments: Sequence[str], hashes: Sequence[str] = (), index: Path | None = None
+) -> Iterator[IO[bytes]]:
+    """`index` is a file to read in place of the repository's own index."""
     program = shutil.which("git")
     if program is None:
         raise GitError("git is not installed, or not on PATH")
@@ -151,9 +155,8 @@ def run_git(repository: Repository, arguments: Sequence[str], hashes: Sequence[s
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
         given.write("".join(f"{commit}\n" for commit in hashes).encode())
         given.seek(0)
-        with subprocess.Popen(
-            command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=_environment(repository)
-        ) as process:
+        environment = _environment(repository) | ({"GIT_INDEX_FILE": str(index)} if index else {})
+        with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=environment) as process:
             assert process.stdout
             try:
                 yield process.stdout

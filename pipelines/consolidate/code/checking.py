@@ -13,9 +13,10 @@ import numpy as np
 from ....knowledge.records import CodeSpan, InCode, Record
 from ....sources.git import changes
 from ....sources.git.repositories import Repository
+from ....text.file_kinds import is_aside, is_code
 from ....text.terms import index_terms
 from .cache import Cache
-from .marks import Marker, among, is_aside, is_code, places
+from .marks import Marker, among, places
 from .removal import End, Endings
 from .ties import History, Tie, Tracer
 from .tracing import Trace, identifiers_used, is_coined, names_in, removes, taken_out

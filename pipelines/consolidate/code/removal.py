@@ -10,7 +10,8 @@ import numpy as np
 from ....sources.git import changes
 from ....sources.git.changes import Edit, Version
 from ....sources.git.repositories import Repository
-from .marks import Marker, among, is_aside, may_carry_on
+from ....text.file_kinds import is_aside, may_carry_on
+from .marks import Marker, among
 from .tracing import Trace, blocks_of
 
 _HELD = 0.35  # of the lines that a file had at first

@@ -12,9 +12,10 @@ from ....knowledge.records import Record
 from ....sources.git import changes
 from ....sources.git.log import shallow
 from ....sources.git.repositories import Repository
+from ....text.file_kinds import is_aside, is_code
 from ....text.terms import index_terms
 from .cache import Cache
-from .marks import Marker, among, is_aside, is_code
+from .marks import Marker, among
 from .tracing import Choice, Trace, blocks_of, choose, removes, trace
 
 _MOST_TIES = 4

@@ -15,8 +15,9 @@ from ....extractors.entities import entities_in
 from ....extractors.entities.technologies import is_technology
 from ....knowledge.records import Record
 from ....sources.git.changes import Edit
+from ....text.file_kinds import is_aside, is_code
 from ....text.terms import index_terms
-from .marks import Marker, among, is_aside, is_code, tokens
+from .marks import Marker, among, tokens
 
 _BLOCK = 15  # lines
 _MOST_BLOCKS = 1500
