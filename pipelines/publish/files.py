@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from ...knowledge.files import write_atomically
+from ...knowledge.guarded import GUARD_FILE
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...renderers.page import is_ours, is_unedited
@@ -98,7 +99,7 @@ def write_page(progress: Progress, path: Path, text: str) -> bool:
 
 def _pages_in(folder: Path) -> Iterator[tuple[Path, str]]:
     # A copy that the user made of a page, under a name of their own, is theirs.
-    ours = {name.removesuffix(".md") for name in PAGE_FILES}
+    ours = {name.removesuffix(".md") for name in (*PAGE_FILES, GUARD_FILE)}
     top = (path for path in folder.glob("*.md") if path.stem.replace(".onrecord", "") in ours)
     for path in sorted((*top, *(path for name in _SUBFOLDERS for path in (folder / name).glob("*.md")))):
         if (text := read_page(path)) is not None:

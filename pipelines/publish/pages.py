@@ -11,6 +11,7 @@ from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
+from ...renderers.guarded import render_guarded
 from ...renderers.names import folder_names
 from ...renderers.page import TEMPLATES
 from ...renderers.project import render_project
@@ -62,9 +63,13 @@ def write_pages(home: Home, database: Database, progress: Progress, out: Path | 
 
 def pages_for(database: Database, progress: Progress, project: str, folder: Path) -> dict[str, str]:
     """Renders a project's pages, under names that are free in the folder."""
-    pages = render_project(database, project)
+
+    def render(renamed: dict[str, str]) -> dict[str, str]:
+        return render_project(database, project, renamed) | render_guarded(database, project, renamed)
+
+    pages = render({})
     if renamed := files.other_names(progress, folder, pages):
-        return {renamed.get(name, name): text for name, text in render_project(database, project, renamed).items()}
+        return {renamed.get(name, name): text for name, text in render(renamed).items()}
     return pages
 
 
