@@ -14,6 +14,7 @@ SUMMARIES = {
     "brief": "What holds, what is open, what changed lately, and which problems keep coming back.",
     "why": "Why a file, a name or a record is the way it is: its records, commits and chats.",
     "trace": "From an error or a stack trace to the last commits on its files, their decisions and earlier fixes.",
+    "guard": "Name the decisions that a change touches or undoes, with their reasons and quotes.",
     "backup": "Save the whole home as one zip: the store, its key, settings, corrections and spending.",
     "restore": "Unpack a backup into a new or empty home.",
     "check": "Check citations, quotes, privacy, supersession and counts; exit 1 if one fails.",
