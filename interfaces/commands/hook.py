@@ -1,6 +1,7 @@
-"""`onrecord hook`: a background run after each commit."""
+"""`onrecord hook`: a background run after each commit, and the guard before it."""
 
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -12,14 +13,20 @@ hook = typer.Typer(no_args_is_help=True)
 
 
 @hook.command()
-def install(repo: RepoArgument = Path()) -> None:
+def install(
+    repo: RepoArgument = Path(),
+    guard: Annotated[bool, typer.Option("--guard", help="Also warn of a commit that undoes a decision.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Also stop such a commit.")] = False,
+) -> None:
     """Add a post-commit hook. It never delays or fails a commit, and a hook that is there keeps running."""
     print(*install_hook.install(open_home(), repo), sep="\n")
+    if guard or strict:
+        print(*install_hook.install_guard(open_home(), repo, strict), sep="\n")
 
 
 @hook.command()
 def uninstall(repo: RepoArgument = Path()) -> None:
-    """Take it out again."""
+    """Take it out again, and the guard with it."""
     print(*install_hook.uninstall(repo), sep="\n")
 
 

@@ -1,6 +1,6 @@
-"""`onrecord hook install`: a run after each commit, which git neither waits for nor hears from.
+"""`onrecord hook install`: a run after each commit, which git neither waits for nor hears from, and a guard before it.
 
-The hook gets a block that names no path of this machine, so it may be shared. The block starts a launcher in the git
+A hook gets a block that names no path of this machine, so it may be shared. The block starts a launcher in the git
 folder, and does nothing in a clone that has none.
 """
 
@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
@@ -19,24 +20,60 @@ from ...sources.git.repositories import Repository
 from .files import TextFile, required_repository
 
 _START, _END = "# >>> onrecord", "# <<< onrecord"
-_LAUNCHER = "onrecord-hook"
-_BLOCK = f"""\
-{_START}: reads the commit in the background; `onrecord hook uninstall` removes this
-(sh "$(git rev-parse --git-common-dir)/{_LAUNCHER}" &) </dev/null >/dev/null 2>&1 || :
-{_END}
-"""
 _SHEBANG = "#!/bin/sh\n"
-_KEPT = "post-commit.before-onrecord"
-_CHAIN = f'exec "$(dirname "$0")/{_KEPT}" "$@"\n'
 _SHELL = re.compile(r"#!.*\b(?:sh|bash|dash|zsh|ksh)\b.*\n")
 # Without -P, a file in the repository could stand in for a module.
 _PYTHON = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())")
 
 
+class _Hook(NamedTuple):
+    name: str  # git's
+    launcher: str
+    purpose: str
+    call: str  # a line of shell, with `{}` for the launcher's path
+
+    @property
+    def block(self) -> str:
+        call = self.call.replace("{}", f'"$(git rev-parse --git-common-dir)/{self.launcher}"')
+        return f"{_START}: {self.purpose}; `onrecord hook uninstall` removes this\n{call}\n{_END}\n"
+
+    @property
+    def kept(self) -> str:
+        return f"{self.name}.before-onrecord"
+
+    @property
+    def chain(self) -> str:
+        return f'exec "$(dirname "$0")/{self.kept}" "$@"\n'
+
+
+_RUN = _Hook(
+    "post-commit", "onrecord-hook", "reads the commit in the background", "(sh {} &) </dev/null >/dev/null 2>&1 || :"
+)
+_GUARD = _Hook("pre-commit", "onrecord-guard", "checks what is staged", "[ ! -f {} ] || sh {} </dev/null || exit 1")
+
+
 def install(home: Home, path: Path) -> Iterator[str]:
     """Yields what it did, as sentences."""
     repository = required_repository(path)
-    hook, by_husky = _hook_of(repository)
+    yield from _install(repository, _RUN, _launcher(home, repository))
+    yield f"Each commit now starts an offline run in the background. {home.path / 'hook.log'} tells how the last went."
+
+
+def install_guard(home: Home, path: Path, strict: bool) -> Iterator[str]:
+    yield from _install(required_repository(path), _GUARD, _guard_launcher(home, strict))
+    yield "A commit that undoes a decision " + (
+        "is now stopped; `--no-verify` lets it by." if strict else "now gets a warning."
+    )
+
+
+def uninstall(path: Path) -> Iterator[str]:
+    repository = required_repository(path)
+    done = [sentence for kind in (_RUN, _GUARD) for sentence in _uninstall(repository, kind)]
+    yield from done or ["The hook is not installed."]
+
+
+def _install(repository: Repository, kind: _Hook, launcher: str) -> Iterator[str]:
+    hook, by_husky = _hook_of(repository, kind.name)
     file = TextFile.read(hook)
     span = file.block(_START, _END)
     there = hook.exists() or hook.is_symlink()
@@ -46,44 +83,55 @@ def install(home: Home, path: Path) -> Iterator[str]:
         )
     opening = _SHELL.match(file.text)
     wrap = there and not span and not by_husky and (hook.is_symlink() or not opening)
-    if wrap and os.path.lexists(hook.with_name(_KEPT)):
-        raise OnrecordError(f"{hook.with_name(_KEPT)} is in the way. Move it, and try again.")
-    launcher = TextFile.read(repository.common_dir / _LAUNCHER)
-    changed = launcher.write(_launcher(home, repository))
+    if wrap and os.path.lexists(hook.with_name(kind.kept)):
+        raise OnrecordError(f"{hook.with_name(kind.kept)} is in the way. Move it, and try again.")
+    changed = TextFile.read(repository.common_dir / kind.launcher).write(launcher)
     if wrap:
-        hook.rename(hook.with_name(_KEPT))
-        changed |= TextFile(hook, "").write(_SHEBANG + _BLOCK + _CHAIN, executable=True)
-        yield f"Your hook is now {_KEPT}, and still runs after each commit."
+        hook.rename(hook.with_name(kind.kept))
+        changed |= TextFile(hook, "").write(_SHEBANG + kind.block + kind.chain, executable=True)
+        yield f"Your hook is now {kind.kept}, and still runs with each commit."
     elif there:
         # At the top, since the hook's own lines may end in `exit` or `exec`.
         start, end = span or (opening.end() if opening else 0,) * 2
-        changed |= file.write(file.text[:start] + _BLOCK + file.text[end:])
+        changed |= file.write(file.text[:start] + kind.block + file.text[end:])
     else:
-        changed |= file.write(_SHEBANG + _BLOCK, executable=True)
+        changed |= file.write(_SHEBANG + kind.block, executable=True)
     yield f"Installed in {hook}." if changed else f"{hook} has it already."
-    yield f"Each commit now starts an offline run in the background. {home.path / 'hook.log'} tells how the last went."
 
 
-def uninstall(path: Path) -> Iterator[str]:
-    repository = required_repository(path)
-    hook, _ = _hook_of(repository)
-    file, launcher = TextFile.read(hook), repository.common_dir / _LAUNCHER
+def _uninstall(repository: Repository, kind: _Hook) -> Iterator[str]:
+    hook, _ = _hook_of(repository, kind.name)
+    file, launcher = TextFile.read(hook), repository.common_dir / kind.launcher
     span = file.block(_START, _END)
     if not (span or launcher.exists()):
-        yield "The hook is not installed."
         return
     launcher.unlink(missing_ok=True)
     if span and not any(hook.is_relative_to(top) for top in (repository.root, repository.common_dir)):
         yield f"Switched off for this repository. The block stays in {hook}, which other repositories share."
         return
     rest = file.text[: span[0]] + file.text[span[1] :] if span else file.text
-    if rest == _SHEBANG + _CHAIN and os.path.lexists(hook.with_name(_KEPT)):
-        hook.with_name(_KEPT).replace(hook)
-    elif span and rest in (_SHEBANG, _SHEBANG + _CHAIN):
+    if rest == _SHEBANG + kind.chain and os.path.lexists(hook.with_name(kind.kept)):
+        hook.with_name(kind.kept).replace(hook)
+    elif span and rest in (_SHEBANG, _SHEBANG + kind.chain):
         hook.unlink()
     else:
         file.write(rest)
     yield f"Removed from {hook}."
+
+
+def _guard_launcher(home: Home, strict: bool) -> str:
+    python = shlex.quote(Path(sys.executable).as_posix())
+    arguments = shlex.join(["guard", "--staged", "--quiet", "--home", home.path.as_posix()])
+    return f"""\
+# Written by `onrecord hook install --guard`. A guard that cannot run says nothing and stops nothing.
+# A merge stages other people's work.
+[ -f "$(git rev-parse --git-path MERGE_HEAD)" ] && exit 0
+if [ -x {python} ]; then set -- {python} {shlex.join(_PYTHON)}; else set -- onrecord; fi
+undone=$("$@" {arguments} 2>/dev/null)
+[ -z "$undone" ] && exit 0
+printf '%s\\n' "$undone" >&2
+exit {int(strict)}
+"""
 
 
 def _launcher(home: Home, repository: Repository) -> str:
@@ -103,8 +151,8 @@ exec $gently onrecord {arguments}
 """
 
 
-def _hook_of(repository: Repository) -> tuple[Path, bool]:
-    """The file that git runs after a commit, and whether it is one that husky runs in git's place."""
+def _hook_of(repository: Repository, name: str) -> tuple[Path, bool]:
+    """The file that git runs as this hook, and whether it is one that husky runs in git's place."""
     git = shutil.which("git")
     if git is None:
         raise OnrecordError("git is not installed, or not on PATH.")
@@ -117,4 +165,4 @@ def _hook_of(repository: Repository) -> tuple[Path, bool]:
     if folder.exists() and not folder.is_dir():
         raise OnrecordError("Hooks are switched off there by core.hooksPath, so none would run.")
     by_husky = folder.parts[-2:] == (".husky", "_")  # husky makes that folder anew with each install
-    return (folder.parent if by_husky else folder) / "post-commit", by_husky
+    return (folder.parent if by_husky else folder) / name, by_husky
