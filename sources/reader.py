@@ -20,7 +20,7 @@ from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import OnrecordError
 
 # The version of all built-in readers, so that it is known without importing them. Raise it when one learns something.
-BUILT_IN_VERSION = 4
+BUILT_IN_VERSION = 5
 
 Shape = Literal["object", "log", "text", "database"]
 Found = Iterator[Conversation | Skip]

@@ -20,6 +20,14 @@ _BOOKKEEPING = (
     "agent-name",
     "bridge-session",
     "pr-link",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "call-started",
+    "cost-state",
+    "tools-used",
 )
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 

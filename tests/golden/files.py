@@ -122,6 +122,7 @@ def _gemini_cli():
     log = lines(
         {"sessionId": "g1", "projectHash": hashlib.sha256(b"/home/kit/apiary").hexdigest(), "startTime": second(0)},
         {"id": "0", "type": "user", "content": [{"text": "<session_context>files</session_context>"}]},
+        {"id": "h", "type": "user", "content": [{"text": "<hook_context>Use grams</hook_context>"}]},
         {"id": "1", "type": "user", "content": "Weigh, expanded", "displayContent": "Weigh", "timestamp": second(1)},
         {"id": "2", "type": "gemini", "content": "Done", "toolCalls": calls},
         {"id": "3", "type": "info", "content": "Update ready"},
