@@ -135,7 +135,7 @@ class Thread:
         lead, claims = ranked[0], [mention.candidate for mention in ranked]
         by: Role = "user" if self.adopted else lead.candidate.by
         stated = [mention for mention in ranked if mention.sure and mention.candidate.status != "proposed"] or ranked
-        if by == "user":  # an agent's note lends no words or reason to what the user decided, unless they accepted it
+        if lead.by_user:  # an agent's note lends no words, reason or date to what the user said
             stated = [mention for mention in stated if not mention.is_note] or stated
         worded = _clearest([m for m in stated if m.candidate.status == lead.candidate.status] or [lead])
         commits = [m.conversation.id for m in ranked if m.from_commit]

@@ -1,6 +1,7 @@
 """The opt-in check of an edit. A record stops one edit in a conversation, so a second try always goes through."""
 
 import time
+from functools import reduce
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,8 +22,15 @@ def objection(home: Path, call: Call) -> str:
     if not (edits := call.edits):
         return ""
     from ...search.guard.edits import undone_by_edit
+    from ...search.guard.reading import text_of
+    from ...sources.git.pending import on_disk
 
-    lines = [line for edit in edits for line in undone_by_edit(home, call.folder, *edit)]
+    lines = []
+    # A file's edits are judged together, since one may put back what another takes out.
+    for path in dict.fromkeys(edit.path for edit in edits):
+        if (text := text_of(on_disk(call.folder / path))) is not None:
+            after = reduce(lambda text, edit: edit.applied(text), (e for e in edits if e.path == path), text)
+            lines += undone_by_edit(home, call.folder, path, "", after)
     new = [line for line in lines if _is_first(home / "stopped", call.conversation, line)]
     return _OBJECTION.format(mark=echo.ANSWER, lines="\n".join(new[:_MOST_RECORDS])) if new else ""
 

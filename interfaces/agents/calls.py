@@ -7,16 +7,25 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _NOT_TYPED = re.compile(r"<(hook_context|task-notification|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _HUNK = re.compile(r"^@@.*", re.MULTILINE)
 _OLD = ("old_string", "old_str", "oldString")
-_NEW = ("new_string", "new_str", "newString", "content", "contents", "file_text", "new_source")
+_NEW = ("new_string", "new_str", "newString", "new_source")
+_WHOLE = ("content", "contents", "file_text")
 
 
 class Edit(NamedTuple):
     path: str
-    old: str  # empty if the whole file is written
+    old: str | None  # None if the whole file is written, and empty if text is only added
     new: str
+    everywhere: bool = False
+
+    def applied(self, text: str) -> str:
+        """Returns what becomes of a text whose lines end in LF."""
+        if self.old is None:
+            return self.new
+        old = self.old.replace("\r\n", "\n")
+        return text.replace(old, self.new, -1 if self.everywhere else 1) if old else f"{text}{self.new}\n"
 
 
 class Call(NamedTuple):
@@ -60,8 +69,13 @@ class Call(NamedTuple):
         if (patch := _text(arguments, "command", "input", "patch").lstrip()).startswith("*** Begin Patch"):
             return list(_patched(patch))
         path = _text(arguments, "file_path", "filePath", "path", "notebook_path")
-        steps = [step for step in arguments.get("edits") or [arguments] if any(key in step for key in _NEW)]
-        return [Edit(path, _text(step, *_OLD), _text(step, *_NEW)) for step in steps if path]
+        if path and any(key in arguments for key in _WHOLE):
+            return [Edit(path, None, _text(arguments, *_WHOLE))]
+        return [
+            Edit(path, _text(step, *_OLD), _text(step, *_NEW), bool(step.get("replace_all")))
+            for step in arguments.get("edits") or [arguments]
+            if path and any(key in step for key in _NEW)
+        ]
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:
@@ -71,8 +85,8 @@ def _text(fields: dict[str, Any], *keys: str) -> str:
 def _patched(patch: str) -> Iterator[Edit]:
     """One edit for each hunk. A deleted file is one that is written empty."""
     parts = _PATCHED_FILE.split(patch.replace("\r\n", "\n"))
-    for path, body in zip(parts[1::2], parts[2::2], strict=True):
+    for verb, path, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         hunks = [[line for line in hunk.split("\n") if line[:1] in tuple(" +-")] for hunk in _HUNK.split(body)]
         for lines in [hunk for hunk in hunks if hunk] or [[]]:
             old, new = ("\n".join(line[1:] for line in lines if line[0] != other) for other in "+-")
-            yield Edit(path.strip(), old, new)
+            yield Edit(path.strip(), old if verb == "Update" else None, new)

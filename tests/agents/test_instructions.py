@@ -2,16 +2,9 @@ import json
 
 import pytest
 from loose_ends import configure
-from support import commit, contents, onrecord
+from support import contents, onrecord
 
 from onrecord.text.passages import split
-
-
-@pytest.fixture
-def repo(home, tmp_path):
-    commit(tmp_path / "repo", "Start", {"src/a.py": ""})
-    configure(home, f"[projects.shop]\nrepo = '{tmp_path / 'repo'}'\nout = 'docs/record'")
-    return tmp_path / "repo"
 
 
 def test_new_files_point_at_the_page_and_the_server_and_go_again(home, repo):
