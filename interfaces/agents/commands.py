@@ -59,8 +59,8 @@ class Commands:
         return ["--home", self.home.as_posix()] if self.home else []
 
 
-def is_hook(command: object) -> bool:
-    return isinstance(command, str) and bool(_HOOK.search(command))
+def is_hook(command: str) -> bool:
+    return bool(_HOOK.search(command))
 
 
 def _for_powershell(word: str) -> str:

@@ -7,6 +7,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from ...knowledge.errors import OnrecordError
+from ...sources.formats.values import dig, sequence, string
 from ..setup.files import TextFile
 from ..setup.json_text import JsonText, Keys
 from .commands import Commands, is_hook
@@ -47,21 +48,23 @@ def without_server(file: TextFile) -> str:
 def with_hooks(file: TextFile, name: str, commands: Commands, block: bool) -> str:
     """Hooks with the right commands stay as they are, with whatever the user has changed in them."""
     agent, document = AGENTS[name], JsonText(file)
-    wanted = [(event, moment) for moment, event in agent.events.items() if block or moment != "check"]
-    lines = {moment: {k: commands.hook(name, moment, s) for k, s in agent.commands.items()} for _, moment in wanted}
-    present = {}
+    wanted: dict[Moment, dict[str, str]] = {
+        moment: {key: commands.hook(name, moment, shell) for key, shell in agent.commands.items()}
+        for moment in agent.events
+        if block or moment != "check"
+    }
     for keys, hook in reversed(list(_own_hooks(document, agent))):
-        same = (moment for event, moment in wanted if event == keys[1] and lines[moment].items() <= hook.items())
-        if (moment := next(same, None)) and moment not in present:
-            present[moment] = hook
+        for moment, lines in wanted.items():
+            if agent.events[moment] == keys[1] and lines.items() <= hook.items():
+                del wanted[moment]
+                break
         else:
             document = document.remove(keys)
     if not agent.grouped and "version" not in document.value:
         document = document.put(["version"], 1)
-    for event, moment in wanted:
-        if moment not in present:
-            position = len(document.get(["hooks", event], []))
-            document = document.put(["hooks", event, position], _entry(agent, moment, lines[moment]))
+    for moment, lines in wanted.items():
+        place = ["hooks", agent.events[moment]]
+        document = document.put([*place, len(document.get(place, []))], _entry(agent, moment, lines))
     return document.text
 
 
@@ -83,13 +86,11 @@ def _entry(agent: Agent, moment: Moment, lines: dict[str, str]) -> dict[str, obj
 def _own_hooks(document: JsonText, agent: Agent) -> Iterator[tuple[Keys, dict[str, Any]]]:
     """Each with the keys of what goes when it does: its group, unless the user has put a hook of their own there."""
     for event, entries in document.get(["hooks"], {}).items():
-        for n, entry in enumerate(entries if isinstance(entries, list) else ()):
-            group = entry.get("hooks") if agent.grouped and isinstance(entry, dict) else [entry]
-            hooks = group if isinstance(group, list) else []
-            own = [
-                m for m, h in enumerate(hooks) if isinstance(h, dict) and any(is_hook(h.get(k)) for k in agent.commands)
-            ]
-            yield from ((["hooks", event, n, *(["hooks", m] if len(hooks) > 1 else [])], hooks[m]) for m in own)
+        for n, entry in enumerate(sequence(entries)):
+            hooks = sequence(dig(entry, "hooks")) if agent.grouped else [entry]
+            for m, hook in enumerate(hooks):
+                if any(is_hook(string(dig(hook, key))) for key in agent.commands):
+                    yield ["hooks", event, n, *(["hooks", m] if len(hooks) > 1 else [])], hook
 
 
 def _unless_empty(document: JsonText) -> str:

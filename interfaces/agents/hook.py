@@ -45,7 +45,8 @@ def _text(agent: Agent, moment: str, call: Call, home: Path, project: str | None
     if moment == "end":
         from .background import start_run
 
-        start_run(home, call.folder, call.transcript if agent.logs_are_read else "", project)
+        folder = Path(os.environ.get(agent.root_variable) or call.folder)
+        start_run(home, folder, call.transcript if agent.logs_are_read else "", project)
     elif moment == "check":
         from .blocking import objection
 

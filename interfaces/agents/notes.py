@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from ...knowledge.corrections import NoteKind
+from ...knowledge.records import LinkType
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import find_record
 from ...pipelines import stages
 from ...pipelines.review import actions
 from ...pipelines.session import Session
 from ..reviewing import short, summary
+
+_WARNINGS: dict[LinkType, str] = {"conflicts_with": "goes against", "revives": "goes back to"}
 
 
 def note(session: Session, text: str, kind: NoteKind, why: str | None, project: str) -> Iterator[str]:
@@ -25,7 +28,7 @@ def _standing(database: Database, id: str) -> Iterator[str]:
     if record.id != id:
         yield f"It repeats {record.id}, and is quoted there: {short(record.statement)}"
         return
-    for type, words in (("conflicts_with", "goes against"), ("revives", "goes back to")):
+    for type, words in _WARNINGS.items():
         for other in filter(None, (find_record(database, target) for target in record.linked(type))):
             yield f"Tell the user that it {words} {other.id}, which is {other.status}: {short(other.statement)}"
     yield f"It is unconfirmed, and waits for the user in `onrecord review` as {id}."

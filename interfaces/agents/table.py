@@ -25,6 +25,7 @@ class Agent(NamedTuple):
     timeout: tuple[str, int] = ("timeout", 1)  # the key, and how many of its units make a second
     grouped: bool = True  # hooks stand in groups that share a matcher; a file without groups states its version
     logs_are_read: bool = True  # a reader knows the log that its hooks name
+    root_variable: str = ""  # says where the conversation began, if the agent's working folder can wander
     advice: str = ""  # what the user has to do before the hooks run
 
 
@@ -48,6 +49,7 @@ AGENTS = {
         edit_tools="Edit|MultiEdit|Write|NotebookEdit",
         commands={"command": "sh"},  # on Windows, Git's
         reply=replies.claude,
+        root_variable="CLAUDE_PROJECT_DIR",
     ),
     "codex": Agent(
         title="Codex",

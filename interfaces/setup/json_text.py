@@ -13,7 +13,7 @@ from ...knowledge.errors import OnrecordError
 from .files import TextFile
 
 Keys = Sequence[str | int]
-T = TypeVar("T", dict[str, Any], list[Any])
+T = TypeVar("T", bound=dict[str, Any] | list[Any])
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 _GAP = re.compile(r"[\s,:]*")
@@ -44,7 +44,8 @@ class JsonText:
 
     def get(self, keys: Sequence[str], empty: T) -> T:
         """Returns the object or list at these keys, or `empty`, whose type it must have."""
-        found = (self.get(keys[:-1], {}) if keys[1:] else self.value).get(keys[-1], empty)
+        parent: dict[str, Any] = self.get(keys[:-1], {}) if keys[1:] else self.value
+        found = parent.get(keys[-1], empty)
         if not isinstance(found, type(empty)):
             raise self._fault(f"has no {'list' if isinstance(empty, list) else 'object'} at `{'.'.join(keys)}`")
         return found
