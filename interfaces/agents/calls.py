@@ -63,9 +63,9 @@ class Call(NamedTuple):
     @property
     def edits(self) -> list[Edit]:
         """Known by the shape of the arguments, since some agents ignore a hook's matcher."""
-        arguments = self.sent.get("tool_input") or self.sent.get("toolArgs") or {}
+        arguments: Any = self.sent.get("tool_input") or self.sent.get("toolArgs") or {}
         if isinstance(arguments, str):
-            arguments = json.loads(arguments) if arguments.startswith("{") else {"input": arguments}
+            arguments = json.loads(arguments if arguments.startswith("{") else json.dumps({"input": arguments}))
         if (patch := _text(arguments, "command", "input", "patch").lstrip()).startswith("*** Begin Patch"):
             return list(_patched(patch))
         path = _text(arguments, "file_path", "filePath", "path", "notebook_path")

@@ -3,46 +3,38 @@
 from collections.abc import Iterator
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
-from ...knowledge.errors import OnrecordError
 from ...sources.formats.values import dig, sequence, string
 from ..setup.files import TextFile
 from ..setup.json_text import JsonText, Keys
+from ..setup.toml_text import tables, with_table, without_table
 from .commands import Commands, is_hook
 from .table import AGENTS, Agent, Moment
 
 SERVER = "onrecord"
+_ABSENT = object()
 _SECONDS, _SECONDS_AT_THE_END = 10, 3  # the latter is the most that Codex allows
 
 
 def server_in(file: TextFile) -> object:
-    servers = _toml(file).unwrap().get("mcp_servers", {}) if _is_toml(file) else JsonText(file).get(["mcpServers"], {})
-    return servers.get(SERVER)
+    servers = tables(file, "mcp_servers") if _is_toml(file) else JsonText(file).get(["mcpServers"], {})
+    return servers.get(SERVER, _ABSENT)
 
 
 def with_server(file: TextFile, server: dict[str, object]) -> str:
     """An entry that is there is the user's, who may have changed it."""
-    if server_in(file) is not None:
+    if server_in(file) is not _ABSENT:
         return file.text
-    if not _is_toml(file):
-        return JsonText(file).put(["mcpServers", SERVER], server).text
-    document = _toml(file)
-    document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[SERVER] = server
-    return file.lines(document.as_string())
+    if _is_toml(file):
+        return with_table(file, "mcp_servers", SERVER, server)
+    return JsonText(file).put(["mcpServers", SERVER], server).text
 
 
 def without_server(file: TextFile) -> str:
-    if server_in(file) is None:
+    if server_in(file) is _ABSENT:
         return file.text
-    if not _is_toml(file):
-        return _unless_empty(JsonText(file).remove(["mcpServers", SERVER]))
-    document: Any = _toml(file)
-    del document["mcp_servers"][SERVER]
-    text = document.as_string()
-    # The blank line that stood before the entry.
-    return file.lines(text[:-1] if text.endswith("\n\n") and not file.text.endswith(file.lines("\n\n")) else text)
+    if _is_toml(file):
+        return without_table(file, "mcp_servers", SERVER)
+    return _unless_empty(JsonText(file).remove(["mcpServers", SERVER]))
 
 
 def with_hooks(file: TextFile, name: str, commands: Commands, block: bool) -> str:
@@ -99,13 +91,3 @@ def _unless_empty(document: JsonText) -> str:
 
 def _is_toml(file: TextFile) -> bool:
     return file.path.suffix == ".toml"
-
-
-def _toml(file: TextFile) -> tomlkit.TOMLDocument:
-    try:
-        document = tomlkit.parse(file.text.replace("\r\n", "\n"))
-        if isinstance(document.get("mcp_servers", {}), dict):
-            return document
-    except (TOMLKitError, RecursionError):
-        pass
-    raise OnrecordError(f"{file.path} is not TOML with a table of `mcp_servers`, so it was left alone. Mend it first.")

@@ -50,7 +50,7 @@ def test_plain_install_only_offers_the_rest_and_hooks_go_to_the_agents_found(rep
     assert names(repo) == {"AGENTS.md", ".mcp.json", ".cursor"}
 
 
-@pytest.mark.parametrize("theirs", [{}, THEIRS, {".codex/config.toml": "model = 'x'\n"}])
+@pytest.mark.parametrize("theirs", [{}, THEIRS, {".codex/config.toml": "mcp_servers.db.url = 'db'\nmodel = 'x'"}])
 def test_all_of_it_can_be_repeated_and_taken_out_to_the_byte(repo, theirs):
     put(repo, theirs)
     before, folders = contents(repo), names(repo)
@@ -85,7 +85,7 @@ def test_blocking_goes_when_it_is_not_asked_for_and_the_users_changes_stay(repo)
         {".gemini/settings.json": '{"hooks": []}'},
         {".cursor/hooks.json": '{"hooks": {"sessionEnd": {}}}'},
         {".codex/config.toml": "mcp_servers = 3"},
-        {".codex/config.toml": "["},
+        {".codex/config.toml": "mcp_servers = {db = {url = 'db'}}"},
         {".github": ""},
     ],
 )
@@ -97,6 +97,13 @@ def test_one_unfit_file_stops_an_install_but_no_uninstall(repo, broken):
     onrecord("agents", "install", repo)
     onrecord("agents", "uninstall", repo)
     assert contents(repo) == before
+
+
+def test_a_server_goes_with_what_was_added_to_it_and_nothing_else(repo):
+    ours = "[mcp_servers.onrecord]\nargs = [\n  'mcp',\n]\n\n# Slow\nwait = 9\n\n[mcp_servers.onrecord.env]\nA = 'b'\n"
+    put(repo, {".codex/config.toml": f"a = 1\n{ours}\n# Looks\n[tui]\n"})
+    onrecord("agents", "uninstall", repo)
+    assert (repo / ".codex/config.toml").read_bytes() == b"a = 1\n\n# Looks\n[tui]\n"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sh")
