@@ -15,7 +15,7 @@ from . import paths
 from .catalog import Catalog
 from .dates import DateHint
 from .ranking import Found, Query, best, in_window, newer_wins, nothing, reranked, score
-from .relevance import relevant
+from .relevance import relevant_records
 
 _JUDGED = 25
 _NEAR_TIE = 0.05
@@ -186,7 +186,7 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
     standing = ((place, view.get(int(entries[place]))) for place in best(floored, len(entries)))
     found = list(islice(((place, record) for place, record in standing if record), depth))
     places = np.array([place for place, _ in found], int)
-    fits = relevant(catalog, "records", query, scores, places, [_text(record) for _, record in found])
+    fits = relevant_records(catalog, query, scores, places, [_text(record) for _, record in found])
     records = [record for (_, record), fit in zip(found, fits, strict=True) if fit]
     if not records:
         return nothing("record", query, scores)
@@ -204,7 +204,8 @@ def _ranked(view: _View, query: Query, entries: np.ndarray, kinds: Collection[Ki
         for one in view.shown([*view.above(record), record]):
             results.setdefault(one.id, one)
     reason = None if results else "Only superseded records are about this subject. Include them to see them."
-    return Found(list(results.values())[:limit], query.hint, reason, scores.warnings)
+    chosen = sorted(list(results.values())[:limit], key=lambda record: not record.live)
+    return Found(chosen, query.hint, reason, scores.warnings)
 
 
 def _standing(record: Record) -> float:

@@ -28,8 +28,13 @@ class TurnFilter:
     role: Role | None = None
 
 
-def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date) -> Found[Row]:
-    """Each result is the whole turn as it is exported, with the `start` and `end` of its matching passage."""
+def search_turns(
+    catalog: Catalog, text: str, filter: TurnFilter, limit: int, today: date, judged: int = _JUDGED
+) -> Found[Row]:
+    """Each result is the whole turn as it is exported, with the `start` and `end` of its matching passage.
+
+    One of the `judged` best turns must be relevant. With 0, the subject is known to have come up.
+    """
     shelf = catalog.shelf("turns")
     entries = np.flatnonzero(shelf.of_projects(filter.projects))
     times = shelf.entries["at"][entries]
@@ -52,20 +57,19 @@ def search_turns(catalog: Catalog, text: str, filter: TurnFilter, limit: int, to
     total = np.where(shelf.entries["abandoned"][entries], _ABANDONED * scores.total, scores.total)
     if len(query.subject) == 1 and (scores.holding & wanted).any():
         total *= scores.holding  # whoever looks up one name wants the turns that have it, not their neighbours
-    places = best(total, max(limit, _JUDGED, catalog.settings.reranker.reads))
+    places = best(total, max(limit, judged, catalog.settings.reranker.reads))
     places = places[total[places] >= _WEAKEST * total.max()]
     turns = [_with_excerpt(turn, scores.rarity) for turn in _load(catalog, entries[places])]
     passages = [turn["text"][turn["start"] : turn["end"]] for turn in turns]
     titled = [f"{turn['title']}\n{passage}" for turn, passage in zip(turns, passages, strict=True)]
 
     def fits(some: slice, texts: list[str]) -> bool:
-        return bool(relevant(catalog, "turns", query, scores, places[some], texts).any())
+        return bool(relevant(query, scores, places[some], texts).any())
 
-    first, rest = slice(_FIRST), slice(_FIRST, _JUDGED)  # the very best turns mostly settle it
-    if not (
+    first, rest = slice(_FIRST), slice(_FIRST, judged)  # the very best turns mostly settle it
+    if judged and not (
         fits(first, titled[first])
-        or fits(rest, titled[rest])
-        or fits(first, _exchanges(catalog, entries[places[first]]))
+        or (judged > _FIRST and (fits(rest, titled[rest]) or fits(first, _exchanges(catalog, entries[places[first]]))))
     ):
         return nothing("turn", query, scores)
     final = reranked(catalog, query, passages, scores.warnings) or total[places].tolist()
