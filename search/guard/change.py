@@ -32,15 +32,24 @@ class FileChange:
         return before, after
 
     @cached_property
+    def lines(self) -> tuple[Lines, Lines]:
+        return Lines(tuple(self.rows[0]), self.path), Lines(tuple(self.rows[1]), self.path)
+
+    @cached_property
     def pieces(self) -> list["Piece"]:
         """A change of spacing or line ends alone is none."""
         old, new = ([" ".join(row.split()) for row in rows] for rows in self.rows)
         found = []
-        for went, came in _hunks(old, new):
+        for hunks in _hunks(old, new):
+            went, came = (range(hunks[0][side].start, hunks[-1][side].stop) for side in (0, 1))
+            changed = [{n for hunk in hunks for n in hunk[side]} for side in (0, 1)]
             for n in range(0, max(len(went), len(came)), _PIECE):
-                own = went[n : n + _PIECE], came[n : n + _PIECE]
-                ends = (range(side.stop, side.stop) for side in (went, came))
-                found.append(Piece(self, *(part or end for part, end in zip(own, ends, strict=True))))
+                parts = [side[n : n + _PIECE] or range(side.stop, side.stop) for side in (went, came)]
+                lines = [
+                    Lines(tuple(rows[n] for n in part if n in own and rows[n]), self.path)
+                    for rows, part, own in zip(self.rows, parts, changed, strict=True)
+                ]
+                found.append(Piece(self, parts[0], parts[1], lines[0], lines[1]))
         return [piece for piece in found if piece.went.rows or piece.came.rows]
 
 
@@ -49,6 +58,8 @@ class Piece:
     file: FileChange
     old: range  # of lines, counted from 0
     new: range
+    went: Lines
+    came: Lines
 
     @property
     def line(self) -> int:
@@ -56,18 +67,16 @@ class Piece:
         return max(1, min(self.new.start + 1, len(self.file.rows[1]) - self.file.after.endswith("\n")))
 
     @cached_property
-    def went(self) -> Lines:
-        return self._only(*self._sides)
-
-    @cached_property
-    def came(self) -> Lines:
-        return self._only(*reversed(self._sides))
+    def sides(self) -> tuple[Lines, Lines]:
+        """Before and after, with the unchanged lines within it, by which a new order shows."""
+        (old, new), path = self.file.rows, self.file.path
+        return Lines(tuple(old[n] for n in self.old), path), Lines(tuple(new[n] for n in self.new), path)
 
     @cached_property
     def near(self) -> Lines:
         """The lines before and after it, and those that open the blocks that it is in."""
         rows, start, stop = self.file.rows[0], self.old.start, self.old.stop
-        own = [*self._sides[0], *self._sides[1]]
+        own = [*self.went.rows, *self.came.rows]
         depth = min((_depth(row) for row in own if row), default=0)
         opening: list[str] = []
         for n in range(start - 1, -1, -1) if depth else ():
@@ -77,28 +86,21 @@ class Piece:
                     break
         return Lines((*opening, *rows[max(0, start - _AROUND) : stop + _AROUND]), self.file.path)
 
-    @property
-    def _sides(self) -> tuple[list[str], list[str]]:
-        old, new = self.file.rows
-        return old[self.old.start : self.old.stop], new[self.new.start : self.new.stop]
-
-    def _only(self, rows: list[str], others: list[str]) -> Lines:
-        kept = set(map(str.strip, others))
-        return Lines(tuple(row for row in rows if row and row.strip() not in kept), self.file.path)
-
 
 def _depth(row: str) -> int:
     return len(row) - len(row.lstrip())
 
 
-def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[list[tuple[range, range]]]:
+    """Yields the lines that differ, with neighbouring hunks together."""
     shorter = min(len(old), len(new))
     start = next((n for n in range(shorter) if old[n] != new[n]), shorter)
     same = next((n for n in range(shorter - start) if old[-1 - n] != new[-1 - n]), shorter - start)
     old, new = old[start : len(old) - same], new[start : len(new) - same]
     if len(old) * len(new) > _MOST_COMPARED:
-        yield range(start, start + len(old)), range(start, start + len(new))
+        yield [(range(start, start + len(old)), range(start, start + len(new)))]
         return
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_JOINED // 2):
-        first, last = (next(step for step in steps if step[0] != "equal") for steps in (group, reversed(group)))
-        yield range(start + first[1], start + last[2]), range(start + first[3], start + last[4])
+        yield [
+            (range(start + a, start + b), range(start + c, start + d)) for how, a, b, c, d in group if how != "equal"
+        ]

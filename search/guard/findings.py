@@ -8,18 +8,21 @@ from ...knowledge.records import Record
 from ...sources.git.repositories import Repository
 from .bearing import Bearing, bearings
 from .change import FileChange, Piece
+from .lines import terms_in
 from .origins import origins_of
-from .reversal import Reversals, is_neutral, is_product
+from .reversal import Reversals
 from .watched import Watchlist
+from .whole import Whole, is_product
 
 Level = Literal["undoes", "touches"]
 
 _READ = 8  # records that are weighed for one piece
 _SHOWN = 3  # for one piece
-_TOUCHES = 2.0  # the least score
-_QUIET = 2.0  # times that, for comments, messages, tests and docs
-_NEAR_BEST = 0.5
-_NOMINATED = 1.0
+# The least score to be shown: on its own lines, where a word of it comes or goes, and where its words only stand by.
+_IF_TIED, _IF_TURNED, _BY_SETTING = 1.2, 1.6, 2.2
+_LIGHTLY = 3.5  # for a change of comments, messages, names, tests or docs
+_NOMINATED = 1.0  # for a judge
+_NEAR_BEST, _AS_CLOSE = 0.35, 0.8  # of the best score for a piece
 
 
 @dataclass(frozen=True)
@@ -47,17 +50,22 @@ def findings(
     files = [file for file in files if file.pieces]
     if not (files and records):
         return []
-    watchlist = Watchlist(records)
-    origins, reversals = origins_of(repository, watchlist.all, files), Reversals(watchlist, files, repository, base)
+    watchlist, whole = Watchlist(records), Whole(repository, base, files)
+    origins, reversals = origins_of(repository, watchlist.all, files), Reversals(watchlist, whole)
     found = []
     for piece in (piece for file in files for piece in file.pieces):
-        near = bearings(watchlist, piece, origins[piece.file.path])[:_READ]
-        least = _TOUCHES * (1 if is_product(piece.file.path) and not is_neutral(piece) else _QUIET)
+        near = bearings(watchlist, piece, origins[piece.file.path])
+        acts = is_product(piece.file.path) and not whole.rewords(piece)
+        arriving = terms_in(" ".join(piece.came.technologies - piece.went.technologies))
         for rank, one in enumerate(near):
-            if undone := reversals.reason(one, closest=rank == 0):
+            if rank >= _READ and arriving.isdisjoint(one.watched.weights):
+                continue
+            if undone := reversals.reason(one, closest=one.score >= _AS_CLOSE * near[0].score):
                 found.append(Finding("undoes", undone, one.watched.record, piece, one.score))
-            elif one.score >= _NOMINATED:
-                shown = rank < _SHOWN and one.score >= max(least, _NEAR_BEST * near[0].score)
+            elif rank < _READ and one.score >= _NOMINATED:
+                shown = rank < (_SHOWN if acts else 1) and one.score >= max(
+                    _least(one, acts), _NEAR_BEST * near[0].score
+                )
                 found.append(Finding("touches", _touching(one), one.watched.record, piece, one.score, shown))
     return in_order(list({finding.record.id: finding for finding in reversed(in_order(found))}.values()))
 
@@ -66,5 +74,11 @@ def in_order(found: Sequence[Finding]) -> list[Finding]:
     return sorted(found, key=lambda f: (f.level != "undoes", not f.shown, -f.score, f.path, f.line, f.record.id))
 
 
+def _least(bearing: Bearing, acts: bool) -> float:
+    if not acts:
+        return _LIGHTLY
+    return _IF_TIED if bearing.tied else _IF_TURNED if bearing.turns else _BY_SETTING
+
+
 def _touching(bearing: Bearing) -> str:
-    return "edits lines that it is tied to" if bearing.own >= 0.5 else "edits lines on its subject"
+    return "edits lines that it is tied to" if bearing.tied else "edits lines on its subject"

@@ -1,147 +1,139 @@
 """Evidence that a piece of a change reverses a record. A reason may quote the record, but never the code."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator
 
-from ...sources.git.pending import holding
-from ...sources.git.repositories import Repository
-from ...text.file_kinds import is_aside, is_code
 from ...text.terms import is_common
 from .bearing import Bearing
-from .change import FileChange, Piece
+from .change import Piece
 from .lines import Lines, spelling, terms_in, words_in
-from .watched import Watchlist, technologies
+from .technologies import rivals_of, spellings_of
+from .watched import Watchlist, is_coined
+from .whole import Whole, is_product
 
 _ABOUT = 2.0  # the score from which a piece is about a record
+_PLAINLY_ABOUT = 3.0
+_SLIGHT = 8  # changed lines in a file
 _RESTORED = 0.6  # of the phrases that came
 _OWN = 0.6  # of the lines that went
-_TELLING = 1.0  # the rarity of the record's words that went, summed
-_NUMBER = re.compile(r"(?<![\w#.@-])(\d+(?:\.\d+)+|\d[\d,_]*\d|[2-9])(?![\d-]|\.\d)")
+_TELLING = 1.0  # the rarity of some of a record's words, summed
+_SWITCH = frozenset(("true", "false", "on", "off", "yes", "no"))
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_AMOUNT = re.compile(r"(?<![\w#.@-])\d[\d_]*(?:\.\d+)*")
 
 
 class Reversals:
-    """Reads one whole change, since what leaves one place may arrive in another."""
-
-    def __init__(self, watchlist: Watchlist, files: Sequence[FileChange], repository: Repository, base: str) -> None:
-        self._watchlist = watchlist
-        self._pieces = [piece for file in files if is_product(file.path) for piece in file.pieces]
-        self._in_use = cache(lambda name: any(map(is_product, holding(repository, base, name))))
-        self._whole: Callable[[FileChange, int], Lines] = cache(lambda f, side: Lines(tuple(f.rows[side]), f.path))
+    def __init__(self, watchlist: Watchlist, whole: Whole) -> None:
+        self._watchlist, self._whole = watchlist, whole
 
     def reason(self, bearing: Bearing, closest: bool) -> str | None:
         """Returns why the piece undoes the record, if it does. Weaker signs count only for the closest record."""
-        piece = bearing.piece
-        if not is_product(piece.file.path) or is_neutral(piece):
+        piece, record = bearing.piece, bearing.watched.record
+        if not is_product(piece.file.path) or self._whole.is_neutral(piece):
             return None
-        if commit := bearing.watched.record.removed_in:
-            return f"takes out its code, in commit {commit[:8]}"
+        if record.removed_in:
+            return f"takes out its code, in commit {record.removed_in[:8]}"
+        if record.kind == "learning":  # it tells what was, so its words take no side
+            return None
         signs = [self._swaps, self._brings_back]
-        if bearing.score >= _ABOUT and bearing.watched.record.status != "rejected":
-            signs += [self._renumbers, self._drops_name, *([self._restores, self._deletes] if closest else [])]
-        return next(filter(None, (sign(bearing) for sign in signs)), None)
+        if bearing.score >= _ABOUT and record.status != "rejected":
+            signs += [self._resets, *([self._drops_name, self._restores, self._deletes] if closest else [])]
+        return next((reason for sign in signs for reason in sign(bearing, closest)), None)
 
-    @cached_property
-    def _went(self) -> Lines:
-        return Lines(tuple(row for piece in self._pieces for row in piece.went.acting))
-
-    @cached_property
-    def _came(self) -> Lines:
-        return Lines(tuple(row for piece in self._pieces for row in piece.came.acting))
-
-    def _swaps(self, bearing: Bearing) -> str | None:
-        """What it chose goes, and what it gave up or a rival takes that place."""
+    def _swaps(self, bearing: Bearing, closest: bool) -> Iterator[str]:
+        """What it chose goes, and what it gave up, or a rival, takes that place."""
         piece, watched = bearing.piece, bearing.watched
-        lost = (piece.went.unquoted - piece.came.unquoted) & set(map(spelling, watched.sides[0]))
-        if not lost:
-            return None
-        gained = piece.came.unquoted - piece.went.unquoted
-        chosen = [word for word in watched.sides[0] if spelling(word) in lost]
-        others = [word for word in (*watched.sides[1], *watched.banned_names.values()) if spelling(word) in gained]
-        if others and bearing.score >= _ABOUT:
-            return f"puts `{others[0]}` in the place of `{chosen[0]}`"
-        return None
+        went, came = piece.went, piece.came
+        for name in sorted((went.technologies - self._whole.came.technologies) & watched.chosen.technologies):
+            rivals = (came.technologies - went.technologies) & (rivals_of(name) | watched.ruled_out.technologies)
+            if rivals - watched.chosen.technologies and (closest or bearing.score >= _ABOUT):
+                yield f"puts {min(rivals)} in the place of {name}"
+        lost, gained = went.code_words - came.code_words, came.code_words - went.code_words
+        chosen = [word for key, word in watched.chosen.words.items() if key in lost - self._whole.renamed.keys()]
+        others = [word for key, word in watched.ruled_out.words.items() if key in gained]
+        named = bearing.tied or self._weight(went.terms & came.terms & watched.stated) >= _TELLING / 2
+        if chosen and others and named and bearing.score >= _ABOUT and len(lost | gained) <= 3 * len(chosen + others):
+            yield f"puts `{others[0]}` in the place of `{chosen[0]}`"
 
-    def _brings_back(self, bearing: Bearing) -> str | None:
-        """A name that it rules out is new to the file, and either new to the product or used on its subject."""
+    def _brings_back(self, bearing: Bearing, closest: bool) -> Iterator[str]:
+        """What it rules out is new to the file, and either new to the product or used on its subject."""
+        piece, watched, whole = bearing.piece, bearing.watched, self._whole
+        banned, before = watched.ruled_out, piece.file.lines[0]
+        subject = (watched.stated - terms_in(" ".join([*banned.words.values(), *banned.technologies]))) & _around(piece)
+        about = bearing.score >= _ABOUT and self._weight(subject) >= _TELLING
+        for name in sorted(banned.technologies & piece.came.technologies):
+            new = name not in whole.went.technologies and name not in before.technologies
+            if new and ((about and rivals_of(name)) or not any(map(whole.was_used, spellings_of(name)))):
+                yield f"brings in {name}, which it rules out"
+        for key, name in banned.names.items():
+            if key in piece.came.code_words and key not in whole.went.words and key not in before.words:
+                restored = any(key in origin.went.words - origin.came.words for origin in bearing.origins)
+                if restored or (about and is_coined(name)) or not (is_common(key) or whole.was_used(name)):
+                    yield f"brings in `{name}`, which it rules out"
+
+    def _resets(self, bearing: Bearing, closest: bool) -> Iterator[str]:
+        """Only a value changes, on a line that has words of its statement."""
         piece, watched = bearing.piece, bearing.watched
-        for key, name in watched.banned_names.items():
-            if not _has(piece.came, key) or _has(self._went, key) or _has(self._whole(piece.file, 0), key):
+        given = set(map(spelling, _AMOUNT.findall(_THOUSANDS.sub("", watched.record.statement))))
+        for row, old, new in _values(piece):
+            named = self._weight({term for term in terms_in(row) & watched.stated if term.isalpha()})
+            wanted = new in given and new not in watched.ruled_out.words
+            if wanted or old in watched.ruled_out.words:
                 continue
-            restored = any(_has(origin.went, key) and not _has(origin.came, key) for origin in bearing.origins)
-            subject = (watched.stated - terms_in(" ".join(watched.names.values()))) & _around(piece)
-            if restored or (self._weight(subject) >= _TELLING and bearing.score >= _ABOUT):
-                return f"brings in `{name}`, which it rules out"
-            if (not is_common(key) or key in technologies(name)) and not self._in_use(name):
-                return f"brings in `{name}`, which it rules out"
-        return None
+            if old in given and named >= _TELLING / 2:
+                yield f"changes the {old} that it sets"
+            elif closest and bearing.own >= _OWN and named >= _TELLING and (old in _SWITCH or given) and "." not in old:
+                yield "changes a value that it set"
 
-    def _renumbers(self, bearing: Bearing) -> str | None:
-        """Only a number changes on a line that has a word of its statement, and it is the number that it gives."""
-        piece, watched = bearing.piece, bearing.watched
-        given = {re.sub("[,_]", "", number): number for number in _NUMBER.findall(watched.record.statement)}
-        chosen = set(map(spelling, watched.sides[0]))
-        for old in piece.went.acting if given else ():
-            before = [*map(spelling, words_in(old))]
-            for after in ([*map(spelling, words_in(new))] for new in piece.came.acting):
-                differing = [(a, b) for a, b in zip(before, after, strict=False) if a != b]
-                if len(before) != len(after) or not all(a[0].isdigit() and b[0].isdigit() for a, b in differing):
-                    continue
-                named = any(term.isalpha() for term in terms_in(old) & watched.stated)
-                for number in (a for a, _ in differing if a in given and a in piece.went.unquoted):
-                    if named and set(words_in(given[number])) <= chosen and number not in piece.came.words:
-                        return f"changes the {given[number]} that it sets"
-        return None
-
-    def _drops_name(self, bearing: Bearing) -> str | None:
+    def _drops_name(self, bearing: Bearing, closest: bool) -> Iterator[str]:
         """A name that it chose leaves the file, and arrives nowhere else."""
-        piece = bearing.piece
-        for key, name in bearing.watched.chosen_names.items():
-            if key in piece.went.unquoted and not _has(self._came, key) and not _has(self._whole(piece.file, 1), key):
-                return f"removes `{name}`, which it chose"
-        return None
+        piece, whole = bearing.piece, self._whole
+        for key, name in bearing.watched.chosen.names.items():
+            gone = key in piece.went.code_words and key not in whole.came.words | piece.file.lines[1].words
+            renamed = key in whole.renamed or any(key in word for word in piece.came.words)
+            if gone and not renamed and (bearing.own >= _OWN or not bearing.watched.commits):
+                yield f"removes `{name}`, which it chose"
 
-    def _restores(self, bearing: Bearing) -> str | None:
+    def _restores(self, bearing: Bearing, closest: bool) -> Iterator[str]:
         """The lines are again as they were before its commit."""
-        piece = bearing.piece
-        gained, lost = piece.came.phrases - self._went.phrases, piece.went.phrases - self._came.phrases
+        piece, whole = bearing.piece, self._whole
+        gained, lost = piece.came.phrases - whole.went.phrases, piece.went.phrases - whole.came.phrases
         turned = (piece.went.acting_terms ^ piece.came.acting_terms) & bearing.watched.weights.keys()
         for origin in bearing.origins if gained and turned else ():
             back, undone = gained & origin.took, lost & origin.brought
             if len(back) >= _RESTORED * len(gained) and (undone or len(back) >= 3):
-                return f"brings back lines that its commit {origin.commit[:8]} took out"
-        return None
+                yield f"brings back lines that its commit {origin.commit[:8]} took out"
 
-    def _deletes(self, bearing: Bearing) -> str | None:
-        """Lines of its own go, with words of its statement that arrive nowhere else."""
-        piece, watched = bearing.piece, bearing.watched
-        lost = piece.went.unquoted - self._came.words
-        terms = terms_in(" ".join(word for word in piece.went.written if spelling(word) in lost))
-        terms = (terms - self._came.acting_terms) & watched.stated - terms_in(" ".join(watched.sides[1]))
-        if bearing.own >= _OWN and self._weight(terms) >= _TELLING:
-            return "removes code that it brought in"
-        return None
+    def _deletes(self, bearing: Bearing, closest: bool) -> Iterator[str]:
+        """Lines of its own go, with words of its choice that arrive nowhere else.
+
+        In a file that changes much, the words must leave it altogether, or it may only have been written anew.
+        """
+        piece, whole = bearing.piece, self._whole
+        lost = piece.went.code_words - whole.came.words - whole.renamed.keys()
+        terms = terms_in(" ".join(word for word in words_in(piece.went.code) if spelling(word) in lost))
+        terms = (terms - whole.came.acting_terms) & terms_in(" ".join(bearing.watched.chosen.words.values()))
+        if bearing.own >= _OWN and bearing.score >= _PLAINLY_ABOUT and terms:
+            slight = sum(len(one.went.acting) + len(one.came.acting) for one in piece.file.pieces) <= _SLIGHT
+            if self._weight(terms if slight else terms - piece.file.lines[1].acting_terms) >= _TELLING:
+                yield "removes code that it brought in"
 
     def _weight(self, terms: set[str]) -> float:
         return sum(map(self._watchlist.rarity, sorted(terms)))
 
 
-def is_product(path: str) -> bool:
-    return is_code(path) and not is_aside(path)
+def _values(piece: Piece) -> Iterator[tuple[str, str, str]]:
+    """Yields each line in which nothing but numbers and switches change, with an old value and its new one."""
+    for old, before in _spelt(piece.went):
+        for _, after in _spelt(piece.came):
+            pairs = [(a, b) for a, b in zip(before, after, strict=False) if a != b]
+            values = all((a[0].isdigit() and b[0].isdigit()) or {a, b} <= _SWITCH for a, b in pairs)
+            if values and len(before) == len(after):
+                yield from ((old, a, b) for a, b in pairs if a not in piece.came.code_words or a in _SWITCH)
 
 
-def is_neutral(piece: Piece) -> bool:
-    """Whether only comments, log messages or layout change."""
-    return _bare(piece.went) == _bare(piece.came)
-
-
-def _bare(lines: Lines) -> str:
-    return re.sub(r"[\s,;'\"`]", "", "".join(lines.acting))
-
-
-def _has(lines: Lines, key: str) -> bool:
-    """As a word, or as a part of an identifier."""
-    return key in lines.words or (key.isalpha() and bool(own := terms_in(key)) and own <= lines.acting_terms)
+def _spelt(lines: Lines) -> Iterator[tuple[str, list[str]]]:
+    return ((row, [*map(spelling, words_in(row))]) for row in lines.code.split("\n"))
 
 
 def _around(piece: Piece) -> set[str]:
