@@ -165,6 +165,12 @@ class Record(Claim):
         """It holds, or is still open."""
         return self.current and self.in_code != "gone"
 
+    @property
+    def undoing(self) -> Citation | None:
+        """The words of the commit that undid it, if it was not merely taken out of the code."""
+        ending = (c for c in self.evidence if c.purpose == "supersedes" and c.conversation_id == self.removed_in)
+        return next(ending, None) if self.status == "accepted" else None
+
     def status_on(self, at: str) -> Status | None:
         """The status that held at a time, or None if the record did not exist yet."""
         past = [change for change in self.history if (change.at or "") <= at]

@@ -80,9 +80,13 @@ def entry(record: Record, others: Mapping[str, Record], renderer: Renderer) -> E
         heading=heading,
         statement=None if told else record.statement,
         byline=Markdown(" · ".join(_byline(record, others, renderer))),
-        quotes=(*((None, c) for c in _run_together(shown)), *((_TURNING_POINTS[c.purpose], c) for c in turning)),
+        quotes=(*((None, c) for c in _run_together(shown)), *((_label(record, c), c) for c in turning)),
         more_quotes=len(own) - len(shown),
     )
+
+
+def _label(record: Record, citation: Citation) -> str:
+    return "Undone by this:" if citation == record.undoing else _TURNING_POINTS[citation.purpose]
 
 
 def _letters(*texts: str) -> str:
@@ -138,7 +142,8 @@ def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) ->
         successor = others.get(record.superseded_by or "")
         parts.append(f"{ended} by {link(successor, renderer, here)}" if successor else ended)
     if record.in_code == "gone" and record.status == "accepted":
-        parts.append(f"**removed from the code** in {code(record.removed_in[:8])}" if record.removed_in else _NEVER)
+        how = "undone" if record.undoing else "removed from the code"
+        parts.append(f"**{how}** in {code(record.removed_in[:8])}" if record.removed_in else _NEVER)
     elif record.in_code == "present" and not record.holds:
         parts.append("**but it is in the code**")
     for type, words in _LINKS.items():

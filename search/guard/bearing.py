@@ -10,11 +10,12 @@ from .origins import Origin
 from .watched import Watched, Watchlist
 
 # The weight of a word by where it stands.
-_TURNED, _CHANGED, _NEAR = 1.0, 0.7, 0.4
-_DAMPED = 0.65
+_TURNED, _CHANGED, _NEAR = 1.0, 0.7, 0.3
+_DAMPED = 0.65  # the power of the sum in each place
 _USUAL_TERMS = 40  # a piece with more shares words with anything
 # What a record's score is multiplied by, over and above, if its commit wrote these lines, or others of the file.
 _OWN_LINES, _OWN_FILE = 0.7, 0.3
+_COVERED = 1.0  # likewise, if the lines have all the words of its statement
 _TIED = 0.5  # of the lines
 _SLACK = 3  # lines
 
@@ -40,7 +41,7 @@ def bearings(watchlist: Watchlist, piece: Piece, origins: Mapping[Watched, Seque
     scale = min(1, _USUAL_TERMS / len(went | came or [0])) ** 0.5
     places = ((went ^ came, _TURNED), (went & came, _CHANGED), (around, _NEAR))
     sums = [(watchlist.scores(terms), weight) for terms, weight in places]
-    found = []
+    found, changed = [], went | came
     for watched in set().union(*(scores for scores, _ in sums)):
         # Many words in one place say less than some in each.
         score = sum(weight * (scale * scores.get(watched, 0)) ** _DAMPED for scores, weight in sums)
@@ -50,6 +51,7 @@ def bearings(watchlist: Watchlist, piece: Piece, origins: Mapping[Watched, Seque
         if any(span.start - _SLACK <= piece.old.stop and piece.old.start < span.end + _SLACK for span in spans):
             own = max(own, _TIED if tied else 1)
         score *= 1 + _OWN_LINES * own + _OWN_FILE * bool(tied or spans)
+        score *= 1 + _COVERED * len(watched.stated & changed) / (len(watched.stated) + 1) * scale
         found.append(Bearing(watched, piece, score, own, watched in sums[0][0], tied))
     return sorted(found, key=lambda one: (-one.score, one.watched.record.id))
 

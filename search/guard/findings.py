@@ -33,6 +33,7 @@ class Finding:
     piece: Piece
     score: float
     shown: bool = True  # or else it is only worth a judge's look
+    certain: bool = False
 
     @property
     def path(self) -> str:
@@ -60,8 +61,8 @@ def findings(
         for rank, one in enumerate(near):
             if rank >= _READ and arriving.isdisjoint(one.watched.weights):
                 continue
-            if undone := reversals.reason(one, closest=one.score >= _AS_CLOSE * near[0].score):
-                found.append(Finding("undoes", undone, one.watched.record, piece, one.score))
+            if sign := reversals.sign(one, closest=one.score >= _AS_CLOSE * near[0].score):
+                found.append(Finding("undoes", sign.reason, one.watched.record, piece, one.score, certain=sign.certain))
             elif rank < _READ and one.score >= _NOMINATED:
                 shown = rank < (_SHOWN if acts else 1) and one.score >= max(
                     _least(one, acts), _NEAR_BEST * near[0].score

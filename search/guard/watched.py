@@ -56,6 +56,11 @@ class Watched:
         reason = terms_in(record.rationale or "").union(*(_terms(old.statement) for old in self.replaced))
         return dict.fromkeys(quotes, _QUOTE) | dict.fromkeys(reason, _REASON) | dict.fromkeys(self.stated, 1.0)
 
+    @property
+    def negative(self) -> bool:
+        """Whether all that it says is what not to do."""
+        return gist_of(self.record.statement).negative
+
     @cached_property
     def chosen(self) -> Side:
         gist = gist_of(self.record.statement)

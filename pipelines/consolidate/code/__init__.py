@@ -15,6 +15,7 @@ from ....sources.git.repositories import Repository, open_repository
 from ...progress import Progress
 from .cache import VERSION, Cache
 from .checking import Check, Finding
+from .undone import Undone
 
 __all__ = ["VERSION", "Heads", "heads_of", "with_code"]
 
@@ -50,11 +51,13 @@ def with_code(
     reverts = {sha: commit.id for commit in commits for sha in _REVERTS.findall(commit.turns[0].text)}
     reverts = {sha: by for sha, by in reverts.items() if by not in reverts}
     # A repository that cannot be read today brings nothing back to life.
-    known = {r.id: Finding("gone", removed_in=r.removed_in) for r in before if r.removed_in in titles}
+    known = {r.id: Finding("gone", (), r.removed_in, quote=r.undoing) for r in before if r.removed_in in titles}
     cache, found = Cache(redactor.key, code.load(store, project)), [] if heads else [known]
     for repository, head in heads.items():
         try:
-            found.append(Check(repository, head, cache, titles, reverts).findings(checked))
+            own = Check(repository, head, cache, titles, reverts).findings(checked)
+            undone = Undone(repository, head, cache, commits, reverts).of(checked, {r.removed_in or "" for r in before})
+            found.append(own | {id: Finding("gone", (), c.conversation_id, quote=c) for id, c in undone.items()})
         except (OnrecordError, OSError) as error:
             progress.warn(f"Records of {project} were not checked against one of its repositories ({describe(error)}).")
             found.append(known)
@@ -68,6 +71,7 @@ def with_code(
     for record, finding in zip(records, findings, strict=True):
         spans = tuple(span.model_copy(update={"path": labels[span.path]}) for span in finding.code)
         update = {"in_code": finding.in_code, "code": spans, "removed_in": finding.removed_in}
+        update |= {"evidence": (*record.evidence, finding.quote)} if finding.quote else {}
         # Either the chat went back on it or the names changed, so it is shown neither as holding nor as gone.
         waits = finding.doubtful and not (record.reviewed or record.id in linked or record.model)
         (doubtful if waits else kept).append(record.model_copy(update=update))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from ....knowledge.hashing import keyed
 
-VERSION = 5  # raise it when the rules change
+VERSION = 6  # raise it when the rules change
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....knowledge.records import CodeSpan, InCode, Record
+from ....knowledge.records import Citation, CodeSpan, InCode, Record
 from ....sources.git import changes
 from ....sources.git.repositories import Repository
 from ....text.file_kinds import is_aside, is_code
@@ -41,6 +41,7 @@ class Finding(NamedTuple):
     code: tuple[CodeSpan, ...] = ()  # its paths are raw
     removed_in: str | None = None
     doubtful: bool = False  # its chat's edits were committed without what it names
+    quote: Citation | None = None  # of the commit that undid it
 
 
 class Names(NamedTuple):
