@@ -1,7 +1,6 @@
 """The opt-in check of an edit. A record stops one edit in a conversation, so a second try always goes through."""
 
 import time
-from functools import reduce
 from hashlib import sha256
 from pathlib import Path
 
@@ -25,12 +24,13 @@ def objection(home: Path, call: Call) -> str:
     from ...search.guard.reading import text_of
     from ...sources.git.pending import on_disk
 
-    lines = []
     # A file's edits are judged together, since one may put back what another takes out.
-    for path in dict.fromkeys(edit.path for edit in edits):
-        if (text := text_of(on_disk(call.folder / path))) is not None:
-            after = reduce(lambda text, edit: edit.applied(text), (e for e in edits if e.path == path), text)
-            lines += undone_by_edit(home, call.folder, path, "", after)
+    after: dict[str, str | None] = {}
+    for path, edit in edits:
+        text = after[path] if path in after else text_of(on_disk(call.folder / path))
+        after[path] = None if text is None else edit(text)
+    known = {path: text for path, text in after.items() if text is not None}
+    lines = [line for path, text in known.items() for line in undone_by_edit(home, call.folder, path, "", text)]
     new = [line for line in lines if _is_first(home / "stopped", call.conversation, line)]
     return _OBJECTION.format(mark=echo.ANSWER, lines="\n".join(new[:_MOST_RECORDS])) if new else ""
 

@@ -59,7 +59,7 @@ def _text(agent: Agent, moment: str, call: Call, home: Path, project: str | None
         from ...search.context.asking import context_for
 
         prompt = call.prompt if moment == "prompt" else ""
-        paths = list(dict.fromkeys(edit.path for edit in call.edits))
+        paths = list(dict.fromkeys(path for path, _ in call.edits))
         return context_for(
             home, prompt, folder=call.folder, project=project, paths=paths, conversation=call.conversation
         )

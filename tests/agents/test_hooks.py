@@ -10,7 +10,7 @@ from support import onrecord
 
 from onrecord.interfaces.agents.calls import Call
 
-PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n one\n-two\n@@ def f\n+two\n*** Delete File: b.py\n*** End Patch\n"
+PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n one\n-two\n@@\n+two\n*** Delete File: b.py\n*** End Patch\n"
 EDIT = {"tool_input": {"file_path": "a.py", "old_string": "two", "new_string": "2"}}
 
 
@@ -88,13 +88,13 @@ def test_only_the_first_try_of_an_edit_is_stopped(hook, home):
 
 def test_edits_are_known_by_their_shape():
     def after(arguments):
-        return [edit.applied("a a\n") for edit in Call({"tool_input": arguments}).edits]
+        return [edit("a a\n") for _, edit in Call({"tool_input": arguments}).edits]
 
     assert after({"file_path": "f", "edits": [{"old_string": "a", "new_string": "b", "replace_all": True}]}) == [
         "b b\n"
     ]
-    assert after({"path": "f", "old_str": "a", "new_str": ""}) == [" a\n"]
-    assert after("*** Begin Patch\n*** Add File: f\n+x\n+y\n*** Delete File: g\n*** End Patch") == ["x\ny", ""]
+    assert after({"path": "f", "old_str": "a ", "new_str": ""}) == ["a\n"]
+    assert after("*** Begin Patch\n*** Add File: f\n+x\n+y\n*** Delete File: g\n*** End Patch") == ["x\ny\n", ""]
     assert after({"command": "ls"}) == []
 
 
