@@ -30,7 +30,7 @@ SUMMARIES = {
     "ui": "Open Dagster's web UI, and run nightly, weekly and on new input for as long as it is up.",
     "verify": "Check every citation in the store and the pages; exit 1 names those that fail.",
     "review": "Confirm or correct records. With no subcommand, goes through them one by one, most valuable first.",
-    "agents": "Tell coding agents where the record is.",
+    "agents": "Give coding agents the record: instructions, MCP, hooks and skills.",
     "hook": "Keep the pages up to date after each commit.",
     "issues": "Turn loose ends into issues.",
     "token": "Manage the bearer tokens of `mcp --http`.",
