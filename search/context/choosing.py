@@ -16,8 +16,8 @@ _STOP = INDEX_STOP_WORDS | CHAT_STOP_WORDS | FRAMING
 # The words of steering an agent, and of its reports that it has done so.
 _STEERING = word_set("""
     ahead amend approve branch build change check clean commit continue diff file fine fix git go great left lgtm lint
-    main merge message next nice off ok open pass perfect plan pr proceed pull push rebase remote resume revert run stage
-    stash step stop successfully test thank today tree try undo unstage update working yep
+    main merge message next nice off ok open pass perfect plan pr proceed pull push rebase remote resume revert run
+    stage stash step stop successfully test thank today tree try undo unstage update working yep
 """)
 _WORD = re.compile(r"[^\W_]{2,40}")
 _ONLY_STEERS = 0.6
@@ -66,7 +66,7 @@ def bearing_on(pack: Pack, prompt: str) -> list[Note]:
     stored = pack.vectors() if minilm.is_here() else []
     if not stored:
         return _by_words(lexical)
-    # The words that all of a project's notes have, such as its domain's, make the prompt as a whole near to any of them.
+    # Words that many notes have, such as those of the project's domain, bring the whole prompt near to any of them.
     telling = [word for word in words if pack.count(word) <= _COMMON * pack.size()] or words
     cosines = _cosines(pack, (prompt, " ".join(telling)), stored, [*lexical])
     near = {note: cosine + _LEXICAL * min(lexical.get(note, 0), _MOST_LEXICAL) for note, cosine in cosines.items()}

@@ -6,6 +6,7 @@ A hook has half a second, and opening the snapshot with DuckDB and pydantic woul
 import re
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,10 @@ from ..retrieval import paths
 SUFFIX = ".1.sqlite"  # raise the number when the pack is made in another way
 TOLD = ".told"
 CONFIRMED, RULED_OUT = ", confirmed", "ruled out"
+
+
+class NoPackError(OnrecordError):
+    pass
 
 
 class Note(NamedTuple):
@@ -67,6 +72,12 @@ def connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(re.sub("^file://(?=[^/])", "file:////", path.resolve().as_uri()) + "?mode=ro", uri=True)
 
 
+def opens(path: Path) -> bool:
+    with suppress(sqlite3.Error), closing(connect(path)) as connection:
+        return bool(connection.execute("SELECT count(*) FROM places").fetchone())
+    return False
+
+
 def plain(name: str) -> str:
     return re.sub(r"[ _-]+", "-", name.casefold())
 
@@ -76,8 +87,8 @@ class Pack:
 
     def __init__(self, home: Path, project: str | None, within: Path | None) -> None:
         newest = max(files(home), key=lambda path: path.stat().st_mtime, default=None)
-        if newest is None or not newest.name.endswith(SUFFIX):
-            raise OnrecordError(f"{home} has no context yet. `onrecord run PATH` makes it.")
+        if newest is None or not opens(newest):
+            raise NoPackError(f"Nothing is stored in {home} yet. Start with `onrecord run PATH`.")
         self.connection = connect(newest)
         try:
             self.project = self._named(project) if project else self._of_folder(within.resolve()) if within else None

@@ -68,7 +68,7 @@ _KEPT_DAYS = 30
 
 
 def is_current(home: Home) -> bool:
-    return not current_path(home) or pack.files(home.path) == [_path(home)]
+    return not current_path(home) or (pack.files(home.path) == [_path(home)] and pack.opens(_path(home)))
 
 
 def refresh(home: Home) -> list[Path]:
@@ -76,7 +76,7 @@ def refresh(home: Home) -> list[Path]:
     if is_current(home):
         return []
     path = _path(home)
-    if not path.exists():
+    if not pack.opens(path):
         write_atomically(path, _made(home))
     too_old = time.time() - _KEPT_DAYS * 86400
     for other in set(path.parent.iterdir()) - {path}:

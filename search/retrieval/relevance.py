@@ -25,6 +25,7 @@ _READ_CLOSELY = 5  # synonyms are slow to find, so only the best texts are searc
 _AGAINST_BEST = 0.5
 # Cosines of the default model: of a record that may follow a relevant one, and of one that answers a long question.
 _NEAR, _ANSWERS = 0.3, 0.36
+_FEW = 40  # records, among which chance brings no near one
 _AS_GOOD = 0.7  # of the best score
 _QUESTION, _LONG_QUESTION = 3, 5  # words of the subject
 _PLAIN_WORD = re.compile(r"[A-Za-z]{3,30}")
@@ -50,14 +51,15 @@ def relevant_records(
     A long question is far from any one statement, and has words that nobody used. So only an unknown name counts
     against it.
     """
-    if scores.embedder is not DEFAULT or len(query.subject) < _QUESTION or not texts:
+    few = len(scores.total) <= _FEW
+    if scores.embedder is not DEFAULT or len(query.subject) < _QUESTION - few or not texts:
         return relevant(query, scores, places, texts)
     cosines, totals = scores.similarity[places], scores.total[places]
     names = {word.term for word in query.subject if word.text[0].isupper() and not query.text.startswith(word.text)}
     came_up = (
         (cosines >= DEFAULT.settings.min_similarity).any()
         or (
-            len(query.subject) >= _LONG_QUESTION
+            (few or len(query.subject) >= _LONG_QUESTION)
             and (cosines >= _ANSWERS).any()
             and names <= catalog.shelf("turns").postings(catalog.database, names).keys()
         )

@@ -56,7 +56,7 @@ def test_the_tools_are_few_described_and_read_only():
         name: (asked[name]["minimum"], asked[name]["default"], asked[name]["maximum"])
         for name in ("limit", "max_tokens")
     }
-    assert bounds == {"limit": (1, 10, 20), "max_tokens": (200, 3000, 20000)}
+    assert bounds == {"limit": (1, 10, 20), "max_tokens": (200, 6000, 20000)}
 
 
 def test_an_empty_home_gives_reasons():

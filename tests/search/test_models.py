@@ -148,7 +148,7 @@ def test_a_reranker(home):
     configure(home, "reranker", folder="model")
     assert "without the reranker" in stock(home, records=RECORDS).progress.warnings[0]
     answer = search("nightly")
-    assert (statements(answer), "not reranked" in answer["warnings"][0]) == ([INVOICES, LEDGER], True)
+    assert (statements(answer), "not reranked" in answer["warnings"][-1]) == ([INVOICES, LEDGER], True)
     save_model(home.path / "model", {"?": [0], "ledger": [5]}, pooled=True)
     assert statements(search("nightly")) == [LEDGER, INVOICES]
 
