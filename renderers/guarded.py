@@ -5,12 +5,10 @@ Being a page, it carries onrecord's mark, so it is never read as evidence or as 
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from ..knowledge.guarded import COMMITS, GUARD_FILE, QUOTES, guarded
 from ..knowledge.records import Record
-from ..knowledge.store.database import Database
-from ..knowledge.store.records import records_of
 from .markdown import Markdown
 from .page import Renderer
 
@@ -18,10 +16,10 @@ _UNREAD = {"history", "entities", "paths", "ref_url", "importance", "seen_in", "
 _UNSAFE = re.compile(r"<(?=!--)|[\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff]")
 
 
-def render_guarded(database: Database, project: str, renamed: Mapping[str, str] | None = None) -> dict[str, str]:
+def render_guarded(records: Sequence[Record], renderer: Renderer) -> dict[str, str]:
     """Returns the page by its file name, or nothing for a project with no record to guard."""
-    rows = Markdown("\n".join(map(_row, guarded(records_of(database, project)))))
-    return {GUARD_FILE: Renderer(project, renamed or {}).render("guard.md.jinja", rows=rows)} if rows else {}
+    rows = Markdown("\n".join(map(_row, guarded(records))))
+    return {GUARD_FILE: renderer.render("guard.md.jinja", rows=rows)} if rows else {}
 
 
 def _row(record: Record) -> str:

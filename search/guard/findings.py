@@ -78,7 +78,8 @@ def in_order(found: Sequence[Finding]) -> list[Finding]:
 def _least(bearing: Bearing, acts: bool) -> float:
     if not acts:
         return _LIGHTLY
-    return _IF_TIED if bearing.tied else _IF_TURNED if bearing.turns else _BY_SETTING
+    named = not bearing.piece.came.technologies.isdisjoint(bearing.watched.ruled_out.technologies)
+    return _IF_TIED if bearing.tied or named else _IF_TURNED if bearing.turns else _BY_SETTING
 
 
 def _touching(bearing: Bearing) -> str:

@@ -13,7 +13,11 @@ from .change import FileChange
 
 MOST_LINES = 20_000  # changed ones, in all files together
 
-BINARY, LARGE, BEYOND = "binary", f"over {changes.LARGEST // 1000} kB", f"past the first {MOST_LINES:,} changed lines"
+BINARY, LARGE, BEYOND = (
+    "binary",
+    f"over {changes.LARGEST // 1000} kB or unreadable",
+    f"past the first {MOST_LINES:,} changed lines",
+)
 
 
 @dataclass

@@ -15,7 +15,7 @@ from .contents import git_output
 from .log import GitError, run_git
 from .repositories import Repository
 
-_RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:[RC]\d*\0([^\0]*)|[A-Z]\d*)\0([^\0]*)\0")
+_RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:[RC]\d*\0([^\0]*)|[ADMT]\d*)\0([^\0]*)\0")
 
 
 class Versions(NamedTuple):
@@ -59,11 +59,15 @@ def changed(
         others = os.fsdecode(git_output(repository, "ls-files", "-z", "--others", "--exclude-standard"))
         rows = {path: (path, "0", "0") for path in others.split("\0") if path and not path.endswith("/")} | rows
     paths = sorted(filter(wanted, rows))
-    contents = blobs(repository, [name for path in paths for name in rows[path][1 : 2 + staged] if name.strip("0")])
+    names = [name for path in paths for name in rows[path][1 : 2 + staged] if name.strip("0")]
+    sizes = re.findall(
+        r"(?m)^(\w+) blob (\d+)$", git_output(repository, "cat-file", "--batch-check", ids=names).decode()
+    )
+    small = {name for name, size in sizes if int(size) <= LARGEST}
+    contents = blobs(repository, [name for name in names if name in small])
 
     def stored(name: str) -> bytes | None:
-        content = next(contents)[1] if name.strip("0") else b""
-        return content if len(content) <= LARGEST else None
+        return next(contents)[1] if name in small else None if name.strip("0") else b""
 
     for path in paths:
         old, before, after = rows[path]
