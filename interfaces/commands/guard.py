@@ -14,14 +14,14 @@ from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.guarded import GUARD_FILE
 from ...search.guard import wording
 from ...search.guard.findings import Finding, findings
-from ...search.guard.reading import read_change
+from ...search.guard.reading import BEYOND, read_change
 from ...search.guard.records import from_home, from_pages
 from ...text.echo import ANSWER
 from ..console import Terminal, print_json_lines, printable, say
 from ..options import JsonOption, ProjectOption, one_of, open_home
 from ..setup.files import required_repository
 
-_TOUCHED = 5  # records that a terminal lists at that level
+_TOUCHED = 5  # records that are listed at that level, except in JSON
 
 
 class Annotations(StrEnum):
@@ -72,9 +72,9 @@ def guard(
     if as_json:
         print_json_lines(map(wording.row, found))
     elif annotate is Annotations.github:
-        say(*(wording.workflow_command(finding, strict) for finding in found))
+        say(*(wording.workflow_command(finding, strict) for finding in _listed(found)))
     elif annotate is Annotations.gitlab:
-        print(json.dumps([*map(wording.code_quality, found)], indent=1))
+        print(json.dumps([*map(wording.code_quality, _listed(found))], indent=1))
     elif found or not quiet:
         say(*_report(found))
     for note in () if quiet else notes:
@@ -96,8 +96,9 @@ def _check(repo: Path, project: str | None, staged: bool, base: str | None) -> t
             f"{home.path} has no records of {whose}, and the repository has no {GUARD_FILE} with any. "
             "Start with `onrecord run PATH`, or give --project."
         )
+    found = findings(repository, change.base, change.files, records, complete=BEYOND not in change.unread)
     unread = ", ".join(f"{number:,} {why}" for why, number in change.unread.items())
-    return findings(repository, change.base, change.files, records), [f"Files not checked: {unread}."] * bool(unread)
+    return found, [f"Files not checked: {unread}."] * bool(unread)
 
 
 def _judged(found: list[Finding], provider: str, budget: float | None, notes: list[str], quiet: bool) -> list[Finding]:
@@ -108,13 +109,17 @@ def _judged(found: list[Finding], provider: str, budget: float | None, notes: li
     return Judge(open_home(), progress, provider, budget).judge(found)
 
 
+def _listed(found: Sequence[Finding]) -> Sequence[Finding]:
+    return found[: sum(finding.level == "undoes" for finding in found) + _TOUCHED]
+
+
 def _report(found: Sequence[Finding]) -> Iterator[str]:
     undone = sum(finding.level == "undoes" for finding in found)
     if not found:
         yield "The change bears on no record."
         return
     yield f"Records that the change undoes: {undone}; that it only touches: {len(found) - undone} ({ANSWER})"
-    for finding in found[: undone + _TOUCHED]:
+    for finding in _listed(found):
         yield f"\n{finding.level}  {' '.join(finding.path.splitlines())}:{finding.line}"
         yield from (f"  {line}" for line in wording.lines(finding))
     if len(found) > undone + _TOUCHED:

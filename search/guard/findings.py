@@ -45,13 +45,16 @@ class Finding:
 
 
 def findings(
-    repository: Repository, base: str, files: Sequence[FileChange], records: Sequence[Record]
+    repository: Repository, base: str, files: Sequence[FileChange], records: Sequence[Record], complete: bool = True
 ) -> list[Finding]:
-    """Returns one finding for each record that the change from `base` may bear on, most serious first."""
+    """Returns one finding for each record that the change from `base` may bear on, most serious first.
+
+    Unless the files are the `complete` change, what goes from them may have arrived in another.
+    """
     files = [file for file in files if file.pieces]
     if not (files and records):
         return []
-    watchlist, whole = Watchlist(records), Whole(repository, base, files)
+    watchlist, whole = Watchlist(records), Whole(repository, base, files, complete)
     origins, reversals = origins_of(repository, watchlist.all, files), Reversals(watchlist, whole)
     found = []
     for piece in (piece for file in files for piece in file.pieces):

@@ -46,7 +46,8 @@ class Reversals:
             return None
         signs = [self._swaps, self._brings_back]
         if bearing.score >= _ABOUT and record.status != "rejected":
-            signs += [self._resets, *([self._drops_name, self._restores, self._deletes] if closest else [])]
+            signs += [self._resets, self._restores] if closest else [self._resets]
+            signs += [self._drops_name, self._deletes] if closest and self._whole.complete else []
         return next((sign for read in signs for sign in read(bearing, closest)), None)
 
     def _swaps(self, bearing: Bearing, closest: bool) -> Iterator[Sign]:
@@ -93,9 +94,9 @@ class Reversals:
             if any(self._naming(line, watched) > named for line in others):
                 continue
             if old in given and named >= _TELLING / 2:
-                yield Sign(f"changes the {old} that it sets", closest and len(given) <= 2 and _is_its(row, bearing))
+                yield Sign(f"alters the {old} that it sets", closest and len(given) <= 2 and _is_its(row, bearing))
             elif closest and bearing.own >= _OWN and named >= _TELLING and (old in _SWITCH or given) and "." not in old:
-                yield Sign("changes a value that it set")
+                yield Sign("alters a value that it set")
             elif closest and _goes_against(old, row, watched) and _is_its(row, bearing):
                 yield Sign(f"switches {'on' if watched.negative else 'off'} what it settled")
 

@@ -24,7 +24,8 @@ def is_product(path: str) -> bool:
 class Whole:
     """Only the product's files count: a test or a doc may go on naming what the product has dropped."""
 
-    def __init__(self, repository: Repository, base: str, files: Sequence[FileChange]) -> None:
+    def __init__(self, repository: Repository, base: str, files: Sequence[FileChange], complete: bool) -> None:
+        self.complete = complete
         self._pieces = [piece for file in files if is_product(file.path) for piece in file.pieces]
         self.was_used = cache(lambda word: any(map(is_product, holding(repository, base, word))))
 
