@@ -16,6 +16,7 @@ from .judges.rules.rivals import OPTIONS, families
 
 _LONGEST_MESSAGE = 5000
 _NAMED = 0.75  # of the words with which a message names a decision, in the record
+_COVERED = 0.3  # of the record's, among those: a long statement has any few words by chance
 _VERB = (
     r"revers(?:e[sd]?|ing)|revert(?:s|ed|ing)?|und(?:o|oes|oing|id|one)|overturn(?:s|ed|ing)?|overrul(?:e[sd]?|ing)"
     r"|supersed(?:e[sd]?|ing)|(?:go|goes|going|went) back on|(?:walk|roll)(?:s|ed|ing)? back|abandon(?:s|ed|ing)?"
@@ -125,6 +126,7 @@ def _describes(what: Gist, gist: Gist) -> bool:
     if what.negative and not gist.negative:  # "not to use X" is also what "use Y instead of X" says
         return bool(what.value) and what.value <= gist.against and share(words, gist.words) >= _NAMED
     telling = len(words & gist.held) >= 2 or bool(words & gist.held & OPTIONS)
+    telling &= share(gist.held, words) >= _COVERED
     particulars = (what.value - _WHENCE) | numbers(words) | (words & OPTIONS)
     return what.negative == gist.negative and telling and share(words, gist.held) >= _NAMED and particulars <= gist.held
 

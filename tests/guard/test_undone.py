@@ -55,6 +55,11 @@ def test_a_message_must_declare_it_and_fit_one_record(message, statement):
     assert (named and named.statement) == statement
 
 
+def test_a_few_words_of_a_long_statement_do_not_name_it():
+    long = record("Rework the job screen with filters, paging, export, colours, shortcuts, a queue badge and dark mode")
+    assert named_by(said("Tidy\n\nThis reverses the decision about the job queue."), [long]) is None
+
+
 def test_an_id_counts_only_where_it_is_said_to_be_undone():
     a, b = (one.id for one in RECORDS[:2])
     assert said(f"Tidy\n\nUndoes: {a}, {b}").ids == (a, b)

@@ -21,6 +21,7 @@ from .cache import Cache
 
 _KINDS = ("decision", "requirement", "preference")
 _LATEST = 300  # commits whose changes are read
+_SAID = 0.3  # of a statement's words, in the message
 _MOST_FILES = 30
 _SLIGHT_FILES, _SLIGHT_LINES = 3, 12  # the most that a commit changes whose message says nothing
 
@@ -105,7 +106,8 @@ class Undone:
 
 
 def _shared(undoing: Undoing, record: Record) -> bool:
-    return len(undoing.words & terms(plain(record.statement))) >= 2
+    stated = terms(plain(record.statement))
+    return len(undoing.words & stated) >= max(2, _SAID * len(stated))
 
 
 def _exchanges_a_word(edits: Sequence[Edit], records: Sequence[Record]) -> bool:
