@@ -64,9 +64,14 @@ class Undoing:
     words: Terms  # of the whole message
 
 
+def ids_undone(message: str) -> tuple[str, ...]:
+    """Returns the records that a message names as undone."""
+    return tuple(id for listed in _BY_ID.findall(message) for id in RECORD_ID.findall(listed))
+
+
 def may_declare(commit: Conversation) -> bool:
     """A quick look, for the many old commits whose changes are not read."""
-    text = commit.turns[0].text[:_LONGEST_MESSAGE].lower()
+    text = commit.turns[0].text.lower()
     return any(word in text for word in ("deci", "choice", "agree", "undoes", "reverses"))
 
 
@@ -85,7 +90,7 @@ def undoing_in(commit: Conversation) -> Undoing | None:
         what = after[1] if after else found["before"]
     return Undoing(
         cite(commit, 0, declared[0][0] if declared else (back or own)[0], "supersedes"),
-        tuple(id for listed in _BY_ID.findall(text) for id in RECORD_ID.findall(listed)),
+        ids_undone(commit.turns[0].text),
         bool(declared or back),
         bool(declared),
         what,

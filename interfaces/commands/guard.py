@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -79,7 +80,7 @@ def guard(
         say(*_report(found))
     for note in () if quiet else notes:
         print(printable(note), file=sys.stderr)
-    if strict and any(finding.level == "undoes" for finding in found):
+    if strict and any(finding.fails for finding in found):
         raise typer.Exit(1)
 
 
@@ -97,6 +98,7 @@ def _check(repo: Path, project: str | None, staged: bool, base: str | None) -> t
             "Start with `onrecord run PATH`, or give --project."
         )
     found = findings(repository, change.base, change.files, records, complete=BEYOND not in change.unread)
+    found = [replace(finding, meant=finding.record.id in change.meant) for finding in found]
     unread = ", ".join(f"{number:,} {why}" for why, number in change.unread.items())
     return found, [f"Files not checked: {unread}."] * bool(unread)
 
@@ -124,5 +126,5 @@ def _report(found: Sequence[Finding]) -> Iterator[str]:
         yield from (f"  {line}" for line in wording.lines(finding))
     if len(found) > undone + _TOUCHED:
         yield f"\n{len(found) - undone - _TOUCHED} more are touched; --json lists them."
-    if undone:
+    if any(finding.fails for finding in found):
         yield "\nIf that is meant, put a line `Undoes: ID` in the commit's message, and the record will say so."

@@ -122,6 +122,7 @@ def _uninstall(repository: Repository, kind: _Hook) -> Iterator[str]:
 def _guard_launcher(home: Home, strict: bool) -> str:
     python = shlex.quote(Path(sys.executable).as_posix())
     arguments = shlex.join(["guard", "--staged", "--quiet", "--home", home.path.as_posix()])
+    ending = "echo 'The commit was stopped. `git commit --no-verify` lets it by.' >&2; exit 1" if strict else "exit 0"
     return f"""\
 # Written by `onrecord hook install --guard`. A guard that cannot run says nothing and stops nothing.
 # A merge stages other people's work.
@@ -130,7 +131,7 @@ if [ -x {python} ]; then set -- {python} {shlex.join(_PYTHON)}; else set -- onre
 undone=$("$@" {arguments} 2>/dev/null)
 [ -z "$undone" ] && exit 0
 printf '%s\\n' "$undone" >&2
-exit {int(strict)}
+{ending}
 """
 
 

@@ -33,7 +33,13 @@ class Finding:
     piece: Piece
     score: float
     shown: bool = True  # or else it is only worth a judge's look
-    certain: bool = False
+    certain: bool = False  # enough to end the record, though a commit's message says nothing of it
+    meant: bool = False  # a commit of the change names the record as undone
+
+    @property
+    def fails(self) -> bool:
+        """Whether it fails a strict check."""
+        return self.level == "undoes" and not self.meant
 
     @property
     def path(self) -> str:
@@ -67,9 +73,8 @@ def findings(
             if sign := reversals.sign(one, closest=one.score >= _AS_CLOSE * near[0].score):
                 found.append(Finding("undoes", sign.reason, one.watched.record, piece, one.score, certain=sign.certain))
             elif rank < _READ and one.score >= _NOMINATED:
-                shown = rank < (_SHOWN if acts else 1) and one.score >= max(
-                    _least(one, acts), _NEAR_BEST * near[0].score
-                )
+                least = max(_least(one, acts), _NEAR_BEST * near[0].score)
+                shown = rank < (_SHOWN if acts else 1) and one.score >= least
                 found.append(Finding("touches", _touching(one), one.watched.record, piece, one.score, shown))
     return in_order(list({finding.record.id: finding for finding in reversed(in_order(found))}.values()))
 

@@ -3,8 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...extractors.consolidation.undoing import ids_undone
 from ...knowledge.errors import OnrecordError, UsageError
 from ...sources.git import changes, pending
+from ...sources.git.log import read_commits
 from ...sources.git.repositories import Repository
 from ...text.decoding import decode, with_lf
 from ...text.echo import PAGE_START
@@ -24,6 +26,7 @@ BINARY, LARGE, BEYOND = (
 class Change:
     base: str  # the commit that it starts from
     commits: set[str] = field(default_factory=set)  # those that it is made of
+    meant: set[str] = field(default_factory=set)  # the records that their messages name as undone
     files: list[FileChange] = field(default_factory=list)
     unread: Counter[str] = field(default_factory=Counter)  # files, by reason
 
@@ -35,6 +38,8 @@ def read_change(repository: Repository, staged: bool = False, base: str | None =
         raise OnrecordError(f"{repository.root} has no commit that git can read, so there is nothing to compare with.")
     start = head if base is None else _fork(repository, base, head)
     change = Change(start, set(changes.commits(repository, head, f"^{start}")) if start != head else set())
+    for commit in read_commits(repository, sorted(change.commits), files=False) if change.commits else ():
+        change.meant.update(ids_undone(commit.message))
     lines = 0
     for file in pending.changed(repository, start, is_read, staged=staged, untracked=not staged and base is None):
         if file.before == file.after and file.before is not None:

@@ -28,17 +28,17 @@ def lines(finding: Finding) -> Iterator[str]:
         yield f"Why: {shorten(record.rationale, _WIDTH)}"
     yield f"> {shorten(said.quote, _WIDTH)}"
     yield f"— {said.role}, {shorten(said.title, 60)}, {day(said.at)}, {short_id(said.conversation_id)} turn {said.turn}"
-    yield f"The change {finding.reason}."
+    yield _reason(finding)
 
 
 def row(finding: Finding) -> dict[str, Any]:
     place = {"level": finding.level, "path": finding.path, "line": finding.line}
-    return place | {"reason": f"The change {finding.reason}.", "record": finding.record.model_dump(mode="json")}
+    return place | {"reason": _reason(finding), "record": finding.record.model_dump(mode="json")}
 
 
 def workflow_command(finding: Finding, strict: bool) -> str:
     """Returns an annotation for GitHub Actions, on one line whatever the record and the path hold."""
-    kind = "notice" if finding.level == "touches" else "error" if strict else "warning"
+    kind = "notice" if finding.level == "touches" else "error" if strict and finding.fails else "warning"
     properties = {"file": finding.path, "line": str(finding.line), "title": f"{finding.level} {finding.record.id}"}
     listed = ",".join(f"{name}={value.translate(_IN_PROPERTY)}" for name, value in properties.items())
     return f"::{kind} {listed}::" + "\n".join(lines(finding)).translate(_IN_MESSAGE)
@@ -53,6 +53,10 @@ def code_quality(finding: Finding) -> dict[str, Any]:
         "severity": "major" if finding.level == "undoes" else "info",
         "location": {"path": finding.path, "lines": {"begin": finding.line}},
     }
+
+
+def _reason(finding: Finding) -> str:
+    return f"The change {finding.reason}." + " A commit's message says that this is meant." * finding.meant
 
 
 def _statement(finding: Finding) -> str:

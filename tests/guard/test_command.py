@@ -53,6 +53,9 @@ def test_the_work_tree_the_index_and_a_branch_are_different_changes(repo):
     assert levels(repo, "--staged") == ["undoes"]
     commit(repo, "Longer, with a page that has lost the record", page(record("Use Hugo")))
     assert (levels(repo), levels(repo, "--base", "main")) == ([], ["undoes"])
+    guard(repo, "--base", "main", "--strict", expect=1)
+    commit(repo, f"Own up\n\nUndoes: {record(BACKUPS).id}")
+    assert "this is meant" in guard(repo, "--base", "main", "--strict").out
 
 
 def test_a_new_file_counts_before_it_is_added(tmp_path):
