@@ -16,6 +16,7 @@ from .judges.rules.rivals import OPTIONS, families
 
 _LONGEST_MESSAGE = 5000
 _NAMED = 0.75  # of the words with which a message names a decision, in the record
+_COVERED = 0.3  # of the record's, among those: a long statement has any few words by chance
 _VERB = (
     r"revers(?:e[sd]?|ing)|revert(?:s|ed|ing)?|und(?:o|oes|oing|id|one)|overturn(?:s|ed|ing)?|overrul(?:e[sd]?|ing)"
     r"|supersed(?:e[sd]?|ing)|(?:go|goes|going|went) back on|(?:walk|roll)(?:s|ed|ing)? back|abandon(?:s|ed|ing)?"
@@ -63,9 +64,14 @@ class Undoing:
     words: Terms  # of the whole message
 
 
+def ids_undone(message: str) -> tuple[str, ...]:
+    """Returns the records that a message names as undone."""
+    return tuple(id for listed in _BY_ID.findall(message) for id in RECORD_ID.findall(listed))
+
+
 def may_declare(commit: Conversation) -> bool:
     """A quick look, for the many old commits whose changes are not read."""
-    text = commit.turns[0].text[:_LONGEST_MESSAGE].lower()
+    text = commit.turns[0].text.lower()
     return any(word in text for word in ("deci", "choice", "agree", "undoes", "reverses"))
 
 
@@ -84,7 +90,7 @@ def undoing_in(commit: Conversation) -> Undoing | None:
         what = after[1] if after else found["before"]
     return Undoing(
         cite(commit, 0, declared[0][0] if declared else (back or own)[0], "supersedes"),
-        tuple(id for listed in _BY_ID.findall(text) for id in RECORD_ID.findall(listed)),
+        ids_undone(commit.turns[0].text),
         bool(declared or back),
         bool(declared),
         what,
@@ -125,6 +131,7 @@ def _describes(what: Gist, gist: Gist) -> bool:
     if what.negative and not gist.negative:  # "not to use X" is also what "use Y instead of X" says
         return bool(what.value) and what.value <= gist.against and share(words, gist.words) >= _NAMED
     telling = len(words & gist.held) >= 2 or bool(words & gist.held & OPTIONS)
+    telling &= share(gist.held, words) >= _COVERED
     particulars = (what.value - _WHENCE) | numbers(words) | (words & OPTIONS)
     return what.negative == gist.negative and telling and share(words, gist.held) >= _NAMED and particulars <= gist.held
 

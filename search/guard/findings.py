@@ -33,7 +33,13 @@ class Finding:
     piece: Piece
     score: float
     shown: bool = True  # or else it is only worth a judge's look
-    certain: bool = False
+    certain: bool = False  # enough to end the record, though a commit's message says nothing of it
+    meant: bool = False  # a commit of the change names the record as undone
+
+    @property
+    def fails(self) -> bool:
+        """Whether it fails a strict check."""
+        return self.level == "undoes" and not self.meant
 
     @property
     def path(self) -> str:
@@ -45,13 +51,16 @@ class Finding:
 
 
 def findings(
-    repository: Repository, base: str, files: Sequence[FileChange], records: Sequence[Record]
+    repository: Repository, base: str, files: Sequence[FileChange], records: Sequence[Record], complete: bool = True
 ) -> list[Finding]:
-    """Returns one finding for each record that the change from `base` may bear on, most serious first."""
+    """Returns one finding for each record that the change from `base` may bear on, most serious first.
+
+    Unless the files are the `complete` change, what goes from them may have arrived in another.
+    """
     files = [file for file in files if file.pieces]
     if not (files and records):
         return []
-    watchlist, whole = Watchlist(records), Whole(repository, base, files)
+    watchlist, whole = Watchlist(records), Whole(repository, base, files, complete)
     origins, reversals = origins_of(repository, watchlist.all, files), Reversals(watchlist, whole)
     found = []
     for piece in (piece for file in files for piece in file.pieces):
@@ -64,9 +73,8 @@ def findings(
             if sign := reversals.sign(one, closest=one.score >= _AS_CLOSE * near[0].score):
                 found.append(Finding("undoes", sign.reason, one.watched.record, piece, one.score, certain=sign.certain))
             elif rank < _READ and one.score >= _NOMINATED:
-                shown = rank < (_SHOWN if acts else 1) and one.score >= max(
-                    _least(one, acts), _NEAR_BEST * near[0].score
-                )
+                least = max(_least(one, acts), _NEAR_BEST * near[0].score)
+                shown = rank < (_SHOWN if acts else 1) and one.score >= least
                 found.append(Finding("touches", _touching(one), one.watched.record, piece, one.score, shown))
     return in_order(list({finding.record.id: finding for finding in reversed(in_order(found))}.values()))
 
@@ -78,7 +86,8 @@ def in_order(found: Sequence[Finding]) -> list[Finding]:
 def _least(bearing: Bearing, acts: bool) -> float:
     if not acts:
         return _LIGHTLY
-    return _IF_TIED if bearing.tied else _IF_TURNED if bearing.turns else _BY_SETTING
+    named = not bearing.piece.came.technologies.isdisjoint(bearing.watched.ruled_out.technologies)
+    return _IF_TIED if bearing.tied or named else _IF_TURNED if bearing.turns else _BY_SETTING
 
 
 def _touching(bearing: Bearing) -> str:
