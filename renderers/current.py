@@ -18,6 +18,8 @@ MOST_CHARACTERS = 8000
 _MOST_LINES = 120  # more never fit
 _STATEMENT, _WHY = 130, 70  # characters
 _CLAUSE_END = re.compile(r"; | \((?=[A-Z][a-z]+:? )|(?<!e\.g)(?<!i\.e)\. |, (?:so|which|rather than|instead of) ")
+_TITLED = re.compile(r"(.+) \(((?:[^()]|\([^()]*\)){12,})\)")
+_STANDS_ALONE = 70  # characters
 # The first lines have their reason whatever their length. A later one has it if both fit in so many characters.
 _EXPLAINED, _WITH_WHY, _SHORTEST_WHY = 8, 150, 40
 # When the page is full, it has one line of what is ruled out, and one of what is open, for so many of what holds.
@@ -61,7 +63,7 @@ def load(project: Project) -> Iterator[Values]:
 
 
 def _line(record: Record, others: Mapping[str, Record], renderer: Renderer, explained: bool) -> Markdown:
-    statement = _shortened(record.statement, _STATEMENT)
+    statement = _shortened(_untitled(record), _STATEMENT)
     marks = {
         "✓": record.reviewed,
         "**Blocked:**": record.kind == "blocker",
@@ -75,6 +77,15 @@ def _line(record: Record, others: Mapping[str, Record], renderer: Renderer, expl
     elif record.rationale and (room := _WHY if explained else min(_WITH_WHY - len(statement), _WHY)) >= _SHORTEST_WHY:
         parts.append(f"· why: {inline(_shortened(record.rationale.removeprefix('because '), room))}")
     return Markdown(f"{' '.join(parts)} [{record.id}]({renderer.file(PAGE_OF[record.kind])}#{record.id})")
+
+
+def _untitled(record: Record) -> str:
+    """Returns a statement without the title of its plan or commit in brackets, if it is long enough to do without."""
+    titled = _TITLED.fullmatch(record.statement)
+    quoted = titled and any(
+        titled[2] in citation.quote and titled[1][-20:] not in citation.quote for citation in record.evidence
+    )
+    return titled[1] if titled and quoted and len(titled[1]) >= _STANDS_ALONE else record.statement
 
 
 def _shortened(text: str, room: int) -> str:

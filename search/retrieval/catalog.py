@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...knowledge.conversation import UNASSIGNED
 from ...knowledge.records import Record
 from ...knowledge.settings.search import SearchSettings
 from ...knowledge.store.database import Database
 from ..index.documents import Corpus
-from .shelf import Shelf
+
+if TYPE_CHECKING:
+    from .shelf import Shelf
 
 T = TypeVar("T")
 
@@ -43,7 +45,9 @@ class Catalog:
                   UNION SELECT project FROM records ORDER BY 1"""
         return self.once("projects", lambda: self.database.column(sql))
 
-    def shelf(self, corpus: Corpus) -> Shelf:
+    def shelf(self, corpus: Corpus) -> "Shelf":
+        from .shelf import Shelf  # with NumPy, which the guard's hook has no time for
+
         return self.once(corpus, lambda: Shelf(self.database, corpus, self.projects))
 
     def record(self, entry: int) -> Record:
