@@ -32,6 +32,14 @@ def open_home() -> Home:
     return Home.find(chosen_home.get())
 
 
+def command_for(home: Home) -> str:
+    """Returns what to type to reach this home: `onrecord`, perhaps with --home."""
+    if home == Home.find():
+        return "onrecord"
+    path = (home.path.relative_to(Path.cwd()) if home.path.is_relative_to(Path.cwd()) else home.path).as_posix()
+    return f'onrecord --home "{path}"' if " " in path else f"onrecord --home {path}"
+
+
 def project_name(name: str | None) -> str | None:
     """The callback of a `--project` that files conversations."""
     if name is not None and not name.strip():

@@ -12,7 +12,7 @@ from .tasks import CHAT, COMMITS, NumberedRequest
 from .transcript import Line, lines_of, render
 
 # What precedes a window is shown back to the user's last turn but one, and no further than this many characters.
-_CONTEXT = 4_000
+CONTEXT = 4_000
 # Commit messages are denser in records than chat, so a pack is smaller than a window, lest its answer be cut off.
 _PACK_COMMITS, _PACK_SHARE = 50, 0.25
 _REVERT = re.compile(r"^This reverts commit [0-9a-f]{7,}", re.MULTILINE)
@@ -34,7 +34,7 @@ class Window:
     @property
     def context(self) -> Sequence[Line]:
         first, size, user_turns = self.start, 0, 0
-        while first and user_turns < 2 and (size := size + self.lines[first - 1].size) <= _CONTEXT:
+        while first and user_turns < 2 and (size := size + self.lines[first - 1].size) <= CONTEXT:
             first -= 1
             user_turns += self._opens_user_turn(first)
         return self.lines[first : self.start]

@@ -1,5 +1,6 @@
 """The project that an agent works on, and where its pages are."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -43,12 +44,27 @@ def _project_of(home: Home, root: Path) -> str:
 
 def project_for_note(home: Home, folder: Path, asked: str | None) -> str:
     """Never a guess and never a new name, since nobody is watching."""
-    home.require_store()
-    with closing(Library(home)) as library, library.open() as catalog:
-        known, settings = sorted({*names(catalog.database), *home.settings.projects}), home.settings
-        found = (
-            resolve(catalog, settings, asked, known, folder) if asked else of_folder(catalog, settings, folder, known)
-        )
+    found, _ = _meant(home, folder, asked)
     if len(found) != 1:
         raise UsageError("Say which project the note belongs to, with --project. `onrecord projects` lists them.")
     return found[0]
+
+
+def project_for_backlog(home: Home, folder: Path, asked: str | None) -> str:
+    """The one asked for, else the folder's, else the only one: an agent is not shown all chats unless it asks."""
+    found, known = _meant(home, folder, asked)
+    if len(found := found if found or asked else known) != 1:
+        raise UsageError("Ask the user what to read: --project NAME, or --all. `onrecord backlog` lists the projects.")
+    if found[0] in home.settings.llm.exclude:
+        raise UsageError(f"{found[0]} is in `exclude` under [llm] in onrecord.toml, so no model may read it.")
+    return found[0]
+
+
+def _meant(home: Home, folder: Path, asked: str | None) -> tuple[Sequence[str], list[str]]:
+    """Returns the projects that the name or else the folder stands for, and all that there are."""
+    home.require_store()
+    with closing(Library(home)) as library, library.open() as catalog:
+        known, settings = sorted({*names(catalog.database), *home.settings.projects}), home.settings
+        if asked:
+            return resolve(catalog, settings, asked, known, folder), known
+        return of_folder(catalog, settings, folder, known), known

@@ -8,6 +8,7 @@ SUMMARIES = {
     "run": "Read chats and repositories, and write cited pages for each project.",
     "demo": "Try onrecord on a small invented archive. Your own home is not touched.",
     "init": "Find your agent logs, exports and repositories, and write onrecord.toml.",
+    "backlog": "Let your own coding agent be the model, with no API key. With no subcommand, shows what is unread.",
     "status": "Show what is stored, what was skipped and what was spent.",
     "search": "Search decisions and other records, or with --turns the conversations themselves.",
     "show": "Read the turns around a citation, or a conversation's summary.",

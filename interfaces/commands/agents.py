@@ -39,7 +39,9 @@ def install(
     block: Annotated[
         bool, typer.Option("--block", help="As --hooks, and stop the first try of an edit that undoes a record.")
     ] = False,
-    skills: Annotated[bool, typer.Option("--skills", help="Add skills to ask why, check, hand over and note.")] = False,
+    skills: Annotated[
+        bool, typer.Option("--skills", help="Add skills to read the backlog, ask why, check, hand over and note.")
+    ] = False,
     agent: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", callback=_known, help=f"{', '.join(AGENTS)}; repeatable. Default: those found."),

@@ -15,8 +15,8 @@ from ...pipelines.session import open_session
 from ...pipelines.stages import Options, run_stages
 from ...search.questions import overview
 from ..console import Terminal, say
-from ..options import PathsArgument, one_of, open_home, project_name
-from ..summary import closing_summary, next_steps, shown
+from ..options import PathsArgument, command_for, one_of, open_home, project_name
+from ..summary import closing_summary, next_steps
 
 
 def run(
@@ -66,7 +66,7 @@ def run_and_report(home: Home, options: Options) -> tuple[bool, list[str]]:
         run_stages(session, options)
         projects, folders = overview.projects(session.store), project_folders(home)
     say(*closing_summary(session.counts, session.progress, projects, folders, time.monotonic() - started))
-    return session.progress.failed, list(next_steps(projects, folders, _command_for(home)))
+    return session.progress.failed, list(next_steps(projects, folders, command_for(home)))
 
 
 def _fetch_search_model(home: Home) -> None:
@@ -77,10 +77,3 @@ def _fetch_search_model(home: Home) -> None:
             minilm.download(terminal.console.print)
         except OnrecordError as error:
             terminal.warn(str(error))
-
-
-def _command_for(home: Home) -> str:
-    if home == Home.find():
-        return "onrecord"
-    path = shown(home.path)
-    return f'onrecord --home "{path}"' if " " in path else f"onrecord --home {path}"

@@ -180,6 +180,13 @@ def projects_in_batch_jobs(database: Database, except_task: str) -> set[str]:
     return set(database.column(sql, [except_task]))
 
 
+def projects_of_requests(database: Database, ids: Sequence[str]) -> set[str]:
+    """Returns the projects of those of these requests that are out."""
+    condition, parameters = among("request", ids)
+    sql = f"SELECT project FROM issued JOIN assignments USING (conversation_id) WHERE {condition}"
+    return set(database.column(sql, parameters))
+
+
 def gap_verdicts(database: Database) -> dict[str, tuple[str, str]]:
     """Returns, by the key of a pair, the relation and the model that gave it."""
     rows = database.tuples("SELECT key, relation, judge FROM gap_verdicts")

@@ -3,11 +3,11 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ...knowledge.conversation import Act, Activity, Conversation, Role, Skip, Turn
+from ...knowledge.conversation import Act, Activity, Artefact, Conversation, Role, Skip, Turn
 from ...knowledge.hashing import stand_in
 from ...text.times import iso
 from .. import limits
@@ -15,6 +15,7 @@ from ..git.repositories import repository_name
 from ..reader import Found
 from ..rebuilding import replies
 from ..rebuilding.files import Files, Moment
+from .backlog import backlog_work
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ MACHINE_TEXT = "text that a program wrote in the user's name"
 OTHER_BRANCH = "message that was edited, regenerated or withdrawn"
 UNKNOWN_RECORD = "log record of an unknown type"
 UNKNOWN_BLOCK = "content of an unknown type"
+BACKLOG_WORK = "message or tool call of an agent that read the backlog"
 NO_MESSAGES = "conversation with no messages"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -96,8 +98,8 @@ class Draft:
 
     def finish(self, id: str, title: str = "", *, started: Any = None, updated: Any = None, **fields: Any) -> Found:
         """`fields` are those of `Conversation`; empty strings among them mean unknown."""
+        artefacts = self._without_backlog_work(self.files.artefacts())
         yield from (Skip(reason, count=count) for reason, count in self.skipped.items() if count)
-        artefacts = self.files.artefacts()
         if not (self.turns or self.activities or artefacts):
             yield Skip(NO_MESSAGES)
             return
@@ -123,6 +125,19 @@ class Draft:
         opening = list(self.turns.values())[:2]
         at = started or next((turn.at for turn in opening if turn.at), "")
         return f"{self.source}-{stand_in(' '.join(at), *(turn.text for turn in opening))}"
+
+    def _without_backlog_work(self, artefacts: Sequence[Artefact]) -> Sequence[Artefact]:
+        """Takes out an agent's reading of the backlog, and returns the files that were not made in it."""
+        work = backlog_work(self.turns, self.activities)
+        for event in work:
+            del (self.turns if isinstance(event, Turn) else self.activities)[event.anchor]
+        self.skipped[BACKLOG_WORK] += len(work)
+        within = {event.anchor if isinstance(event, Turn) else event.turn_anchor for event in work}
+        shared = {activity.turn_anchor for activity in self.activities.values() if activity.kind != "read"}
+        for anchor, activity in self.activities.items():
+            if activity.turn_anchor in within and activity.turn_anchor not in self.turns:
+                self.activities[anchor] = replace(activity, turn_anchor=None)
+        return [file for file in artefacts if file.turn_anchor not in within - shared]
 
     def _first_line(self) -> str:
         turns = self.turns.values()

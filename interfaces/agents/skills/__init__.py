@@ -5,7 +5,7 @@ from string import Template
 
 from ....text.echo import ANSWER, PAGE_END, PAGE_START
 
-NAMES = ("why", "check", "handover", "note")
+NAMES = ("why", "check", "handover", "note", "backlog")
 MARK = f"{PAGE_START} skill"
 
 

@@ -25,6 +25,10 @@ class ModelChoice:
     batch: bool = False
     replies: Path | None = None
     project: str | None = None  # none: all
+    # For a reader of the backlog:
+    among: frozenset[str] | None = None  # its projects
+    window: int | None = None  # none: that of [llm]
+    taken: tuple[str, ...] = ()  # the requests that other readers hold
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,10 @@ class ModelJob:
     progress: Progress
     choice: ModelChoice
     counts: Counts = field(default_factory=Counts)
+
+    @property
+    def window(self) -> int:
+        return self.choice.window or self.home.settings.llm.window
 
     def replay(self) -> None:
         """Keeps the models' candidates in step with their cached answers. It sends nothing."""

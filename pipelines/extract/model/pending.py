@@ -22,7 +22,7 @@ def reading(job: ModelJob) -> Requests:
     too_long = replies.requests_that_ended(job.store, "too_long")
     for project in _in_order(job, conversations):
         windows = _windows(job, conversations[project])
-        for request in _split(requests_for(job.home.key, windows, job.home.settings.llm.window), too_long):
+        for request in _split(requests_for(job.home.key, windows, job.window), too_long):
             yield project, request
 
 
@@ -33,7 +33,7 @@ def consolidating(job: ModelJob, being_read: Collection[str] = ()) -> Requests:
     if not (chosen := _in_order(job, ready.difference(being_read))):
         return
     consolidate(job.home, store, job.redactor, job.progress)
-    under_way = {sheet.record for sheet in _in_batch_jobs(job) if not sheet.context}
+    under_way = {sheet.record for sheet in _under_way(job) if not sheet.context}
     passed_over = replies.requests_that_ended(store, *GIVEN_UP) | under_way
     too_long = replies.requests_that_ended(store, "too_long")
     for project in chosen:
@@ -57,20 +57,21 @@ def outbound(job: ModelJob) -> Requests:
 
 def _in_order(job: ModelJob, names: Iterable[str]) -> list[str]:
     settings = job.home.settings
+    names = names if job.choice.among is None else job.choice.among.intersection(names)
     chosen = (name for name in names if name not in settings.llm.exclude and job.choice.project in (None, name))
     return sorted(chosen, key=lambda name: (settings.project(name).priority, name))
 
 
 def _windows(job: ModelJob, ids: list[str]) -> Iterator[Window]:
     under_way: dict[str, list[Span]] = defaultdict(list)
-    for sheet in _in_batch_jobs(job):
+    for sheet in _under_way(job):
         under_way[sheet.conversation_id] += sheet.spans
     for batch in in_batches(job.store, ids):
         readings = replies.load(job.store, batch)
         for conversation in load_conversations(job.store, batch, speech_only=True):
             ended = (r for r in readings[conversation.id] if not r.retired and r.outcome in ("answered", *GIVEN_UP))
             spans = [*under_way[conversation.id], *(span for one in ended for span in one.spans)]
-            yield from unread(conversation, Coverage(job.home.key, conversation, spans), job.home.settings.llm.window)
+            yield from unread(conversation, Coverage(job.home.key, conversation, spans), job.window)
 
 
 def _split(requests: Iterable[NumberedRequest], too_long: set[str]) -> Iterator[NumberedRequest]:
@@ -79,6 +80,6 @@ def _split(requests: Iterable[NumberedRequest], too_long: set[str]) -> Iterator[
         yield from _split(halves, too_long) if halves else [request]
 
 
-def _in_batch_jobs(job: ModelJob) -> list[Sheet]:
-    ids = [id for batch in replies.batch_jobs(job.store) for id in batch.requests]
+def _under_way(job: ModelJob) -> list[Sheet]:
+    ids = [id for batch in replies.batch_jobs(job.store) for id in batch.requests] + list(job.choice.taken)
     return [sheet for request in replies.issued(job.store, ids).values() for sheet in request.sheets]

@@ -33,7 +33,7 @@ def topic_requests(job: ModelJob, project: str, passed_over: Collection[str]) ->
     entries = [record for record in (*records, *remarks) if record.kind != "script"]
     due = {r.id for r in entries if r.id not in covered and not in_pairs.issuperset(conversations_of(r))}
     if len(entries) > 1:
-        yield from Packer(job.home.settings.llm.window, embed, {remark.id for remark in remarks}).requests(entries, due)
+        yield from Packer(job.window, embed, {remark.id for remark in remarks}).requests(entries, due)
 
 
 def _without_retired(source: Material, stored: Sequence[Record], aliases: dict[str, str]) -> list[Record]:
