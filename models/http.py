@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
 
 from ..knowledge.errors import OnrecordError
 from .provider import Ending, Reply
@@ -16,6 +17,10 @@ _TOO_LONG = ("context length", "context_length", "context size", "context window
 def key_in(*variables: str) -> str:
     """Returns the value of the first of these environment variables that is set, or nothing."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), "")
+
+
+def is_local(url: str) -> bool:
+    return urlsplit(url).hostname in THIS_MACHINE
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

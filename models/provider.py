@@ -108,6 +108,18 @@ class Request:
         return math.ceil((self.characters - wide) / 3.6 + wide)
 
 
+class Offer(NamedTuple):
+    """What a user should know before choosing a provider. Its texts are whole sentences."""
+
+    missing: str = ""  # what to do before it can be used on this machine; empty if nothing is known to be missing
+    payment: Literal["dollars", "plan", "free"] = "dollars"  # at `price()`; from a subscription; on the user's machine
+    notice: str = ""  # what the user must be told before the first request
+
+    @property
+    def available(self) -> bool:
+        return not self.missing
+
+
 class RefusedError(OnrecordError):
     """The service turned a call down, so that it is known to have done nothing."""
 
@@ -123,8 +135,14 @@ class Provider(ABC):
     def price(self) -> Price:
         """Returns the model and its price, with no key and no connection."""
 
-    def connect(self) -> None:  # noqa: B027 - most providers have nothing to set up
+    def offer(self) -> Offer:
+        """Says whether it can be used here, and on what terms. It opens no connection and starts no program."""
+        return Offer()
+
+    def connect(self) -> None:
         """Gets ready to send, or raises `OnrecordError` to say what is missing. `plan` never calls it."""
+        if missing := self.offer().missing:
+            raise OnrecordError(missing)
 
     @abstractmethod
     def send(self, request: Request) -> Reply:
@@ -165,3 +183,13 @@ class Embedding(Protocol):
 def provider_named(name: str, settings: LlmSettings) -> Provider:
     """Returns a registered provider, not yet connected."""
     return registry.load("providers", name)(settings.table(name), settings)
+
+
+def offer_of(name: str, settings: LlmSettings) -> Offer:
+    """Returns a registered provider's offer. One that lacks a setting, or cannot be loaded, has that as `missing`."""
+    try:
+        provider = provider_named(name, settings)
+        provider.price()
+        return provider.offer()
+    except OnrecordError as error:
+        return Offer(str(error))

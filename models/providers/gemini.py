@@ -12,7 +12,7 @@ from ...knowledge.errors import OnrecordError, describe
 from ...knowledge.settings.search import EmbeddingSettings
 from ...knowledge.settings.section import Section
 from .. import http
-from ..provider import Ending, Price, Provider, RefusedError, Reply, Request, Usage
+from ..provider import Ending, Offer, Price, Provider, RefusedError, Reply, Request, Usage
 
 if TYPE_CHECKING:
     from google.genai import Client, errors, types
@@ -25,6 +25,11 @@ _ENDED = {f"JOB_STATE_{state}" for state in ("SUCCEEDED", "PARTIALLY_SUCCEEDED",
 _RETRY_DELAY = re.compile(r"'retryDelay': '(\d+(?:\.\d+)?)s'")
 _KEYS = "https://aistudio.google.com/apikey"
 _KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+_TERMS = (
+    "Unless the key's project has billing turned on, Gemini's terms let Google train on what is sent and have people "
+    "read it (except in the EEA, Switzerland and the UK). Redaction removes secrets, not what your chats are about. "
+    "See https://ai.google.dev/gemini-api/terms."
+)
 
 
 class GeminiSettings(Section):
@@ -43,9 +48,13 @@ class Gemini(Provider):
     def price(self) -> Price:
         return Price(self.settings.model, self.settings.input_price, self.settings.output_price)
 
+    def offer(self) -> Offer:
+        missing = f"The gemini extractor needs a key. Make one at {_KEYS} and set GEMINI_API_KEY to it. {_TERMS}"
+        return Offer("" if http.key_in(*_KEY_VARIABLES) else missing, "dollars", _TERMS)
+
     def connect(self) -> None:
-        if not (key := http.key_in(*_KEY_VARIABLES)):
-            raise OnrecordError(f"The gemini extractor needs a key. Make one at {_KEYS} and set GEMINI_API_KEY to it.")
+        super().connect()
+        key = http.key_in(*_KEY_VARIABLES)
         self.model, self.client = self.settings.model, _client(key, self.settings.base_url, self.limits.timeout)
 
     def send(self, request: Request) -> Reply:

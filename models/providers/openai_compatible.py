@@ -13,7 +13,7 @@ from ...knowledge.settings.search import EmbeddingSettings
 from ...knowledge.settings.section import Section
 from .. import http
 from ..batch_file import from_completion, messages
-from ..provider import Price, Provider, Reply, Request
+from ..provider import Offer, Price, Provider, Reply, Request
 
 _MODES = {"json_schema": "JSON_SCHEMA", "json": "JSON", "text": "MD_JSON"}
 
@@ -34,12 +34,15 @@ class OpenAiCompatible(Provider):
 
     def price(self) -> Price:
         prices = (self.settings.input_price, self.settings.output_price)
-        if None in prices and urlsplit(self._url).hostname not in http.THIS_MACHINE:
+        if None in prices and not http.is_local(self._url):
             raise OnrecordError(
                 "A budget cannot be kept without prices. Set `input_price` and `output_price` under [llm.openai] in "
                 "onrecord.toml, in dollars for a million tokens; 0 if the server is free."
             )
         return Price(self._model, prices[0] or 0, prices[1] or 0)
+
+    def offer(self) -> Offer:
+        return Offer(payment="dollars" if any(self.price()[1:]) or not http.is_local(self._url) else "free")
 
     def connect(self) -> None:
         import instructor
