@@ -9,10 +9,12 @@ from itertools import pairwise
 
 from ..knowledge.records import Candidate
 from ..text.terms import UNSPACED_RUN, all_terms, bigrams, plain, share, stem, stems, terms
-from ..text.wordlists import NEGATIONS, NUMBERS
+from ..text.wordlists import NUMBERS
+from .negation import ABSENCE, DENIAL, REFUSAL, conflict
 
 _LEAST_SHARED = 0.2
 _NEGATION = "a negation other than that of its quotes"
+DOUBTFUL = "a negation that may not be that of its quotes"  # the one fault that a person is asked to judge
 
 _FIGURE = r"\d+(?:[.:]\d+)*"
 _NUMBER = re.compile(rf"(?<![\w.:])({_FIGURE}|(?:{'|'.join(NUMBERS)})\b)[ -]?([a-z%]*)")
@@ -34,20 +36,6 @@ _WORD = re.compile(r"[^\W_]+")
 # Words for a sort of thing, which a statement may add to make sense alone.
 _GENERIC = stems("ai api assistant ci cli cpu css db html http id pr readme sdk ui url user ux")
 
-_CLAUSE_END = re.compile(r"[,;:.!?]\s|[()—–]| - | (?:but|because|since|so|unless|when|if|until|while|which|that) ")
-_DENIAL = re.compile(r"\b(?:not(?! (?:only|just|sure)\b)|never|no|without|instead of|rather than)\b")
-_CONTRAST = re.compile(r" (?:instead of|rather than|without|and not|and never) ")
-# Whatever else can say that something is absent, past or ruled out.
-_ABSENCE = re.compile(
-    rf"\b(?:{NEGATIONS}|nor|neither|nope|nah|without|instead|rather|only|unless|except|over|against"
-    r"|from|off|out|away|alone|as.is|un[a-z]{4,}|non\S*|\w+less|\w+-free|lack\w*|miss\w*|absen\w+|empty|fail\w*|remov\w+"
-    r"|drop\w*|skip\w*|avoid\w*|reject\w*|refus\w+|stop\w*|disabl\w+|disallow\w*|delet\w+|omit\w*|exclud\w+|replac\w+"
-    r"|renam\w+|prevent\w*|forbid\w*|ban|banned|block\w*|ignor\w+|leave|left|defer\w*|postpon\w+|revert\w*|abandon\w*"
-    r"|declin\w+|hid(?:e|es|den)|suppress\w*|rid|ditch\w*|scra(?:p|tch)\w*|retir\w+|deprecat\w+|optional|overkill)\b"
-)
-# A reason often tells what the ruled-out option would have done.
-_SUPPOSING = re.compile(r"\b(?:would|otherwise)\b")
-_REFUSAL = re.compile(r"\W*(?:no|nope|nah|never|neither|do not)\b")
 _TURNING_DOWN = re.compile(r"\b(?:instead|rather|wrong|too|overkill|(?:reject|drop|skip|scrap|cancel|abandon)\w*)\b")
 _ASSENT = re.compile(r"\b(?:go|do it|fine|good|right|yes|ok|okay|problem|objections?|worries|agreed?|that one)\b")
 
@@ -75,14 +63,14 @@ def unsupported(text: str, quotes: Sequence[str], setting: str = "", *, asserts:
     own = _vocabulary(text)
     if len(own & _vocabulary(" ".join(quotes))) < _LEAST_SHARED * len(own):
         return "words that its quotes do not bear out"
-    if asserts and _changes_a_negation(plain(text), [plain(quote) for quote in quotes]):
-        return _NEGATION
+    if asserts and (found := conflict(text, quotes)):
+        return _NEGATION if found == "reversed" else DOUBTFUL
     return None
 
 
 def refuses(quote: str) -> bool:
     """Whether the words could turn something down."""
-    return bool(_REFUSAL.match(said := plain(quote)) or _DENIAL.search(said) or _TURNING_DOWN.search(said))
+    return bool(REFUSAL.match(said := plain(quote)) or DENIAL.search(said) or _TURNING_DOWN.search(said))
 
 
 def assents(quote: str) -> bool:
@@ -171,42 +159,6 @@ def _vocabulary(text: str) -> set[str]:
     return pairs | all_terms(plain(UNSPACED_RUN.sub(" ", _HUMP.sub(" ", text))))
 
 
-def _changes_a_negation(text: str, quotes: Sequence[str]) -> bool:
-    """One side denies something that the other states with no hint of absence, and never the other way."""
-    if _SUPPOSING.search(text):
-        return False
-    ours = _CLAUSE_END.split(text)
-    theirs = [clause for quote in quotes for clause in _CLAUSE_END.split(quote)]
-    # One denied word is slight evidence, so it counts only in the quotes that state and settle the matter.
-    leading = [clause for quote in quotes[:2] for clause in _CLAUSE_END.split(quote)]
-    for denied in {*_denials(leading), *(words for words in _denials(theirs) if len(words) > 1)}:
-        stated = [clause for clause in ours if denied <= all_terms(clause)]
-        agreed = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in theirs)
-        if stated and not agreed and all(_affirms(clause, denied) for clause in stated):
-            return True
-    if any(_REFUSAL.match(quote) for quote in quotes):
-        return False
-    if any(_denies_a_quote(clause, quotes) for clause in ours):
-        return True
-    for denied in _denials(ours):
-        sentences = [quote for quote in quotes if denied <= all_terms(quote)]
-        also_stated = any(denied <= all_terms(clause) and _affirms(clause, denied) for clause in ours)
-        if sentences and not also_stated and not any(_ABSENCE.search(quote) for quote in (quotes[0], *sentences)):
-            return True
-    return False
-
-
-def _denies_a_quote(clause: str, quotes: Sequence[str]) -> bool:
-    """Whether a clause is a quote's own with a "not" put in, and no other quote could account for that."""
-    words = _WORD.findall(clause)
-    bare = [word for word in words if word not in ("not", "never")]
-    doubtful = [quote for quote in quotes if _DENIAL.search(quote)]
-    return 3 <= len(bare) < len(words) and any(
-        bare in map(_WORD.findall, _CLAUSE_END.split(quote)) and all(other is quote for other in doubtful)
-        for quote in quotes
-    )
-
-
 def _accepts_what_was_refused(candidate: Candidate) -> bool:
     """The user said no to a proposal, and the statement is that proposal and nothing of the reply."""
     offers, replies = (
@@ -215,25 +167,10 @@ def _accepts_what_was_refused(candidate: Candidate) -> bool:
     )
     statement = plain(candidate.statement)
     return bool(
-        _REFUSAL.match(replies)
+        REFUSAL.match(replies)
         and not _ASSENT.search(replies)
-        and not _ABSENCE.search(statement)
+        and not ABSENCE.search(statement)
         and not re.search(r"\b(?:keep|stay|remain)", statement)
         and not terms(statement) & terms(replies)
         and share(terms(statement), terms(offers)) >= 0.6
     )
-
-
-def _denials(clauses: Sequence[str]) -> Iterator[frozenset[str]]:
-    """What each "not" is about: the next two words that carry meaning."""
-    for clause in clauses:
-        for found in _DENIAL.finditer(clause):
-            following = [term for word in _WORD.findall(clause[found.end() :]) for term in all_terms(word)]
-            if following:
-                yield frozenset(following[:2])
-
-
-def _affirms(clause: str, subject: frozenset[str]) -> bool:
-    """A clause such as "use X instead of Y" affirms X, though it goes on to deny something else."""
-    head = _CONTRAST.split(clause)[0]
-    return not _ABSENCE.search(head if subject <= all_terms(head) else clause)

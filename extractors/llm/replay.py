@@ -10,7 +10,7 @@ from ...knowledge.records import STATUSES, Candidate, Citation, Purpose
 from ...knowledge.spans import Coverage, Place
 from ...text.passages import Passage
 from ..citing import cite
-from ..faithfulness import unfaithful, unsupported
+from ..faithfulness import DOUBTFUL, unfaithful, unsupported
 from ..interface import Extraction
 from .credit import as_evidenced
 from .transcript import pieces
@@ -30,7 +30,7 @@ class ModelExtractor:
     readings: Callable[[Sequence[str]], Mapping[str, Sequence[Reading]]]
 
     name = EXTRACTOR
-    version = "5"
+    version = "6"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         readings = self.readings([conversation.id for conversation in conversations])
@@ -87,7 +87,9 @@ class _Replay:
         if not (item := as_evidenced(item, self.conversation, cited)):
             return self._refuse("no words of the user's that bear on it")
         candidate = self._built(item, reading, cited)
-        if fault := unfaithful(candidate, self.setting):
+        if (fault := unfaithful(candidate, self.setting)) == DOUBTFUL:
+            candidate = candidate.model_copy(update={"confidence": _CONFIDENCE["low"]})
+        elif fault:
             return self._refuse(fault)
         return self._with_details(candidate, item)
 
