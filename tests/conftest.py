@@ -1,4 +1,10 @@
+import atexit
 import os
+import shutil
+import socket
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -16,15 +22,47 @@ collect_rarely()
 MODELS = models_path()
 os.environ.update(HF_HUB_OFFLINE="1", ONRECORD_MODELS=os.devnull)
 
+PROGRAMS = ("claude", "codex", "cursor", "cursor-agent", "gemini", "copilot", "opencode", "ollama")
+UNSET = """
+    GEMINI_API_KEY GOOGLE_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GITHUB_TOKEN GH_TOKEN
+    GITLAB_TOKEN OPENAI_BASE_URL OPENAI_MODEL ANTHROPIC_BASE_URL GOOGLE_GEMINI_BASE_URL CLAUDE_CONFIG_DIR CODEX_HOME
+    GEMINI_CLI_HOME COPILOT_HOME XDG_CONFIG_HOME XDG_DATA_HOME
+"""
+SCRATCH = Path(tempfile.mkdtemp(prefix="onrecord-tests-"))
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+
+
+def without_agents(folder):
+    """Returns the folder of PATH, or if an agent is in it, one with links to its other programs."""
+    if not any(shutil.which(program, path=folder) for program in PROGRAMS):
+        return folder
+    links = Path(tempfile.mkdtemp(dir=SCRATCH))
+    for program in Path(folder).absolute().iterdir():
+        if program.stem not in PROGRAMS:
+            with suppress(OSError):  # Windows may allow no links
+                (links / program.name).symlink_to(program)
+    return str(links)
+
+
+# For the whole process, so that fixtures of any scope and their subprocesses find nothing of this machine's.
+NO_OLLAMA = socket.socket()  # a port that is ours, and on which nothing listens
+NO_OLLAMA.bind(("127.0.0.1", 0))
+atexit.register(NO_OLLAMA.close)
+os.environ.update(
+    PATH=os.pathsep.join(map(without_agents, filter(None, os.get_exec_path()))),
+    OLLAMA_HOST=f"127.0.0.1:{NO_OLLAMA.getsockname()[1]}",
+    **dict.fromkeys(("HOME", "USERPROFILE", "APPDATA"), tempfile.mkdtemp(dir=SCRATCH)),
+)
+for name in UNSET.split():
+    os.environ.pop(name, None)
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """Every test gets a home and a working folder of its own, and no key for any service."""
-    for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"):
-        monkeypatch.delenv(name, raising=False)
+    """Every test gets a home and a working folder of its own."""
     monkeypatch.setenv("ONRECORD_HOME", str(tmp_path / "home"))
     # A worker would import Great Expectations anew for every run. Tests that want one set `processes`.
     monkeypatch.setattr("onrecord.pipelines.workers.MOST_PROCESSES", 1)
