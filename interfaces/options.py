@@ -47,11 +47,11 @@ def project_name(name: str | None) -> str | None:
     return name and name.strip()
 
 
-def one_of(choices: Callable[[], list[str]]) -> Callable[[str], str]:
+def one_of(choices: Callable[[], list[str]]) -> Callable[[str | None], str | None]:
     """Returns the callback of an option that takes a registered name. Packages are looked at only when it is used."""
 
-    def checked(name: str) -> str:
-        if name != "offline" and name not in choices():
+    def checked(name: str | None) -> str | None:
+        if name not in (None, "offline") and name not in choices():
             raise typer.BadParameter(f"{name!r} is not one of {', '.join(choices())}")
         return name
 

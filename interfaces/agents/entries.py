@@ -68,6 +68,12 @@ def without_hooks(file: TextFile, agent: Agent) -> str:
     return _unless_empty(document) if own else file.text
 
 
+def hook_commands(file: TextFile, agent: Agent) -> Iterator[str]:
+    """Yields the command line of each of onrecord's hooks."""
+    for _, hook in _own_hooks(JsonText(file), agent):
+        yield next(filter(is_hook, (string(hook.get(key)) for key in agent.commands)))
+
+
 def _entry(agent: Agent, moment: Moment, lines: dict[str, str]) -> dict[str, object]:
     key, units = agent.timeout
     hook = {"type": "command", **lines, key: units * (_SECONDS_AT_THE_END if moment == "end" else _SECONDS)}

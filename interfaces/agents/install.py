@@ -16,8 +16,9 @@ from .projects import current_page
 from .table import AGENTS
 
 _OFFER = (
-    "Add --hooks to have agents told what bears on each prompt and edit, and --skills to teach them to ask, check and "
-    f"note. Both serve the agents found here, or those named with --agent: {', '.join(AGENTS)}."
+    "Add --hooks to have agents told what bears on each prompt and edit, and --skills to teach them to read the "
+    "backlog, ask, check and note. "
+    f"Both serve the agents found here, or those named with --agent: {', '.join(AGENTS)}."
 )
 
 
@@ -53,6 +54,8 @@ def install(home: Home, path: Path, wanted: Wanted) -> list[str]:
             text = skills.text_of(skill, commands.typed)
             changes.change(skills.path_of(skill, root / AGENTS[name].skills), partial(_unless_edited, text=text))
     said = [f"{'Wrote' if changed else 'Left as it is:'} {file}" for file, changed in changes.write().items()]
+    if wanted.skills:
+        notes.append('To have your agent read past chats as a model would, tell it: "read the onrecord backlog".')
     if commands.are_local and (wanted.hooks or wanted.skills):
         notes.append("These files name paths of this machine, so look before you commit them.")
     if not page.exists():

@@ -7,8 +7,9 @@ from pathlib import Path
 SUMMARIES = {
     "run": "Read chats and repositories, and write cited pages for each project.",
     "demo": "Try onrecord on a small invented archive. Your own home is not touched.",
-    "init": "Find your agent logs, exports and repositories, and write onrecord.toml.",
+    "init": "Find your agent logs, exports and repositories, and the models on offer; write onrecord.toml.",
     "backlog": "Let your own coding agent be the model, with no API key. With no subcommand, shows what is unread.",
+    "doctor": "Check the home, sources and hooks, and the chosen model with one tiny request.",
     "status": "Show what is stored, what was skipped and what was spent.",
     "search": "Search decisions and other records, or with --turns the conversations themselves.",
     "show": "Read the turns around a citation, or a conversation's summary.",

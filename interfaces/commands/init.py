@@ -2,15 +2,20 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ...knowledge.errors import UsageError
-from ..console import Terminal
-from ..options import open_home
+from ...knowledge.home import Home
+from ...models.provider import Offer
+from ...pipelines.extract.model.offers import choices
+from ..console import Terminal, say
+from ..options import command_for, open_home
 from ..setup import settings
+from ..setup.models import offer_lines, save_choice
 
 _HEADINGS = {"logs": "Agent logs", "export": "Exports", "repository": "Repositories"}
 
@@ -26,7 +31,9 @@ def init(
             help="Where else to look for repositories, besides your user folder.",
         ),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Take everything that is found, without asking.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Take every input that is found, and no model, without asking.")
+    ] = False,
 ) -> None:
     place = open_home()
     with Terminal().task("Looking for logs, exports and repositories"):
@@ -37,6 +44,8 @@ def init(
             print(f"\nYou could add these to its `sources`:\n\n{lines}", end="")
         if tables := settings.project_tables(finds, place.settings):
             print(f"\nYou could add these projects at its end:\n{tables}", end="")
+        if "extractor" not in place.settings.model_fields_set:
+            say("", *offer_lines(list(choices(place.settings.llm)), None, command_for(place)))
         return
 
     for n, find in enumerate(finds):
@@ -52,7 +61,26 @@ def init(
             inside = _ask("Write each project's pages into its repository, under docs/knowledge? [y/N]")[:1] == "y"
     settings.write_settings(place, finds, pages_in_repositories=inside)
     print(f"\nWrote {place.settings_file}.")
+    offered = list(choices(place.settings.llm))
+    say("", *offer_lines(offered, None, command_for(place)), "")
+    if not yes:
+        _choose_model(place, {choice.name: choice.offer for choice in offered if choice.offer.available})
     print("Next: `onrecord run`." if finds else "Next: list your sources in it, or use `onrecord run PATH`.")
+
+
+def _choose_model(home: Home, offers: dict[str, Offer]) -> None:
+    """No answer is no choice."""
+    with suppress(UsageError):
+        while offers and (
+            name := _ask(f"Which should `onrecord run` use? {', '.join(offers)}, or none for now [none]")
+        ):
+            if name in ("n", "no", "none", "offline"):
+                return
+            if name in offers:
+                notice = offers[name].notice
+                if not notice or _ask(f"{notice}\nUse it? [y/N]")[:1] == "y":
+                    say(save_choice(home, name))
+                    return
 
 
 def _choose(count: int) -> list[int]:

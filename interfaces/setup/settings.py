@@ -14,6 +14,9 @@ from ...sources.projects.model import folded
 _FILE = """\
 # onrecord's settings. Every key is optional. Put Windows paths in 'single quotes'.
 
+# What a plain `onrecord run` extracts with. `onrecord doctor` lists the models on offer. Hooks stay offline.
+# extractor = "offline"
+
 # What `onrecord run` reads when it is given no PATH, as well as each project's `repo`.
 # A folder is searched whole, so a folder for your exports saves adding a line each month.
 {sources}

@@ -14,10 +14,11 @@ from .nightly import NightlySettings
 from .projects import ProjectSettings
 from .redaction import RedactionSettings
 from .search import SearchSettings
-from .section import Location, Section, registered
+from .section import ExtractorName, Location, Section, registered
 
 
 class Settings(Section):
+    extractor: ExtractorName = "offline"  # of `onrecord run`, and of nothing that starts by itself
     sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
     mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
     processes: int | None = Field(default=None, ge=1)  # that a large run may use; none: one for each core, up to 4

@@ -1,10 +1,10 @@
 """`[nightly]` in onrecord.toml: the runs that `onrecord ui` starts by itself."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from .section import Location, Section, registered
+from .section import ExtractorName, Location, Section
 
 Weekday = Literal["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"]  # as cron counts
 
@@ -14,6 +14,6 @@ class NightlySettings(Section):
     weekly_on: Weekday = "monday"
     quiet_seconds: int = Field(default=60, ge=0)  # how long a file must have been left alone before it is read
     out: Location | None = None  # none: where each project's pages went last
-    extractor: Annotated[str, AfterValidator(lambda name: registered(name, "extractors", "providers"))] = "offline"
+    extractor: ExtractorName = "offline"
     budget: float | None = Field(default=None, ge=0)  # US dollars a night; none: that of [llm]
     file_issues: bool = False

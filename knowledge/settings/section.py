@@ -60,3 +60,7 @@ def registered(name: str, *groups: registry.Group) -> str:
         known = ", ".join(n for group in groups for n in registry.names(group))
         raise ValueError(f"it should be one of {known}" if known else "no package that adds one is installed")
     return name
+
+
+# What `--extractor` takes.
+ExtractorName = Annotated[str, AfterValidator(lambda name: registered(name, "extractors", "providers"))]
