@@ -10,7 +10,18 @@ from ..knowledge.errors import OnrecordError
 from ..knowledge.records import Candidate, Citation
 from ..knowledge.settings.issues import Destination
 from ..knowledge.settings.section import Section
-from ..models.provider import Batching, Embedding, Offer, Price, Provider, RefusedError, Reply, Request, Usage
+from ..models.provider import (
+    Batching,
+    Embedding,
+    Offer,
+    Price,
+    Provider,
+    RefusedError,
+    Reply,
+    Request,
+    Usage,
+    UsageLimitError,
+)
 from ..models.retries import TransientError
 from ..sources.reader import Origin, Reader
 from ..text.passages import Passage, split

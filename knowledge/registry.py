@@ -34,6 +34,10 @@ _READERS = {
 _PROVIDERS = {
     "gemini": "models.providers.gemini:Gemini",
     "openai": "models.providers.openai_compatible:OpenAiCompatible",
+    "anthropic": "models.providers.anthropic_api:Anthropic",
+    "ollama": "models.providers.ollama:Ollama",
+    "claude": "models.providers.programs.claude:ClaudeCode",
+    "codex": "models.providers.programs.codex:Codex",
 }
 
 _TRACKERS = {"folder": "trackers.folder:Folder", "github": "trackers.github:GitHub", "gitlab": "trackers.gitlab:GitLab"}

@@ -8,7 +8,8 @@ from ..text.decoding import json_encoding
 from .http import from_failure
 from .provider import Ending, Reply, Request, Usage
 
-_ENDINGS: dict[Any, Ending] = {"length": "too_long", "content_filter": "blocked"}
+_ENDINGS: dict[Any, Ending] = {"length": "too_long", "model_length": "too_long", "content_filter": "blocked"}
+_FAILURES = ("error", "abort", "network_error", "insufficient_system_resource")  # finish reasons sent with status 200
 
 
 def messages(request: Request) -> list[Any]:
@@ -48,6 +49,8 @@ def from_completion(body: Any) -> Reply:
         # OpenRouter reports a provider's failure with status 200.
         return Reply("busy", usage=usage, cause="a reply with no answer in it")
     choice = body["choices"][0]
+    if choice.get("error") or choice.get("finish_reason") in _FAILURES:
+        return Reply("lost", usage=usage, cause="an error in the middle of the answer")
     message = choice.get("message") or {}
     content = message.get("content") or ""
     if isinstance(content, list):

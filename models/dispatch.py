@@ -5,14 +5,16 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, Protocol, TypeVar
 
 from ..knowledge.errors import OnrecordError, describe
 from ..knowledge.readings import Outcome
 from .budget import Budget
+from .clipping import CLIPPED
+from .notices import tell_once
 from .pace import Pace
-from .provider import Provider, Reply, Request
+from .provider import Provider, Reply, Request, UsageLimitError
 from .retries import TransientError, retrying
 
 R = TypeVar("R", bound=Request)
@@ -22,7 +24,6 @@ _MALFORMED_ATTEMPTS = 3
 # With no answer in between, this many failed requests, or useless replies, mean that going on would only cost.
 _FAILURES_IN_A_ROW, _USELESS_IN_A_ROW = 4, 24
 _LONGEST_WAIT, _NOTICEABLE_WAIT = 300, 10
-_SMALLEST_CONTEXT = 2_000
 
 
 class Inbox(Protocol[Taken]):
@@ -38,7 +39,8 @@ class Inbox(Protocol[Taken]):
 @dataclass
 class Tally:
     failures: Counter[str] = field(default_factory=Counter)  # requests left for the next run, by cause
-    clipped: int = 0  # requests of which the server seems to have read less than half
+    clipped: int = 0  # requests of which the server read only a part
+    attempts: int = 0
     shortfall: float | None = None  # what the next request could have cost, if the budget stopped the sending
     error: OnrecordError | None = None  # whatever else stopped it
 
@@ -109,6 +111,12 @@ class Dispatcher(Generic[R]):
         """Starts the next attempt if it may go. Returns when to ask again: None for once a reply is in."""
         if self.stopped or not self._next or len(self._flying) == self.settings.concurrency:
             return None
+        if self.tally.attempts == self.settings.max_requests:
+            self.tally.error = UsageLimitError(
+                f"Stopped at this run's cap on requests, {self.tally.attempts:,}. Run again to go on, or raise "
+                "`max_requests` under [llm] in onrecord.toml."
+            )
+            return None
         request = self._next[0].request
         ceiling = self.budget.ceiling(request)
         if not self.budget.allows(ceiling + sum(self.budget.ceiling(job.request) for job in self._flying.values())):
@@ -116,6 +124,9 @@ class Dispatcher(Generic[R]):
             return None
         if pause := self.pace.wait(time.monotonic(), request.input_tokens):
             return pause
+        if not self.tally.attempts:
+            tell_once(self.budget.home, self.provider.offer(), self.warn)
+        self.tally.attempts += 1
         self.pace.started(time.monotonic(), request.input_tokens)
         self._flying[pool.submit(self.provider.send, request)] = self._next.popleft()
         return 0
@@ -133,17 +144,17 @@ class Dispatcher(Generic[R]):
             except Exception as error:  # a time-out, a broken connection, or a body that the SDK cannot read
                 reply = Reply("lost", cause=describe(error))
             self.budget.charge(job.request, reply)
-            if reply.ending in ("busy", "lost", "refused"):
+            self.tally.clipped += reply.cause == CLIPPED
+            if reply.ending == "too_long" and reply.cause and not job.request.halves():
+                # The server's limit is at fault and not the text, which must not be set aside for it.
+                self._failed(job, replace(reply, ending="refused"))
+            elif reply.failed:
                 self._failed(job, reply)
             else:
                 self._answered(job, reply)
 
     def _answered(self, job: _Job[R], reply: Reply) -> None:
         outcome = self.inbox.take(job.request, reply)
-        # Ollama drops what does not fit its context without a word, and counts only the rest.
-        self.tally.clipped += bool(
-            reply.usage and _SMALLEST_CONTEXT <= reply.usage.input < job.request.input_tokens / 2
-        )
         self._failed_in_a_row = 0
         self._useless_in_a_row = self._useless_in_a_row + 1 if outcome in ("too_long", "malformed") else 0
         if outcome == "too_long":

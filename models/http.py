@@ -1,4 +1,4 @@
-"""What every client of a web service needs. It loads no HTTP library."""
+"""What every client of a web service needs. Importing it loads no HTTP library."""
 
 import os
 from collections.abc import Mapping
@@ -11,7 +11,11 @@ from .provider import Ending, Reply
 from .retries import TransientError
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-_TOO_LONG = ("context length", "context_length", "context size", "context window", "maximum number of tokens")
+_TOO_LONG = (
+    *("context length", "context_length", "context size", "context window"),
+    *("maximum number of tokens", "prompt is too long"),
+)
+_OVER_THE_RATE = "request too large"  # OpenAI's 429 for one request that exceeds a whole minute's tokens
 
 
 def key_in(*variables: str) -> str:
@@ -21,6 +25,13 @@ def key_in(*variables: str) -> str:
 
 def is_local(url: str) -> bool:
     return urlsplit(url).hostname in THIS_MACHINE
+
+
+def never_connected(error: BaseException | None) -> bool:
+    """Says whether a request failed before any of it was sent."""
+    import httpx2
+
+    return isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -40,12 +51,14 @@ def from_failure(status: int, body: object, delay: float | None = None) -> Reply
     ending: Ending = "refused"
     if status in (408, 504):
         ending = "lost"
-    elif status == 413 or (status != 429 and any(phrase in said for phrase in _TOO_LONG)):
+    elif status == 413 or any(phrase in said for phrase in ((_OVER_THE_RATE,) if status == 429 else _TOO_LONG)):
         ending = "too_long"
     elif status in (409, 429, 499) or status >= 500:
         ending = "busy"
     elif "content_filter" in said or "content_policy" in said:
         ending = "blocked"
+    if ending == "too_long":
+        return Reply(ending, cause=f"HTTP {status}, too large for the model or the account")
     return Reply(ending, cause=f"HTTP {status}", delay=delay)
 
 

@@ -7,7 +7,7 @@ the budget, pacing, retries and the cache. Neither this module nor a provider's 
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,6 +59,11 @@ class Reply:
     cause: str = ""  # a status code or a class name, never the server's words, which may quote the request
     delay: float | None = None  # seconds that the server asked for
     answer: BaseModel | None = None  # the text as the task's answer type, if the provider has validated it
+
+    @property
+    def failed(self) -> bool:
+        """Says whether the service failed, which tells nothing about the request's text."""
+        return self.ending in ("busy", "lost", "refused")
 
 
 @dataclass(frozen=True)
@@ -124,12 +129,19 @@ class RefusedError(OnrecordError):
     """The service turned a call down, so that it is known to have done nothing."""
 
 
+class UsageLimitError(OnrecordError):
+    """An allowance is used up. Sending stops, the run does not fail, and a later one goes on."""
+
+
 class Provider(ABC):
     Settings: ClassVar[type[Section]] = Section  # the model of its table, `[llm.NAME]`
+    default_limits: ClassVar[Mapping[str, Any]] = {}  # its own values for keys of `[llm]` that the user has not set
 
     def __init__(self, settings: Any, limits: LlmSettings) -> None:
         self.settings = settings
-        self.limits = limits  # it must keep to `max_output_tokens`, on which the budget rests, and to `timeout`
+        own = {key: value for key, value in self.default_limits.items() if key not in limits.model_fields_set}
+        # It must keep to `max_output_tokens`, on which the budget rests, and to `timeout`.
+        self.limits = limits.model_copy(update=own)
 
     @abstractmethod
     def price(self) -> Price:
@@ -167,7 +179,7 @@ class Batching(Protocol):
         ...
 
     def collect(self, name: str, ids: Sequence[str]) -> dict[str, Reply] | None:
-        """Returns a job's replies by request id, or None while it runs. A job that failed or is gone has none."""
+        """Returns a job's replies by request id, or None while it runs. Those of a failed job may be missing."""
         ...
 
 

@@ -12,19 +12,20 @@ from ...knowledge.errors import OnrecordError, describe
 from ...knowledge.settings.search import EmbeddingSettings
 from ...knowledge.settings.section import Section
 from .. import http
-from ..provider import Ending, Offer, Price, Provider, RefusedError, Reply, Request, Usage
+from ..provider import Offer, Price, Provider, RefusedError, Reply, Request
+from . import gemini_replies as replies
 
 if TYPE_CHECKING:
-    from google.genai import Client, errors, types
+    from google.genai import Client, errors
 
-_ENDINGS: dict[str, Ending] = {
-    **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), "too_long"),
-    **dict.fromkeys(("SAFETY", "RECITATION", "SPII", "PROHIBITED_CONTENT", "BLOCKLIST", "LANGUAGE"), "blocked"),
-}
 _ENDED = {f"JOB_STATE_{state}" for state in ("SUCCEEDED", "PARTIALLY_SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED")}
 _RETRY_DELAY = re.compile(r"'retryDelay': '(\d+(?:\.\d+)?)s'")
 _KEYS = "https://aistudio.google.com/apikey"
 _KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+_BATCH_ADVICE: dict[object, str] = {
+    400: "Check that the model under [llm.gemini] takes batch jobs and these settings, or leave out --batch",
+    429: "Wait for the open jobs to end, submit fewer with a lower --budget, or leave out --batch",
+}
 _TERMS = (
     "Unless the key's project has billing turned on, Gemini's terms let Google train on what is sent and have people "
     "read it (except in the EEA, Switzerland and the UK). Redaction removes secrets, not what your chats are about. "
@@ -64,11 +65,14 @@ class Gemini(Provider):
         # Left on, the SDK would follow an unfinished answer with further requests that no budget has allowed.
         config = self._config(request, automatic_continuation=False, automatic_function_calling={"disable": True})
         try:
-            return _reply(self.client.models.generate_content(model=self.model, contents=request.text, config=config))
+            response = self.client.models.generate_content(model=self.model, contents=request.text, config=config)
         except errors.APIError as error:
             return self._failure(error)
         except (httpx2.ConnectError, httpx2.ConnectTimeout):
             return Reply("busy", cause="no connection")
+        if (reply := replies.from_response(response)).cause == replies.DISABLED:
+            raise RefusedError(f"Gemini answers that {replies.DISABLED}. Look into it at {_KEYS}.")
+        return reply
 
     def submit(self, label: str, requests: Sequence[Request]) -> str:
         inlined: Any = [{"contents": r.text, "config": self._config(r), "metadata": {"key": r.id}} for r in requests]
@@ -94,10 +98,10 @@ class Gemini(Provider):
         results = (job.dest.inlined_responses if job.dest else None) or []
         # Order is relied on only where a result has lost its key and none is missing.
         in_order = ids if len(results) == len(ids) else [""] * len(results)
-        return {
-            (result.metadata or {}).get("key") or id: _reply(result.response)
+        unanswered = dict.fromkeys(ids, Reply("refused", cause=f"the job in state {job.state.value}"))
+        return unanswered | {
+            (result.metadata or {}).get("key") or id: replies.from_result(result)
             for id, result in zip(in_order, results, strict=True)
-            if result.response
         }
 
     @staticmethod
@@ -142,6 +146,8 @@ class Gemini(Provider):
         if error.status == "FAILED_PRECONDITION":
             raise RefusedError("Gemini does not offer this to the key's project. Check its region and billing.")
         reply = http.from_failure(error.code, said, http.retry_after(getattr(error.response, "headers", None) or {}))
+        if named := replies.names_in(error.details):
+            reply = replace(reply, cause=f"{reply.cause}, {named}")
         asked = _RETRY_DELAY.search(said)
         return replace(reply, delay=max(float(asked[1]), reply.delay or 0)) if asked else reply
 
@@ -154,24 +160,11 @@ class Gemini(Provider):
         except Exception as error:
             cause = self._failure(error).cause if isinstance(error, errors.APIError) else describe(error)
             kind = RefusedError if isinstance(error, errors.ClientError) and error.code != 408 else OnrecordError
-            raise kind(f"Could not {action} ({cause}). Run again later; nothing is sent twice.") from None
+            advice = _BATCH_ADVICE.get(getattr(error, "code", None), "Run again later")
+            raise kind(f"Could not {action} ({cause}). {advice}; nothing is sent twice.") from None
 
 
 def _client(key: str, url: str | None, timeout: float) -> "Client":
     from google.genai import Client
 
     return Client(api_key=key, vertexai=False, http_options={"base_url": url, "timeout": round(timeout * 1000)})
-
-
-def _reply(response: "types.GenerateContentResponse") -> Reply:
-    usage = None
-    if (counts := response.usage_metadata) and counts.prompt_token_count:
-        usage = Usage(counts.prompt_token_count, counts.candidates_token_count or 0, counts.thoughts_token_count or 0)
-    if response.prompt_feedback and response.prompt_feedback.block_reason:
-        return Reply("blocked", usage=usage)
-    if not response.candidates:
-        return Reply("complete", usage=usage)
-    candidate = response.candidates[0]
-    parts = (candidate.content.parts if candidate.content else None) or []
-    ending = _ENDINGS.get(candidate.finish_reason.value if candidate.finish_reason else "", "complete")
-    return Reply(ending, "".join(part.text or "" for part in parts if not part.thought), usage)

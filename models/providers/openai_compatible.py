@@ -1,21 +1,23 @@
-"""Any server that speaks OpenAI's chat completions, through instructor: Ollama, llama.cpp, vLLM, OpenRouter."""
+"""Any server that speaks OpenAI's chat completions, through instructor: llama.cpp, vLLM, OpenRouter."""
 
-import logging
 import os
-from dataclasses import replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from ...knowledge.errors import OnrecordError
+from ...knowledge.settings.llm import LlmSettings
 from ...knowledge.settings.search import EmbeddingSettings
 from ...knowledge.settings.section import Section
 from .. import http
-from ..batch_file import from_completion, messages
+from ..batch_file import from_completion
+from ..clipping import unless_clipped
 from ..provider import Offer, Price, Provider, Reply, Request
+from ..typed import ask
 
 _MODES = {"json_schema": "JSON_SCHEMA", "json": "JSON", "text": "MD_JSON"}
+_BATCH_MODEL = "gpt-6-luna"
 
 
 class OpenAiSettings(Section):
@@ -25,6 +27,15 @@ class OpenAiSettings(Section):
     input_price: float | None = Field(default=None, ge=0)  # none: free, for a server on this machine only
     output_price: float | None = Field(default=None, ge=0)
     mode: Literal["json_schema", "json", "text"] = "json_schema"  # how the server is asked for JSON
+
+    @property
+    def chosen_model(self) -> str | None:
+        return self.model or os.environ.get("OPENAI_MODEL")
+
+
+def batch_model(settings: LlmSettings) -> str:
+    """Returns the model for a file of requests. The file is in OpenAI's format, so by default it is one of OpenAI's."""
+    return settings.table("openai").chosen_model or _BATCH_MODEL
 
 
 class OpenAiCompatible(Provider):
@@ -54,30 +65,9 @@ class OpenAiCompatible(Provider):
         # OpenAI's own newer models refuse the older name, and most other servers ignore the newer one.
         cap = "max_completion_tokens" if urlsplit(self._url).hostname == "api.openai.com" else "max_tokens"
         self.options: dict[str, Any] = {"model": self._model, cap: self.limits.max_output_tokens}
-        # Without a handler, each failed attempt that instructor logs would be printed between our own messages.
-        logging.getLogger("instructor").addHandler(logging.NullHandler())
 
     def send(self, request: Request) -> Reply:
-        from instructor.core.hooks import Hooks
-
-        # Hooks keep the completion, since instructor drops the token counts of an attempt that fails.
-        completions: list[Any] = []
-        failures: list[BaseException] = []
-        hooks = Hooks()
-        hooks.on("completion:response", completions.append)
-        hooks.on("completion:error", lambda error, **_: failures.append(error))
-        try:
-            answer = self.client.create(
-                request.task.answer, messages(request), max_retries=0, hooks=hooks, **self.options
-            )
-        except Exception as error:
-            if not completions:
-                return self._failure(failures[0] if failures else error)
-            answer = None
-        try:
-            return replace(from_completion(completions[0].model_dump(warnings=False)), answer=answer)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            return Reply("lost", cause="a reply that is no chat completion")
+        return unless_clipped(request, ask(self.client, request, from_completion, self._failure, **self.options))
 
     @staticmethod
     def embed(settings: EmbeddingSettings, texts: list[str], query: bool, timeout: float) -> list[Any]:
@@ -94,7 +84,7 @@ class OpenAiCompatible(Provider):
 
     @property
     def _model(self) -> str:
-        return self.settings.model or os.environ.get("OPENAI_MODEL") or "default"
+        return self.settings.chosen_model or "default"
 
     @property
     def _url(self) -> str:
@@ -107,15 +97,14 @@ class OpenAiCompatible(Provider):
         if not usable:
             raise OnrecordError(
                 "The openai extractor needs a server. Set `base_url` under [llm.openai] in onrecord.toml, or "
-                "OPENAI_BASE_URL, to an address such as http://localhost:11434/v1."
+                "OPENAI_BASE_URL, to an address such as http://localhost:8080/v1."
             )
         return url
 
     def _failure(self, error: BaseException) -> Reply:
-        import httpx2
         import openai
 
-        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+        if http.never_connected(error.__cause__):
             return Reply("busy", cause="no connection")
         if not isinstance(error, openai.APIStatusError):
             raise error

@@ -5,6 +5,7 @@ looks the label up, and does not pay for the same requests again.
 """
 
 import secrets
+from collections import Counter
 from dataclasses import replace
 from typing import cast
 
@@ -12,6 +13,7 @@ from ....extractors.llm.tasks import NumberedRequest
 from ....knowledge.ledger import dollars
 from ....knowledge.store import replies
 from ....knowledge.store.replies import BatchJob
+from ....models.notices import tell_once
 from ....models.provider import Batching, Price, Provider, RefusedError, Reply
 from ....renderers.page import count
 from . import pending
@@ -29,6 +31,9 @@ def submit(job: ModelJob, name: str, provider: Provider) -> None:
     packs: list[list[NumberedRequest]] = []
     size, shortfall = _JOB_CHARACTERS, None
     for _, request in pending.outbound(job):
+        if sum(map(len, packs)) == provider.limits.max_requests:
+            job.progress.note("Stopped at `max_requests`. Run again to go on.")
+            break
         if not budget.allows(ceiling := budget.ceiling(request)):
             shortfall = ceiling
             break
@@ -39,6 +44,7 @@ def submit(job: ModelJob, name: str, provider: Provider) -> None:
         packs[-1].append(replace(request, halves=tuple))
         size += request.characters
     for requests in packs:
+        tell_once(job.home, provider.offer(), job.progress.warn)
         ids, ceiling = [request.id for request in requests], float(sum(map(budget.ceiling, requests)))
         batch = BatchJob(f"onrecord-{secrets.token_hex(8)}", name, price.model, ids, ceiling)
         with job.store.transaction():
@@ -83,17 +89,21 @@ def _connected(provider: Provider) -> tuple[Batching, Price]:
 def _take(job: ModelJob, batch: BatchJob, price: Price, answers: dict[str, Reply]) -> None:
     budget, inbox = job.budget(batch.provider, price), StoreInbox(job, batch.provider, batch.model)
     requests = issued(job.store, batch.requests)
-    answered = 0
+    answered, failures = 0, Counter[str]()
     # Each request leaves `issued` as it is taken, so a run that is cut short here takes only the rest next time.
     for id in (id for id in batch.requests if id in requests and id in answers):
         budget.charge(requests[id], answers[id])
+        if answers[id].failed:
+            failures[answers[id].cause] += 1
+            continue
         outcome = inbox.take(requests[id], answers[id])
         answered += outcome in ("answered", "blocked")
         if outcome == "malformed":
             inbox.give_up(requests[id])
     replies.close_batch_job(job.store, batch)
-    if answers:
+    if answered or budget.spent:
         job.progress.note(f"Collected {count(answered, 'answer')} from a batch job, for {dollars(budget.spent)}.")
     if missing := len(batch.requests) - answered:
-        unanswered = count(missing, "request")
+        causes = "; ".join(f"{times:,} with {cause}" for cause, times in failures.most_common() if cause)
+        unanswered = count(missing, "request") + (f" ({causes})" if causes else "")
         job.progress.warn(f"A batch job ended with no usable answer to {unanswered}, which will be sent anew.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ....knowledge.ledger import dollars
 from ....models.dispatch import Dispatcher
-from ....models.provider import Provider
+from ....models.provider import Provider, UsageLimitError
 from ....renderers.page import count
 from . import pending
 from .inbox import ANSWERED, BLOCKED, StoreInbox
@@ -30,8 +30,8 @@ def send(job: ModelJob, name: str, provider: Provider) -> None:
     report(job, dispatcher, "the next run tries again")
     if clipped := dispatcher.tally.clipped:
         job.progress.warn(
-            f"The server seems to have read only part of {count(clipped, 'request')}. Raise its context length "
-            "or lower `window` under [llm], then use `onrecord plan --again PROJECT`."
+            f"The server read only part of {count(clipped, 'request')}, whose answers were not used. Raise its "
+            "context length, or lower `window` under [llm]."
         )
     if dispatcher.stopped or dispatcher.tally.failures:
         job.progress.note("What is unread keeps its offline records; `onrecord plan` shows what is left.")
@@ -41,13 +41,14 @@ def report(job: ModelJob, dispatcher: Dispatcher, consequence: str) -> None:
     """Tells the user what was answered and spent, and what failed with which consequence."""
     tally, budget, counts, progress = dispatcher.tally, dispatcher.budget, job.counts, job.progress
     blocked = f" and blocked {counts[BLOCKED]:,}" if counts[BLOCKED] else ""
-    progress.note(
-        f"{budget.price.model} answered {count(counts[ANSWERED], 'request')}{blocked}, for {dollars(budget.spent)}."
-    )
+    cost = "on your plan" if dispatcher.provider.offer().payment == "plan" else f"for {dollars(budget.spent)}"
+    progress.note(f"{budget.price.model} answered {count(counts[ANSWERED], 'request')}{blocked}, {cost}.")
     for cause, times in tally.failures.items():
         progress.warn(f"{count(times, 'request')} failed ({cause}); {consequence}.")
     if tally.shortfall is not None:
         progress.note(budget.stop_note(tally.shortfall))
-    if tally.error:
+    if isinstance(tally.error, UsageLimitError):
+        progress.note(str(tally.error))
+    elif tally.error:
         progress.fail(str(tally.error))
     progress.failed |= bool(tally.failures) and not counts[ANSWERED]

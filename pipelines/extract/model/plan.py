@@ -54,6 +54,7 @@ class Load:
 @dataclass
 class Plan:
     price: Price
+    file_model: str  # that a file of the requests names
     batch_share: float | None  # of the price, if the provider takes batch jobs
     batch_jobs: Counter[str]  # to collect, by provider
     given_up: int  # conversations with a part that is not sent again
@@ -70,10 +71,20 @@ def ask_again(store: Store, project: str, *, reading: bool) -> None:
         replies.retire(store, ids)
 
 
-def make_plan(job: ModelJob, provider: Provider, file: Path | None, show: Callable[[NumberedRequest], None]) -> Plan:
-    """Prices the next round of requests. With `file`, they are also written there, to be answered elsewhere."""
+def make_plan(
+    job: ModelJob,
+    provider: Provider,
+    file: Path | None,
+    show: Callable[[NumberedRequest], None],
+    model: str | None = None,
+) -> Plan:
+    """Prices the next round of requests. With `file`, they are also written there, to be answered elsewhere.
+
+    The file names `model`, or else the provider's.
+    """
     plan = Plan(
         provider.price(),
+        model or provider.price().model,
         provider.batch_share if isinstance(provider, Batching) else None,
         Counter(batch.provider for batch in replies.batch_jobs(job.store)),
         replies.count_given_up(job.store),
@@ -85,7 +96,7 @@ def make_plan(job: ModelJob, provider: Provider, file: Path | None, show: Callab
         plan.total.add(request)
         show(request)
         if file:
-            lines.append(f"{request_line(request, plan.price.model, provider.limits.max_output_tokens)}\n".encode())
+            lines.append(f"{request_line(request, plan.file_model, provider.limits.max_output_tokens)}\n".encode())
             written.append(replace(request, text="", halves=tuple))
     if file:
         issue(job.store, written)
