@@ -30,7 +30,8 @@ def plan(
         ),
     ] = None,
     extractor: Annotated[
-        str | None, typer.Option(metavar="PROVIDER", help="Whose model and prices to use; gemini by default.")
+        str | None,
+        typer.Option(metavar="PROVIDER", help="Whose model and prices to use. Default: as saved, else gemini."),
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the exact text that would be sent.")] = False,
     requests: Annotated[
@@ -46,7 +47,8 @@ def plan(
     retry: Annotated[bool, typer.Option("--retry", help="Make blocked and unreadable parts due again.")] = False,
 ) -> None:
     place = open_home()
-    name = extractor or "gemini"
+    saved = Options(extractor=place.settings.extractor).model.provider
+    name = extractor or saved or "gemini"
     provider = provider_named(name, place.settings.llm)
     model = None if extractor else batch_model(place.settings.llm)
     options = Options(tuple(paths or ()), project=project)
