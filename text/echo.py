@@ -5,6 +5,7 @@ import re
 PAGE_START = "<!-- onrecord page"
 PAGE_END = "<!-- end of onrecord page -->"
 BACKLOG = f"{PAGE_START} backlog -->"  # opens all that `onrecord backlog` prints
+BACKLOG_SKILL = "onrecord-backlog"
 # Every MCP answer and search listing holds this phrase.
 ANSWER = "quoted by onrecord"
 

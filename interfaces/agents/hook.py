@@ -9,6 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from itertools import pairwise
 from pathlib import Path
 
+from ...text.echo import BACKLOG_SKILL
 from .calls import Call
 from .table import AGENTS, Agent
 
@@ -55,9 +56,7 @@ def _text(agent: Agent, moment: str, call: Call, home: Path, project: str | None
         from ...search.context.asking import opening
 
         return opening(home, folder=call.folder, project=project, conversation=call.conversation)
-    elif (moment == "prompt" and call.prompt and "onrecord-backlog" not in call.prompt) or (
-        moment == "edit" and call.edits
-    ):
+    elif (moment == "prompt" and call.prompt and BACKLOG_SKILL not in call.prompt) or (moment == "edit" and call.edits):
         from ...search.context.asking import context_for
 
         prompt = call.prompt if moment == "prompt" else ""

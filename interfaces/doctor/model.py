@@ -21,8 +21,8 @@ _FAULTS = {
     "complete": "answered, but not with the JSON asked for. Try a more capable model",
     "too_long": "cut its answer off. Raise `max_output_tokens` under [llm], or the model's context",
     "blocked": "blocked the request",
-    "busy": "is busy or cannot be reached. Check its address, or try again later",
-    "lost": "gave no answer. Check its address, or raise `timeout` under [llm]",
+    "busy": "is busy or cannot be reached. Check its settings, or try again later",
+    "lost": "gave no answer. Check that it works by itself, or raise `timeout` under [llm]",
     "refused": "refused the request. Check the model's name and its settings",
 }
 

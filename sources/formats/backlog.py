@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from ...knowledge.conversation import Activity, Turn
-from ...text.echo import BACKLOG
+from ...text.echo import BACKLOG, BACKLOG_SKILL
 
 Event = Turn | Activity
 
@@ -42,8 +42,10 @@ def _work_in(exchange: Sequence[Event]) -> Sequence[Event]:
 
 
 def _is_backlog(event: Event) -> bool:
-    if not (isinstance(event, Activity) and event.kind == "command"):
+    if not isinstance(event, Activity):
         return False
+    if event.kind != "command":  # an agent may load the skill, and leave the commands to its subagents
+        return event.kind == "other" and event.target == BACKLOG_SKILL
     return ("backlog" in event.target and bool(_COMMAND.search(event.target))) or f"\n{BACKLOG}" in f"\n{event.output}"
 
 

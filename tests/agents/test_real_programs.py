@@ -5,6 +5,7 @@ ONRECORD_TEST_CLAUDE=... ONRECORD_TEST_CODEX=... ONRECORD_TEST_GEMINI=... ONRECO
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -12,7 +13,8 @@ from pathlib import Path
 
 import pytest
 from agent_models import REPLY, serving
-from support import commit, onrecord
+from chat_files import read_path
+from support import commit, conversation, onrecord, write_export
 
 PROMPT = "Refunds without a receipt get through. Please look into it."
 OLD, NEW = "DATABASE = psycopg.connect('postgres')", "DATABASE = sqlite3.connect('ledger.sqlite')"
@@ -107,3 +109,36 @@ def test_context_arrives_and_only_the_conversation_is_read_back(agent, home, tmp
     turns = {(row["project"], row["text"]) for row in onrecord("export", "turns").rows if row["source"] != "git"}
     assert turns == {("shop", text) for text in (*RULES, NOTE, *(() if agent is copilot else (PROMPT, REPLY)))}
     assert {row["statement"] for row in onrecord("export", "records").rows} == {*before, NOTE}
+
+
+@pytest.mark.parametrize(("agent", "logs"), [(claude, ".claude/projects"), (codex, ".codex/sessions")])
+def test_a_full_take_arrives_whole_and_the_log_gives_no_chat(agent, logs, home, repo, tmp_path):
+    if not (program := os.environ.get(f"ONRECORD_TEST_{agent.__name__.upper()}")):
+        pytest.skip("no variable names the program")
+    filler = " ".join(f"Remark {n} adds nothing to the matter at hand." for n in range(320))
+    chats = [
+        conversation("Keep backups for 30 days.", filler[:7_000], filler[:size], id=f"c{size}")
+        for size in (4_000, 5_000)
+    ]
+    onrecord("run", write_export(tmp_path / "in", *chats), "--project", "shop")
+    onrecord("agents", "install", repo, "--skills", "--agent", agent.__name__)
+    reader = re.search(r"--reader (\w+)", first := onrecord("backlog", "take").out)[1]
+    item = {"kind": "requirement", "by": "user", "evidence": [1], "statement": "Keep backups for 30 days."}
+    answer = json.dumps({"request": re.search(r"REQUEST (\S+)", first)[1], "items": [item]})
+    backlog = f"{Path(sys.executable).with_name('onrecord')} --home {home.path} backlog"
+    take = f"{backlog} take --reader {reader} --instructions"
+    calls, user = [], tmp_path / "user"
+    with serving(calls) as (url, requests):
+        arguments, variables, _, (shell, key) = agent(url, user, repo)
+        arguments = [word.replace(PROMPT, "read the onrecord backlog") for word in arguments]
+        calls += [
+            (shell, {key: line, "description": "Read"}) for line in (take, f"{backlog} answer <<'EOF'\n{answer}\nEOF")
+        ]
+        variables |= {name: os.environ[name] for name in ("PATH", "HOME", "ONRECORD_MODELS", "HF_HUB_OFFLINE")}
+        subprocess.run([program, *arguments], cwd=repo, env=variables, input=b"", capture_output=True, timeout=200)
+    assert "onrecord-backlog" in requests[0]
+    assert len(first) > 22_000
+    assert json.dumps(first.strip(), ensure_ascii=False)[1:-1] in requests[-1]
+    assert "stored 1 item" in requests[-1]
+    assert list((user / logs).rglob("*.jsonl"))
+    assert not read_path(user / logs).chats

@@ -22,6 +22,7 @@ def reading(command="onrecord backlog take", output="", **fields):
     "work",
     [
         reading(),
+        [*tool("Skill", {"skill": "onrecord-backlog"}), reply(RETOLD)],
         reading("cd app && '/my tools/onrecord' --home '/my home' backlog answer a.jsonl"),
         reading("$O backlog take", f"{BACKLOG}\n{RETOLD}"),
     ],
