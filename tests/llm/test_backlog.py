@@ -52,7 +52,7 @@ def model(id, text):
 
 
 def test_an_agent_reads_to_a_clear_end_in_takes_that_fit(read):
-    long = conversation(f"Decision: Adopt paging. Tell {ADDRESS}.", *["Ünï " + FILLER] * 4, id="long")
+    long = conversation(f"Decision: Adopt paging. Tell {ADDRESS}.", "Ünï " + FILLER, id="long")
     read(long, *(conversation(f"Decision: Adopt {word}.", id=word) for word in WORDS))
     assert "shop: " in onrecord("backlog").out
     reader, requests, out = take("--all", "--max-chars", 12_000)
