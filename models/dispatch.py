@@ -165,7 +165,7 @@ class Dispatcher(Generic[R]):
                 self._next.appendleft(job)
             else:
                 self.inbox.give_up(job.request)
-                self.tally.failures["replies that are not the JSON asked for"] += 1
+                self.tally.failures[reply.cause or "replies that are not the JSON asked for"] += 1
         if self._useless_in_a_row >= _USELESS_IN_A_ROW:
             self.tally.error = OnrecordError(
                 f"{_USELESS_IN_A_ROW} replies in a row were cut off or not the JSON asked for. Lower `window` or raise "

@@ -25,6 +25,8 @@ FAKE = """
 import json, os, sys
 here, text = os.path.dirname(sys.argv[0]), sys.stdin.buffer.read().decode()
 script = json.load(open(here + "/script"))
+if "debug" in sys.argv:
+    sys.exit(print('{"models": [{"slug": "gpt-6-luna", "use_responses_lite": true, "tool_mode": "code"}]}'))
 if trial := [word for word in sys.argv if word.startswith("model_providers.trial.base_url")]:
     import socket
     body = json.dumps(script["trial"])
@@ -109,7 +111,7 @@ def test_claude_gets_text_on_stdin_in_an_empty_folder_and_no_key(fake, monkeypat
     assert fake.send("claude", "naïve @file").usage == Usage(7, 2)
     (call,) = fake.calls
     arguments, env = call["arguments"], call["env"]
-    assert (call["text"], call["files"], Path(call["folder"]).parent.exists()) == ("naïve @file", [], False)
+    assert (call["text"], call["files"], Path(call["folder"]).exists()) == ("naïve @file", [], False)
     assert [arguments[arguments.index(flag) + 1] for flag in ("--tools", "--model")] == ["", "haiku"]
     assert {"--safe-mode", "--strict-mcp-config", "--no-session-persistence"} < set(arguments)
     assert (env["CLAUDE_CODE_DISABLE_ATTACHMENTS"], env["CLAUDE_CONFIG_DIR"]) == ("1", "mine")
@@ -132,13 +134,13 @@ def test_a_codex_that_offers_tools_gets_no_text(fake):
 @pytest.mark.parametrize(
     ("name", "events", "errors", "ending"),
     [
-        ("claude", [said("assistant", type="tool_use", name="Bash"), ANSWER], "", "refused"),
+        ("claude", [said("assistant", type="tool_use", name="Bash"), ANSWER], "", "complete"),
         ("claude", [said("user", type="text", text="Output token limit hit. Resume"), ANSWER], "", "too_long"),
         ("claude", [ANSWER | {"stop_reason": "refusal"}], "", "blocked"),
         ("claude", [LIMIT | {"result": "Server is limiting requests (not your usage limit)"}], "", "busy"),
         ("claude", [], "crashed", "lost"),
-        ("codex", [item("command_execution"), item("agent_message", "{}"), DONE], "", "refused"),
-        ("codex", [item("agent_message", "{}"), DONE], "ERROR codex_core::tools::router: unsupported call", "refused"),
+        ("codex", [item("command_execution"), item("agent_message", "{}"), DONE], "", "complete"),
+        ("codex", [item("agent_message", "{}"), DONE], "ERROR codex_core::tools::router: unsupported call", "complete"),
         ("codex", [failed("Codex ran out of room in the model's context window.")], "", "too_long"),
         ("codex", [failed("stream disconnected before completion")], "", "lost"),
     ],
@@ -146,7 +148,7 @@ def test_a_codex_that_offers_tools_gets_no_text(fake):
 def test_what_is_no_answer(fake, name, events, errors, ending):
     fake.prints(*events, errors=errors)
     reply = fake.send(name)
-    assert (reply.ending, reply.text) == (ending, "")
+    assert (reply.ending, reply.text, "tool" in reply.cause) == (ending, "", ending == "complete")
 
 
 @pytest.mark.parametrize(

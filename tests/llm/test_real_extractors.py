@@ -137,6 +137,10 @@ def test_nothing_but_the_model_is_there(real):
     assert ("CHAT-TEXT" in str(body), json.dumps(CHAT.instructions)[:300] in json.dumps(body)) == (True, True)
     assert ("PLANTED" in str(body), "billed" in str(real.headers), traces(real)) == (False, False, [])
     assert "haiku" in body["model"] or "luna" in body["model"]
+    assert real.name == "claude" or ("responses-lite" in real.headers[0], body["reasoning"]["effort"]) == (
+        True,
+        "medium",
+    )
 
 
 def test_a_tool_call_does_nothing_and_voids_the_answer(real):
@@ -145,7 +149,7 @@ def test_a_tool_call_does_nothing_and_voids_the_answer(real):
         0, {"claude": ("Bash", {"command": touch}), "codex": ("exec_command", {"cmd": touch})}[real.name]
     )
     reply = send(real)
-    assert (reply.ending, reply.text, traces(real)) == ("refused", "", [])
+    assert ("tool" in reply.cause, reply.text, traces(real)) == (True, "", [])
 
 
 def test_the_usage_limit_is_recognised(real):

@@ -49,6 +49,8 @@ _WITHOUT_TOOLS = {
     "priority": 0,
     "truncation_policy": {"mode": "tokens", "limit": 10_000},
 }
+# How the service wants to be asked, which differs by model. These are kept from Codex's own entry.
+_DIALECT = ("use_responses_lite", "supported_reasoning_levels", "default_reasoning_summary")
 # `$name` in a prompt sends that skill's file, and no setting stops it. The model is shown a full-width sign instead.
 _DOLLAR, _SHOWN = "\uff04", re.compile(r"\uff04|\\u[fF]{2}04")
 _STATUS = re.compile(r"status:? (\d{3})\b")
@@ -68,7 +70,7 @@ class Codex(Program):
 
     def arguments(self, request: Request, files: Path) -> list[str]:
         model, schema, catalogue = self.settings.model, files / "schema.json", files / "models.json"
-        entry = _WITHOUT_TOOLS | {"slug": model, "display_name": model, "base_instructions": request.task.instructions}
+        entry = self._entry | {"slug": model, "display_name": model, "base_instructions": request.task.instructions}
         schema.write_bytes(json.dumps(request.task.schema).encode())
         catalogue.write_bytes(json.dumps({"models": [entry]}).encode())
         settings = _SETTINGS | {"model_catalog_json": str(catalogue), "model_reasoning_effort": self.settings.effort}
@@ -78,16 +80,23 @@ class Codex(Program):
         return super().variables() | {"CODEX_EXEC_SERVER_URL": "none"}  # no machine to run a command on
 
     def connect(self) -> None:
+        super().connect()
+        try:
+            printed = self.start(["debug", "models", "--bundled"]).events
+            known = {entry.get("slug"): entry for catalogue in printed for entry in catalogue.get("models", ())}
+            own = known.get(self.settings.model, {})
+            self._entry = _WITHOUT_TOOLS | {key: own[key] for key in _DIALECT if key in own}
+            self._check_trial()
+        except TimeoutExpired:
+            raise OnrecordError("Codex does not answer. Check that `codex exec` works.") from None
+
+    def _check_trial(self) -> None:
         from .trial import TRIAL, listening, offers_tools
 
-        super().connect()
         with listening() as (url, bodies):
             server = {"name": "trial", "base_url": url, "wire_api": "responses"}
             settings = {"model_provider": "trial"} | {f"model_providers.trial.{k}": v for k, v in server.items()}
-            try:
-                self.run(TRIAL, TRIAL.text, *_overrides(settings), "-", NO_PROXY="*", no_proxy="*")
-            except TimeoutExpired:
-                bodies.clear()
+            self.run(TRIAL, TRIAL.text, *_overrides(settings), "-", NO_PROXY="*", no_proxy="*")
         if not bodies:
             raise OnrecordError("Codex made no trial request, so it cannot be shown to have no tools. Update it.")
         if offers_tools(bodies):

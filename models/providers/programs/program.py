@@ -2,6 +2,7 @@
 
 import os
 from abc import abstractmethod
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ClassVar
@@ -12,9 +13,11 @@ from ...provider import Offer, Price, Provider, Reply, Request, UsageLimitError
 from . import process
 from .process import Output
 
-TOOL_CALL = Reply("refused", cause="an answer that tried to use a tool")
+# With no text it counts as malformed, so a chat that keeps provoking it is set aside and holds up no other.
+TOOL_CALL = Reply("complete", cause="answers that tried to use a tool")
 # These would bill an API key, log the prompt, or tie the program to the session of an agent that runs onrecord.
 _WITHHELD = ("ANTHROPIC_", "CLAUDE", "OPENAI_", "CODEX_", "OTEL_", "RUST_LOG", "DEBUG")
+_folder = partial(TemporaryDirectory, prefix="onrecord-", ignore_cleanup_errors=True)
 
 
 class ProgramSettings(Section):
@@ -60,12 +63,16 @@ class Program(Provider):
         self.program = str(self._find())
 
     def run(self, request: Request, text: str, *more: str, **variables: str) -> Output:
+        """Runs the program on a request, with `text` on stdin."""
+        with _folder() as files:
+            return self.start([*self.arguments(request, Path(files)), *more], text, **variables)
+
+    def start(self, arguments: list[str], text: str = "", **variables: str) -> Output:
         """Runs the program in an empty folder of its own."""
-        with TemporaryDirectory(prefix="onrecord-", ignore_cleanup_errors=True) as files:
-            (empty := Path(files, "empty")).mkdir()
-            command = [self.program, *self.arguments(request, Path(files)), *more]
+        command, variables = [self.program, *arguments], self.variables() | variables
+        with _folder() as empty:
             try:
-                output = process.run(command, text, empty, self.variables() | variables, self.limits.timeout)
+                output = process.run(command, text, Path(empty), variables, self.limits.timeout)
             except OSError as error:
                 raise OnrecordError(f"Cannot start {self.program}: {describe(error)}.") from None
         if not output.events and any(word in output.errors for word in ("unknown option", "unexpected argument")):
