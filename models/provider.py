@@ -7,7 +7,7 @@ the budget, pacing, retries and the cache. Neither this module nor a provider's 
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,6 +60,11 @@ class Reply:
     delay: float | None = None  # seconds that the server asked for
     answer: BaseModel | None = None  # the text as the task's answer type, if the provider has validated it
 
+    @property
+    def failed(self) -> bool:
+        """Says whether the service failed, which tells nothing about the request's text."""
+        return self.ending in ("busy", "lost", "refused")
+
 
 @dataclass(frozen=True)
 class Task(Generic[A]):
@@ -108,23 +113,48 @@ class Request:
         return math.ceil((self.characters - wide) / 3.6 + wide)
 
 
+class Offer(NamedTuple):
+    """What a user should know before choosing a provider. Its texts are whole sentences."""
+
+    missing: str = ""  # what to do before it can be used on this machine; empty if nothing is known to be missing
+    payment: Literal["dollars", "plan", "free"] = "dollars"  # at `price()`; from a subscription; on the user's machine
+    notice: str = ""  # what the user must be told before the first request
+
+    @property
+    def available(self) -> bool:
+        return not self.missing
+
+
 class RefusedError(OnrecordError):
     """The service turned a call down, so that it is known to have done nothing."""
 
 
+class UsageLimitError(OnrecordError):
+    """An allowance is used up. Sending stops, the run does not fail, and a later one goes on."""
+
+
 class Provider(ABC):
     Settings: ClassVar[type[Section]] = Section  # the model of its table, `[llm.NAME]`
+    default_limits: ClassVar[Mapping[str, Any]] = {}  # its own values for keys of `[llm]` that the user has not set
 
     def __init__(self, settings: Any, limits: LlmSettings) -> None:
         self.settings = settings
-        self.limits = limits  # it must keep to `max_output_tokens`, on which the budget rests, and to `timeout`
+        own = {key: value for key, value in self.default_limits.items() if key not in limits.model_fields_set}
+        # It must keep to `max_output_tokens`, on which the budget rests, and to `timeout`.
+        self.limits = limits.model_copy(update=own)
 
     @abstractmethod
     def price(self) -> Price:
         """Returns the model and its price, with no key and no connection."""
 
-    def connect(self) -> None:  # noqa: B027 - most providers have nothing to set up
+    def offer(self) -> Offer:
+        """Says whether it can be used here, and on what terms. It opens no connection and starts no program."""
+        return Offer()
+
+    def connect(self) -> None:
         """Gets ready to send, or raises `OnrecordError` to say what is missing. `plan` never calls it."""
+        if missing := self.offer().missing:
+            raise OnrecordError(missing)
 
     @abstractmethod
     def send(self, request: Request) -> Reply:
@@ -149,7 +179,7 @@ class Batching(Protocol):
         ...
 
     def collect(self, name: str, ids: Sequence[str]) -> dict[str, Reply] | None:
-        """Returns a job's replies by request id, or None while it runs. A job that failed or is gone has none."""
+        """Returns a job's replies by request id, or None while it runs. Those of a failed job may be missing."""
         ...
 
 
@@ -165,3 +195,13 @@ class Embedding(Protocol):
 def provider_named(name: str, settings: LlmSettings) -> Provider:
     """Returns a registered provider, not yet connected."""
     return registry.load("providers", name)(settings.table(name), settings)
+
+
+def offer_of(name: str, settings: LlmSettings) -> Offer:
+    """Returns a registered provider's offer. One that lacks a setting, or cannot be loaded, has that as `missing`."""
+    try:
+        provider = provider_named(name, settings)
+        provider.price()
+        return provider.offer()
+    except OnrecordError as error:
+        return Offer(str(error))
