@@ -24,12 +24,11 @@ def finished(reason):
     return (200, {"candidates": [{"finishReason": reason}]}, {})
 
 
-@pytest.mark.parametrize("fault", [CLIPPED, TOO_LARGE])
-def test_what_the_server_cannot_take_whole_is_halved_and_never_set_aside(server, store, fault):
-    server.fault = lambda call: fault
+def test_what_the_server_cannot_take_whole_is_halved_and_never_set_aside(server, store):
+    server.fault = lambda call: CLIPPED if server.calls[1:] else TOO_LARGE
     done = store(TWO, extractor="openai")
-    assert (len(server.calls), done.report.failed, done.counts["requests answered"]) == (3, True, 0)
-    assert ("only part of 3 requests" in done.said) == (fault is CLIPPED)
+    assert (len(set(server.texts())), len(server.calls), done.counts["requests answered"]) == (3, 3, 0)
+    assert ("only part of 2 requests" in done.said, done.report.failed) == (True, True)
     assert not store(extractor="openai").report.skipped
     server.fault = lambda call: None
     assert store(extractor="openai").statements == ["Adopt linting.", "Adopt tracing."]
