@@ -112,8 +112,10 @@ class Memory(AbstractContextManager["Memory"]):
         offset: a.Offset = 0,
         max_tokens: a.Budget = 3000,
     ) -> Answer:
-        """The turns around one turn, or without `turn` a summary of the conversation."""
+        """The turns around one turn, or without `turn` a summary. A record's id stands for its first quote."""
         id = _clean(conversation_id)
+        if turn is None and echo.RECORD_ID.fullmatch(id):
+            return self._answer(None, lambda within, _: reading.around_record(within, _head(), id, context, max_tokens))
         if turn is None:
             return self._answer(None, lambda within, _: reading.summary(within, _head(), id, max_tokens))
         return self._answer(

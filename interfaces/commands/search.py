@@ -65,7 +65,9 @@ def search(
 
 
 def show(
-    conversation: Annotated[str, typer.Argument(metavar="ID", help="A conversation or commit, as a page cites it.")],
+    conversation: Annotated[
+        str, typer.Argument(metavar="ID", help="A conversation, commit or record, as it is cited.")
+    ],
     turn: Annotated[int | None, typer.Argument(metavar="[TURN]", min=0, help="Leave out for a summary.")] = None,
     context: Annotated[int, typer.Option(metavar="N", min=0, max=20, help="Turns to add on each side.")] = 2,
     offset: Annotated[int, typer.Option(metavar="N", min=0, help="Start this far into a long turn.")] = 0,
@@ -74,7 +76,7 @@ def show(
 ) -> None:
     with _memory() as memory:
         answer = memory.read_conversation(conversation, turn, context=context, offset=offset, max_tokens=max_tokens)
-    _print(answer, json, results="" if turn is not None else "First and last turn", records="Records")
+    _print(answer, json, results="First and last turn" if "records" in answer else "", records="Records")
     if "reason" in answer:
         raise typer.Exit(1)
 

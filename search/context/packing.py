@@ -155,7 +155,7 @@ def _record_notes(records: Sequence[Record]) -> Iterator[Note]:
 
 
 def _section_notes(turns: Sequence[Row], cuts: dict[str, str], records: Sequence[Record]) -> Iterator[Note]:
-    """A section is left out if it states what holds no longer, or is in a turn of which nothing holds."""
+    """A section is left out if it states what holds no longer, or is in a plan or commit of which nothing holds."""
     stating: dict[tuple[str, int], list[tuple[int, Record]]] = defaultdict(list)
     for record in records:
         for citation in record.evidence:
@@ -164,7 +164,8 @@ def _section_notes(turns: Sequence[Row], cuts: dict[str, str], records: Sequence
     seen = set[tuple[str, str]]()
     for turn in reversed(turns):  # of what was said twice, the later stays
         stated = stating.get((turn["chat"], turn["turn"]), [])
-        if stated and turn["source"] in (COMMIT, DOCUMENT) and not any(record.live for _, record in stated):
+        whole = turn["act"] == "approved_plan" or (stated and turn["source"] in (COMMIT, DOCUMENT))
+        if whole and not any(record.live for _, record in stated):
             continue
         for section in (Section(*own) for own in json.loads(cuts[turn["digest"]])):
             own = [record for start, record in stated if section.start <= start < section.stop]

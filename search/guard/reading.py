@@ -14,6 +14,7 @@ from ...text.file_kinds import may_carry_on
 from .change import FileChange
 
 MOST_LINES = 20_000  # changed ones, in all files together
+_AGENTS_OWN = (".claude/", ".codex/", ".cursor/", ".gemini/", ".agents/", ".mcp.json", ".github/hooks/")
 
 BINARY, LARGE, BEYOND = (
     "binary",
@@ -55,8 +56,8 @@ def read_change(repository: Repository, staged: bool = False, base: str | None =
 
 
 def is_read(path: str) -> bool:
-    """Code and Markdown are; lock files, vendored code, pictures and data are not."""
-    return may_carry_on(path)
+    """Code and Markdown are; lock files, vendored code, pictures, data and agents' settings are not."""
+    return may_carry_on(path) and not path.startswith(_AGENTS_OWN)
 
 
 def text_of(content: bytes | None) -> str | None:

@@ -83,3 +83,10 @@ def _header(scope: Scope, id: str) -> Row:
 def _turns(scope: Scope, header: Row, first: int, last: int) -> dict[int, Row]:
     sql = f"{TURNS} WHERE t.conversation_id = ? AND t.turn BETWEEN ? AND ?"
     return {row["turn"]: row for row in scope.catalog.database.rows(sql, [header["id"], first, last])}
+
+
+def around_record(scope: Scope, head: Answer, id: str, context: int, max_tokens: int) -> Answer:
+    if not (record := scope.record(id)):
+        return summary(scope, head, id, max_tokens)  # a source may give its conversations such ids too
+    first = record.evidence[0]
+    return turns_around(scope, head, first.conversation_id, first.turn, context, 0, max_tokens)

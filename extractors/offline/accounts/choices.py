@@ -57,7 +57,7 @@ def choices_in(account: Account, grader: Grader | None = None) -> Iterator[Choic
     told = np.array([_settles(account, line) for line in lines])
     ordered = np.array([opening_verb(line.text, inflected=True) is not None for line in lines])
     explains = placed["why"] * (placed["problem"] + placed["reason"] >= _SAYS) * ~ordered
-    explains *= [not line.text.endswith(":") for line in lines]  # a lead-in says nothing without its list
+    explains *= [not line.text.endswith(":") and line.sentence.kind != "heading" for line in lines]  # they only lead in
     # A line that may be the bug, a step or a question heads nothing.
     free, explaining = told & (says >= _SAYS), set[int]()
     free[0] |= told[0] and lines[0].title

@@ -23,7 +23,7 @@ from .replies import replies
 from .reversals import with_reversals
 from .stated import stated, with_vetoes
 
-VERSION = 10
+VERSION = 11
 
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40

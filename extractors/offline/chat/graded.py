@@ -80,7 +80,8 @@ def _credited(finding: Finding, account: Account, sentences: Sequence[Sentence])
 
     def asks(sentence: Sentence) -> bool:
         own = chat_terms(sentence.text)
-        return len(own & words) >= 2 and max(share(own, words), share(words, own)) >= _ASKED_FOR
+        enough = 2 if settles(sentence.text, done=False) else 3  # a symptom may share the name of its subject
+        return len(own & words) >= enough and max(share(own, words), share(words, own)) >= _ASKED_FOR
 
     if finding.quotes[0][0].user:
         return finding

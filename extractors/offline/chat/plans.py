@@ -9,8 +9,9 @@ from ....knowledge.records import SURE
 from ....text.terms import chat_terms
 from ..accounts.reading import PLAN_ACTS, edited, of_plan
 from .dialogue import Sentence, phrase
-from .finding import Finding
+from .finding import DOUBTFUL, Finding
 from .graded import findings_in
+from .reversals import rolled_back
 
 _NO = phrase(r"no|not|don't|never")
 
@@ -25,6 +26,8 @@ def with_plans(chat: Conversation, findings: Sequence[Finding], everything: Sequ
     plans = [n for n, turn in enumerate(chat.turns) if turn.act in PLAN_ACTS]
     for turn, following in zip(plans, [*plans[1:], None], strict=False):
         own = list(findings_in(of_plan(chat, turn), everything))
+        if _rolled_back(chat, turn, following, everything):  # any part may have been done again, so none is ended
+            own = [replace(finding, confidence=min(finding.confidence, DOUBTFUL)) for finding in own]
         if chat.turns[turn].act == "approved_plan":
             yield from own
         elif chat.turns[turn].act == "plan" and _carried_out(chat, turn, following):
@@ -32,6 +35,13 @@ def with_plans(chat: Conversation, findings: Sequence[Finding], everything: Sequ
         elif own and own[0].confidence >= SURE and following is None and not _carried_out(chat, turn, None):
             # A plan that another follows was only sent back for revision.
             yield _undecided(own[0], [s for s in everything if s.turn == turn + 1 and s.act == "rejection"])
+
+
+def _rolled_back(chat: Conversation, turn: int, following: int | None, everything: Sequence[Sentence]) -> bool:
+    """Says whether the user's first word after the plan's edits undoes them."""
+    prompts = (n for n in range(turn + 1, following or len(chat.turns)) if chat.turns[n].role == "user")
+    first = next((n for n in prompts if edited(chat, turn, n)), None)
+    return rolled_back([sentence for sentence in everything if sentence.turn == first])
 
 
 def _undecided(choice: Finding, feedback: Sequence[Sentence]) -> Finding:

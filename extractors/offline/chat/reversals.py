@@ -21,6 +21,8 @@ _REACH = 12  # exchanges, within which a few shared words still name an earlier 
 _UNDOING = chat_terms("""
     revert undo undone roll restore remove drop scrap cancel change switch put take taken again previous original old
     earlier last version sorry understood fine right""") | stems("ok")
+_ALL_OF_IT = chat_terms("everything whole work edits plan commit")
+_ASIDE = re.compile(r"[,;:] | [-—–] ")
 
 
 def with_reversals(
@@ -50,6 +52,16 @@ def with_reversals(
             kept[kept.index(old)] = ended if len(meant) == 1 else replace(old, confidence=DOUBTFUL)
         kept = [f for f in kept if not (meant and f in fresh and _only_undoes(f))]
     return kept
+
+
+def rolled_back(prompt: Sequence[Sentence]) -> bool:
+    """Says whether a prompt opens by undoing the agent's work at large, and not one thing that it names."""
+    opening = _ASIDE.split(prompt[0].text)[0] if prompt else ""
+    return (
+        not chat_terms(opening) - _UNDOING - _ALL_OF_IT
+        and bool(chat_terms(opening))
+        and replying(opening, "undoes") > _PLAINLY
+    )
 
 
 def _ended(finding: Finding, *by: Sentence) -> Finding:
