@@ -70,7 +70,7 @@ def init(
 
 def _choose_model(home: Home, offers: dict[str, Offer]) -> None:
     """No answer is no choice."""
-    with suppress(UsageError):
+    with suppress(UsageError, OSError):
         while offers and (
             name := _ask(f"Which should `onrecord run` use? {', '.join(offers)}, or none for now [none]")
         ):
