@@ -63,12 +63,20 @@ def test_a_plans_choice_can_be_taken_back_later_in_its_chat():
     assert [record.status for record in found if "Require" in record.statement] == ["superseded"]
 
 
+@pytest.mark.parametrize(("reply", "kept"), [("I rolled all of that back, look at the menu", 0), ("commit it all", 1)])
+def test_a_plan_whose_edits_are_undone_wholesale_is_no_record(reply, kept):
+    found = records(("assistant", PLAN, "approved_plan"), "Done.", reply, "Will do.", edits=[(1, "src/pay.py")])
+    assert sum("idempotency" in record.statement for record in found) == kept
+
+
 def test_asking_for_a_fix_is_not_choosing_how():
     report = (
         "Sessions are now stored in Redis instead of process memory, so they survive a restart of the server. "
         "All tests pass."
     )
     [record] = records("people get logged out, fix it", report, edits=[(0, "auth.py")])
+    assert record.by == "assistant"
+    [record] = records("the sessions vanish on restart", report, edits=[(0, "auth.py")])
     assert record.by == "assistant"
     assert not records("fix the typo", "Corrected the spelling in the footer. All tests pass.", edits=[(0, "a.html")])
 

@@ -104,6 +104,7 @@ def test_binary_and_huge_changes_are_counted_and_the_rest_is_checked(repo, monke
     monkeypatch.setattr(reading, "MOST_LINES", 50)
     extend_backups(repo)
     for name, content in {
+        ".mcp.json": bytes(range(256)),  # an agent's settings are not even counted
         "b.bin": bytes(range(256)),
         "c.py": b"x" * 600_000,
         "d.py": b"a\n" * 99,

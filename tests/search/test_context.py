@@ -64,6 +64,7 @@ def test_a_rule_is_cited_marked_as_data_and_said_once(home, shed):
     assert echo.ANSWER in head
     assert entry == f"- {QUIET} (said by the assistant, 2026-03-02; texts 1)"
     assert QUIET in onrecord("show", "texts", 1).out
+    assert SQLITE in onrecord("show", id_of(SQLITE)).out
     assert {passage.kind for passage in passages.split(f"{head}\n{entry}")} == {"echo"}
     assert ask(ABOUT_TEXTS, conversation="a") == ""
     assert QUIET in ask(ABOUT_TEXTS, conversation="b")
