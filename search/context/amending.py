@@ -18,14 +18,15 @@ from .pack import Note
 
 CHANGED = "[since changed]"
 
-_SPELT = "|".join(name for name, number in NUMBERS.items() if number > 1)
+_NUMBERS: dict[str, int] = {name: number for name, number in NUMBERS.items() if number > 1}
+_SPELT = "|".join(_NUMBERS)
 _AMOUNT = re.compile(
     rf"(?<![\w./#:-])(?P<sign>[$€£₹])?(?P<number>\d[\d,]*(?:\.\d+)?|(?:{_SPELT})\b)"
     r"(?(sign)|[ -]?(?P<unit>%|[a-z]+\b)(?= (?P<next>[a-z]+)\b|))",
     re.IGNORECASE,
 )
 _TIME, _SIZE = "m s sec second min minute h hour day week month year", "byte kb mb gb tb kib mib gib"
-_KINDS = dict.fromkeys(_TIME.split(), "time") | dict.fromkeys(_SIZE.split(), "size")
+_KINDS: dict[str, str] = dict.fromkeys(_TIME.split(), "time") | dict.fromkeys(_SIZE.split(), "size")
 _A_CHANGE = re.compile(
     r"\b(?:now|instead|no longer|any ?more|gone|(?:replac|drop|remov|revert|switch|chang)\w*)\b", re.IGNORECASE
 )
@@ -117,7 +118,7 @@ def _amounts(text: str) -> dict[str, set[str]]:
     for amount in _AMOUNT.finditer(text):
         number = amount["number"].lower().replace(",", "")
         for unit in _units(amount):
-            found.setdefault(unit, set()).add(str(NUMBERS.get(number, number)))
+            found.setdefault(unit, set()).add(str(_NUMBERS.get(number, number)))
     return found
 
 
