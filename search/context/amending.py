@@ -26,7 +26,7 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _TIME, _SIZE = "m s sec second min minute h hour day week month year", "byte kb mb gb tb kib mib gib"
-_KINDS: dict[str, str] = dict.fromkeys(_TIME.split(), "time") | dict.fromkeys(_SIZE.split(), "size")
+_KINDS: dict[str, str] = {unit: kind for kind in (_TIME, _SIZE) for unit in kind.split()}
 _A_CHANGE = re.compile(
     r"\b(?:now|instead|no longer|any ?more|gone|(?:replac|drop|remov|revert|switch|chang)\w*)\b", re.IGNORECASE
 )
