@@ -38,3 +38,66 @@ def transformer(monkeypatch):
     monkeypatch.setenv("ONRECORD_MODELS", str(MODELS))
     if not minilm.is_here():
         pytest.skip("the search model is not downloaded")
+
+
+# A test runs as a user's command does if its id holds one of these, or it is marked `real_path`. Others take shortcuts.
+REAL_PATH = ("tests/core/", "tests/operations/", "tests/released/", "forget", "forgot", "privacy")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_path: runs go through Dagster, Great Expectations and the migrations")
+
+
+def pytest_collection_finish():
+    import gc
+
+    gc.freeze()  # what is imported by now stays, and need not be searched for garbage
+
+
+@pytest.fixture(autouse=True)
+def _shortcuts(request):
+    import shortcuts
+
+    if request.node.get_closest_marker("real_path") or any(part in request.node.nodeid for part in REAL_PATH):
+        yield
+    else:
+        with shortcuts.taken():
+            yield
+
+
+@pytest.fixture
+def tmp_path(tmp_path, tmp_path_factory, request):
+    """A home holds absolute paths, so the tests of a module that use `once` work in the same place, one by one."""
+    if "once" not in request.fixturenames:
+        yield tmp_path
+        return
+    place = tmp_path_factory.getbasetemp() / f"{request.path.parent.name}-{request.path.stem}"
+    place.mkdir()
+    yield place
+    os.chdir(tmp_path)
+    place.rename(tmp_path / place.name)
+
+
+@pytest.fixture(scope="module")
+def _built():
+    return {}
+
+
+@pytest.fixture
+def once(_built, tmp_path, tmp_path_factory):
+    """`once(build)` calls it for a module's first test. Later ones get a copy of the files it left, and of its result.
+
+    It is for a fixture's first step: what the test has written by then would be handed on too.
+    """
+    import copy
+    import shutil
+
+    def restore(build):
+        if build.__code__ in _built:
+            shutil.copytree(_built[build.__code__][1], tmp_path, symlinks=True, dirs_exist_ok=True)
+        else:
+            result, saved = build(), tmp_path_factory.mktemp("built")
+            _built[build.__code__] = result, shutil.copytree(tmp_path, saved, symlinks=True, dirs_exist_ok=True)
+        return copy.deepcopy(_built[build.__code__][0])
+
+    return restore

@@ -9,11 +9,14 @@ from support import contents, onrecord
 
 
 @pytest.fixture
-def backup(home):
-    onrecord("run", archive.write(archive.APRIL), "--out", "pages")
-    onrecord("review", "add", "Receipts are kept for seven years", "--project", "shop")
-    home.settings_file.write_text('mixed = ["inbox"]\n', encoding="utf-8")
-    onrecord("backup", "saved/home.zip")
+def backup(home, once):
+    @once
+    def _():
+        onrecord("run", archive.write(archive.APRIL), "--out", "pages")
+        onrecord("review", "add", "Receipts are kept for seven years", "--project", "shop")
+        home.settings_file.write_text('mixed = ["inbox"]\n', encoding="utf-8")
+        onrecord("backup", "saved/home.zip")
+
     return Path("saved/home.zip")
 
 

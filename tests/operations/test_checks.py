@@ -5,6 +5,7 @@ from pathlib import Path
 
 import archive
 import pytest
+import shortcuts
 from support import contents, conversation, onrecord, write_export
 
 from onrecord.knowledge.store.working import open_store
@@ -42,8 +43,8 @@ DAMAGE = {
 
 
 @pytest.fixture
-def damage(home):
-    onrecord("run", archive.write(archive.APRIL), "--out", "pages")
+def damage(home, once):
+    once(lambda: onrecord("run", archive.write(archive.APRIL), "--out", "pages"))
 
     def apply(sql):
         with open_store(home) as store, store.transaction():
@@ -74,6 +75,15 @@ def test_damage_fails_its_check_blocks_publishing_and_shows_no_content(home, dam
     assert failing(expect=1) == [check]
     said = stopped.out + stopped.err + onrecord("check", expect=1).out
     assert [word for word in (SECRET, "Norway", "Sweden", "Postgres") if word in said] == []
+
+
+@pytest.mark.parametrize("fault", DAMAGE)
+def test_the_shortcuts_of_other_tests_let_no_damage_through(damage, fault, monkeypatch):
+    check, sql = DAMAGE[fault]
+    damage(sql)
+    monkeypatch.setattr(shortcuts, "_validate", lambda tables: [(name, ["in doubt"]) for name in tables])
+    with shortcuts.taken():
+        assert check in failing(expect=1)
 
 
 def test_a_failed_store_gives_no_gap_report_or_issue(damage):
