@@ -65,6 +65,15 @@ def _shortcuts(request):
             yield
 
 
+@pytest.fixture(autouse=True)
+def _one_thread(request, monkeypatch):
+    """On so few rows, DuckDB's threads cost a sixth of a run in handing work to each other."""
+    from onrecord.knowledge.store.database import OFFLINE
+
+    if not request.node.nodeid.startswith(("tests/core/", "tests/released/")):
+        monkeypatch.setitem(OFFLINE, "threads", 1)
+
+
 @pytest.fixture
 def tmp_path(tmp_path, tmp_path_factory, request):
     """A home holds absolute paths, so the tests of a module that use `once` work in the same place, one by one."""

@@ -35,6 +35,18 @@ def taken():
         yield
 
 
+def remember_verdicts(monkeypatch):
+    """For a test on the real path that has the same rows checked again and again: they are judged the first time."""
+    verdicts = {}
+
+    def validate(tables):
+        if (key := repr(tables)) not in verdicts:
+            verdicts[key] = list(_validate(tables))
+        return verdicts[key]
+
+    monkeypatch.setattr(gate, "_validate", validate)
+
+
 # What `run_stages` imports from the module that this one stands in for.
 materialize = stages.run_directly
 

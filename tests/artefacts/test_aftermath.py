@@ -15,9 +15,12 @@ def later(prompt, command=None, day="2026-03-09", outcome="ok"):
 
 
 @pytest.fixture
-def made(shop, text):
-    shop.with_repository()
-    shop.chat({"/home/kit/shop/tools/coupons/expiry.py": text("expiry")}, **PLACE)
+def made(shop, text, once):
+    @once
+    def _():
+        shop.with_repository()
+        shop.chat({"/home/kit/shop/tools/coupons/expiry.py": text("expiry")}, **PLACE)
+
     return shop
 
 

@@ -15,7 +15,11 @@ POSTGRES, RECEIPTS = "Keep the orders in Postgres.", "Email a receipt after each
 
 
 @pytest.fixture
-def repo(home, tmp_path):
+def repo(home, tmp_path, once):
+    return once(lambda: planted_repo(home, tmp_path))
+
+
+def planted_repo(home, tmp_path):
     readme = f"# Shop\n\nOrders are kept in MySQL, whose password is {PASSWORD} for <b>now</b>.\n"
     commit(tmp_path / "repo", "Start", {"README.md": readme})
     commit(tmp_path / "repo", f"Set DB_PASSWORD={PASSWORD}", {"app.py": ""}, day="2026-04-20")

@@ -9,13 +9,17 @@ from pathlib import Path
 
 import dagster as dg
 
-import onrecord.pipelines.checks.suites  # noqa: F401
 import onrecord.pipelines.dagster.materialize  # noqa: F401
+from onrecord.extractors.offline.chat import from_chat
 from onrecord.interfaces.cli import main
+from onrecord.knowledge.conversation import Conversation, Turn
+from onrecord.knowledge.process import collect_rarely
 from onrecord.knowledge.store.working import Store
 from onrecord.models.embeddings.static import embed
 from onrecord.pipelines import workers
+from onrecord.pipelines.checks import gate, suites
 from onrecord.redaction import Redactor
+from onrecord.renderers.page import environment
 
 
 def run(last_step):
@@ -39,10 +43,15 @@ def run(last_step):
     return status
 
 
+collect_rarely()
 workers.MOST_PROCESSES = 1
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # threads do not survive a fork
 embed([Redactor(b"").text("Loads the rules and the vectors.")])
 dg.materialize_to_memory([dg.asset(name="loads_dagster")(lambda: None)])
+suites.validate({name: [] for name in gate.CHECKS} | {"private": [{"masked": 0}]})
+from_chat(Conversation("c", "claude_ai", "", (Turn("t", "user", "We'll use Redis. Is the model loaded?", None),)))
+for template in environment().list_templates():
+    environment().get_template(template)
 gc.freeze()
 for line in sys.stdin:
     if not (child := os.fork()):

@@ -65,7 +65,8 @@ def test_a_sound_store_passes_and_is_left_as_it_is(home, damage):
 
 
 @pytest.mark.parametrize("fault", DAMAGE)
-def test_damage_fails_its_check_blocks_publishing_and_shows_no_content(home, damage, fault):
+def test_damage_fails_its_check_blocks_publishing_and_shows_no_content(home, damage, fault, monkeypatch):
+    shortcuts.remember_verdicts(monkeypatch)
     check, sql = DAMAGE[fault]
     damage(sql)
     published = contents(home.snapshots), archive.pages()

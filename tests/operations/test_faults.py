@@ -7,6 +7,7 @@ from pathlib import Path
 
 import archive
 import pytest
+import shortcuts
 from support import COMMAND, onrecord
 
 from onrecord.knowledge.store.snapshot import open_snapshot
@@ -48,12 +49,13 @@ class Months:
 
 
 @pytest.fixture
-def months(home):
-    return Months(home)
+def months(home, once):
+    return once(lambda: Months(home))
 
 
 @posix
-def test_a_run_killed_at_twenty_points_loses_nothing(months):
+def test_a_run_killed_at_twenty_points_loses_nothing(months, monkeypatch):
+    shortcuts.remember_verdicts(monkeypatch)
     command = [sys.executable, Path(__file__).with_name("killing.py"), *RUN]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="ascii") as killer:
 

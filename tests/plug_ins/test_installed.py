@@ -110,10 +110,13 @@ def test_an_extractor_that_raises_is_named_and_the_pages_are_still_written(monke
 
 
 @pytest.fixture
-def unjudged(home):
-    write(BOOK)
-    write(TABLET, day=3)
-    onrecord(*RUN, "--extractor", "henceforth")
+def unjudged(home, once):
+    @once
+    def _():
+        write(BOOK)
+        write(TABLET, day=3)
+        onrecord(*RUN, "--extractor", "henceforth")
+
     assert records("status") == [("accepted",), ("accepted",)]
     configure(home, "judge = 'latest'")
 
