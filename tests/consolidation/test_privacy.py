@@ -27,7 +27,11 @@ def alarm():
 
 
 @pytest.fixture
-def moved(home):
+def moved(home, once):
+    return once(lambda: with_a_moved_file(home))
+
+
+def with_a_moved_file(home):
     """The file is moved while a branch is merged, so that no stored conversation has its path."""
     repo = Path("orchard").resolve()
     commit(repo, "Start", {"farm.py": "rows = 4\n"})

@@ -28,8 +28,10 @@ def records(*arguments):
     return onrecord("export", "records", *arguments).rows
 
 
-def test_faults_and_a_kill_end_in_the_records_of_a_clean_run(server, export, configure, tmp_path):
+def test_faults_and_a_kill_end_in_the_records_of_a_clean_run(server, export, configure, home, tmp_path):
     configure(concurrency=1)
+    # A worker would spend seconds on importing the data checks, which the killed run never reaches.
+    home.settings_file.write_text("processes = 1\n" + home.settings_file.read_text(encoding="utf-8"), encoding="utf-8")
     run = ["run", str(export), "--extractor", "gemini"]
     faults = iter([429, None, "bad json", 503, "truncated", None, "hang up", None, "hang"])
     stuck = threading.Event()

@@ -1,4 +1,4 @@
-"""`forget` reaches every table. A new table fails here until `filled` puts a row into it."""
+"""`forget` reaches every table. A new table fails here until `fill` puts a row into it."""
 
 from pathlib import Path
 
@@ -37,7 +37,15 @@ def record_id(words):
 
 
 @pytest.fixture
-def filled(home, server, configure, monkeypatch):
+def filled(home, server, configure, monkeypatch, once):
+    def grouped(records, before):  # so few records would have no topic to name
+        return [record.model_copy(update={"topic": "Desk"}) for record in records]
+
+    monkeypatch.setattr(consolidating, "with_topics", grouped)
+    once(lambda: fill(home, server, configure))
+
+
+def fill(home, server, configure):
     """By real commands, but for the rows at the end. Only one chat, and its corrections, have the word."""
     repo = Path("desk").resolve()
     commit(repo, "Start", {"README.md": "The desk keeps a list of visitors.", "greet.py": "print('hello')\n" * 9})
@@ -63,11 +71,7 @@ def filled(home, server, configure, monkeypatch):
             return [item | {"name": f"{WORD.title()} desk"} for item in rules(text)]
         return [item | {"confidence": "low"} if "perhaps" in str(item) else item for item in rules(text)]
 
-    def grouped(records, before):  # so few records would have no topic to name
-        return [record.model_copy(update={"topic": "Desk"}) for record in records]
-
     server.model = model
-    monkeypatch.setattr(consolidating, "with_topics", grouped)
     onrecord("run", "in", repo, "--out", "out")
     onrecord("plan", "--requests", "requests.jsonl")
     onrecord("projects", "move", CHAT, "desk")

@@ -3,7 +3,11 @@ from support import conversation, onrecord, write_export
 
 
 @pytest.fixture
-def archive(tmp_path):
+def archive(tmp_path, once):
+    return once(lambda: read_archive(tmp_path))
+
+
+def read_archive(tmp_path):
     write_export(tmp_path / "in" / "tide-table", conversation("Show the gauge.", id="aaaa1111-1", title="Gauge"))
     write_export(
         tmp_path / "in" / "account1",

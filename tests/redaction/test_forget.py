@@ -49,11 +49,15 @@ def kept(*folders):
 
 
 @pytest.fixture
-def everything(home, tmp_path):
+def everything(home, tmp_path, once):
     """Runs on two projects, and gives a function for all that is then kept."""
-    write_export(tmp_path / "in" / "crm", CRM, OTHER)
-    write_export(tmp_path / "in" / "shop", SHOP)
-    onrecord("run", "in", "--out", "out/new")
+
+    @once
+    def _():
+        write_export(tmp_path / "in" / "crm", CRM, OTHER)
+        write_export(tmp_path / "in" / "shop", SHOP)
+        onrecord("run", "in", "--out", "out/new")
+
     return lambda: kept(home.path, tmp_path / "out")
 
 

@@ -13,7 +13,11 @@ from onrecord.pipelines.session import open_session
 
 
 @pytest.fixture(autouse=True)
-def ids(home):
+def ids(home, once):
+    return once(lambda: queued(home))
+
+
+def queued(home):
     with open_session(home) as run:
         store(
             run,
