@@ -28,10 +28,14 @@ TOOLS = ("Redis", "Kafka", "Nginx", "Docker", "Terraform", "Django", "React", "V
 
 
 @pytest.fixture
-def inputs(home, monkeypatch):
+def inputs(home, monkeypatch, once):
     """Small inputs in many shards, and what one process makes of them."""
     monkeypatch.setattr(shards, "SHARD_BYTES", 1500)
     monkeypatch.setattr(candidates, "SHARD_CHARACTERS", 3000)
+    return once(lambda: made_alone(home))
+
+
+def made_alone(home):
     archive.write(archive.APRIL)
     write_export("in/stack", *(conversation(f"We decided to adopt {tool}.", id=f"chat-{tool}") for tool in TOOLS))
     commit("in/site", "Serve images from a CDN\n\nWe chose a CDN instead of the origin because it was too slow.")
