@@ -54,7 +54,8 @@ _TABLES = f"""
 # A correction counts only through its record, which a later one may have removed.
 _SETTLING = f"""
     SELECT * FROM (
-        SELECT conversation_id AS chat, turn, role, act, t.digest, coalesce("at", started_at) AS "at", title, source,
+        SELECT conversation_id AS chat, turn, role, act, coalesce("at", started_at) AS "at", title, source,
+               t.digest, md5(text) AS hash,  -- after a fault, `forget` changes a text and leaves its digest
                coalesce(project, '{UNASSIGNED}') AS project,
                lead(role, 1, 'user') OVER (PARTITION BY conversation_id ORDER BY turn) AS next
         FROM turns t JOIN conversations c ON id = conversation_id LEFT JOIN assignments USING (conversation_id)
@@ -76,13 +77,15 @@ def refresh(home: Home) -> list[Path]:
     if is_current(home):
         return []
     path = _path(home)
-    if not pack.opens(path):
-        write_atomically(path, _made(home))
-    too_old = time.time() - _KEPT_DAYS * 86400
-    for other in set(path.parent.iterdir()) - {path}:
-        with suppress(OSError):
-            if other.suffix != pack.TOLD or other.stat().st_mtime < too_old:
-                other.unlink()
+    try:
+        if not pack.opens(path):
+            write_atomically(path, _made(home))
+    finally:  # an old one may hold what is forgotten
+        too_old = time.time() - _KEPT_DAYS * 86400
+        for other in set(path.parent.glob("*")) - {path}:
+            with suppress(OSError):
+                if other.suffix != pack.TOLD or other.stat().st_mtime < too_old:
+                    other.unlink()
     return [other for other in pack.files(home.path) if other != path]
 
 
@@ -100,7 +103,7 @@ def _made(home: Home) -> bytes:
                 made.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
         records, turns = records_of(snapshot, None), snapshot.rows(_SETTLING)
-        cuts = _cuts(home, snapshot, {turn["digest"] for turn in turns})
+        cuts = _cuts(home, snapshot, {turn["digest"]: turn["hash"] for turn in turns})
         notes = [*_record_notes(records), *_section_notes(turns, cuts, records)]
         shown = {note.key for note in notes}
         made.executescript(_TABLES)
@@ -129,12 +132,13 @@ def _kept(home: Home, sql: str) -> Iterator[Any]:
             yield from before.execute(sql)
 
 
-def _cuts(home: Home, snapshot: Database, wanted: set[str]) -> dict[str, str]:
-    """Returns each text's sections as JSON, by its hash."""
+def _cuts(home: Home, snapshot: Database, hashes: dict[str, str]) -> dict[str, str]:
+    """Returns each text's sections as JSON, by its hash. `hashes` has that for each digest."""
+    wanted = set(hashes.values())
     cuts = {key: own for key, own in _kept(home, "SELECT * FROM cuts") if key in wanted}
-    for batch in texts(snapshot, "turns", sorted(wanted - cuts.keys())):
+    for batch in texts(snapshot, "turns", sorted(key for key, hash in hashes.items() if hash not in cuts)):
         found = weighty_sections([text for _, text, _ in batch])
-        cuts |= {key: json.dumps(own, ensure_ascii=False) for (key, *_), own in zip(batch, found, strict=True)}
+        cuts |= {hashes[key]: json.dumps(own, ensure_ascii=False) for (key, *_), own in zip(batch, found, strict=True)}
     return cuts
 
 
@@ -167,7 +171,7 @@ def _section_notes(turns: Sequence[Row], cuts: dict[str, str], records: Sequence
         whole = turn["act"] == "approved_plan" or (stated and turn["source"] in (COMMIT, DOCUMENT))
         if whole and not any(record.live for _, record in stated):
             continue
-        for section in (Section(*own) for own in json.loads(cuts[turn["digest"]])):
+        for section in (Section(*own) for own in json.loads(cuts[turn["hash"]])):
             own = [record for start, record in stated if section.start <= start < section.stop]
             subject = turn["source"] == COMMIT and not section.start
             if not subject and all(record.live for record in own) and (turn["project"], section.text) not in seen:

@@ -114,7 +114,9 @@ def test_the_version_changes_with_a_new_reader_and_with_its_version(install):
 
 
 def test_the_version_is_known_without_importing_a_reader():
-    code = "import sys, onrecord.sources as s; s.reader_version(); print('onrecord.sources.formats' in sys.modules)"
+    code = (
+        "import sys, onrecord.sources.intake as s; s.reader_version(); print('onrecord.sources.formats' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b"False"
 
 
