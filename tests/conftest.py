@@ -82,7 +82,17 @@ def transformer(monkeypatch):
 REAL_PATH = ("tests/core/", "tests/operations/", "tests/released/", "forget", "forgot", "privacy")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests for which CI has no time")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("needs --slow")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --slow")
     config.addinivalue_line("markers", "real_path: runs go through Dagster, Great Expectations and the migrations")
 
 

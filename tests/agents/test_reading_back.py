@@ -2,7 +2,10 @@
 
 import json
 from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from chat_files import event, lines, meta, read, reply, said, save, session, user
@@ -37,6 +40,10 @@ def note(home, repo, monkeypatch):
         store(run, "Use Postgres for the ledger.", "open_question| Who signs off refunds?")
         perform(run, *stages.REFRESH)
     monkeypatch.chdir(repo / "src")
+    # Times are kept to the second, and no two commands come within one, as they do in one process.
+    seconds = count()
+    clock = SimpleNamespace(now=lambda zone: datetime.now(zone) + timedelta(seconds=next(seconds)))
+    monkeypatch.setattr("onrecord.pipelines.review.actions.datetime", clock)
     return lambda *words, **options: onrecord("agents", "note", *words, **options)
 
 

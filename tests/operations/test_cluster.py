@@ -88,6 +88,7 @@ def cluster(tmp_path):
         yield json.loads(Path("scheduler.json").read_text(encoding="utf-8"))["address"], workers
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed(home, inputs, cluster, monkeypatch):
     address, workers = cluster
     forbid_work_here(monkeypatch)

@@ -54,7 +54,8 @@ def months(home, once):
 
 
 @posix
-def test_a_run_killed_at_twenty_points_loses_nothing(months, monkeypatch):
+@pytest.mark.parametrize("kills", [4, pytest.param(20, marks=pytest.mark.slow)])
+def test_a_run_killed_at_random_points_loses_nothing(months, monkeypatch, kills):
     shortcuts.remember_verdicts(monkeypatch)
     command = [sys.executable, Path(__file__).with_name("killing.py"), *RUN]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="ascii") as killer:
@@ -66,13 +67,13 @@ def test_a_run_killed_at_twenty_points_loses_nothing(months, monkeypatch):
 
         assert run_until(0) == 0
         steps = int(Path("steps").read_text(encoding="ascii"))
-        for step in random.Random(8).sample(range(1, steps + 1), 20):
+        for step in random.Random(8).sample(range(1, steps + 1), kills):
             assert run_until(step) == -9
             months.assert_recovers()
 
 
 @posix
-@pytest.mark.parametrize("room", [1_000, 300_000])
+@pytest.mark.parametrize("room", [pytest.param(1_000, marks=pytest.mark.slow), 300_000])
 def test_a_run_that_cannot_write_says_so_and_loses_nothing(months, room):
     """A limit on the size of files stands in for a full disk; benchmarks/faults.py uses a real one."""
     limited = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room})); {COMMAND[2]}"
@@ -91,6 +92,7 @@ def test_two_runs_at_once_take_turns(months):
     assert (months.published(), archive.pages()) == (months.after, months.pages)
 
 
+@pytest.mark.slow
 def test_a_locale_that_is_not_utf8_gives_the_same_pages(months):
     ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     subprocess.run([*COMMAND, *RUN], env=ascii_only, check=True, capture_output=True)

@@ -152,6 +152,7 @@ def test_a_run_that_ended_with_the_machine_does_not_hold_the_queue(instance):
     assert instance.get_run_by_id(run.run_id).is_finished
 
 
+@pytest.mark.slow
 def test_the_command_serves_the_ui_and_its_daemon_reads_what_is_new(home, configure):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
