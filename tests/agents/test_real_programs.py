@@ -60,7 +60,8 @@ def copilot(url, user, repo):
     edit = ("edit", {"path": str(repo / "ledger.py"), "old_str": OLD, "new_str": NEW})
     variables = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_MODEL": "mock", "COPILOT_OFFLINE": "true"}
     calls = [("skill", {"skill": "onrecord-note"}), edit, edit]
-    return ["-p", PROMPT], variables | {"COPILOT_ALLOW_ALL": "true"}, calls, ("bash", "command")
+    arguments = ["-p", PROMPT, "--add-dir", str(Path(sys.executable).parent)]  # the note names onrecord by its path
+    return arguments, variables | {"COPILOT_ALLOW_ALL": "true"}, calls, ("bash", "command")
 
 
 def shop(home, tmp_path):
