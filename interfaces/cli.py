@@ -10,6 +10,9 @@ from collections.abc import Sequence
 from ..knowledge.errors import OnrecordError, UsageError, describe, is_disk_full
 from ..knowledge.process import collect_rarely
 
+# Python's arguments for running the command. Without -P, a file in the working folder could stand in for a module.
+PYTHON_ARGUMENTS = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""

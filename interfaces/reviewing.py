@@ -2,82 +2,53 @@
 
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 
-from ..knowledge.corrections import Action, Correction
+from ..knowledge.corrections import Correction
 from ..knowledge.errors import UsageError
 from ..knowledge.home import Home
 from ..knowledge.records import Record
 from ..knowledge.store import projects
 from ..knowledge.store.snapshot import read_snapshot
 from ..pipelines import stages
-from ..pipelines.review import actions
-from ..pipelines.review.files import Corrections
-from ..pipelines.review.queue import Item, Reason, queue
+from ..pipelines.review.actions import can_merge
+from ..pipelines.review.desk import Desk
+from ..pipelines.review.queue import Group, Item, queue
 from ..pipelines.session import open_session
+from ..search.browsing.records import most_like
+from ..search.library import Library
 from ..text import echo
+from .choices import HARMS, HEADINGS, Offer, offers_for, short, summary
 from .console import Terminal, say
 
-Change = Callable[[Corrections], list[Correction]]
-
 _WIDTH = 100
-_HEADINGS: dict[Reason, str] = {
-    "conflict": "These two cannot both hold",
-    "backwards": "This goes back to something that was turned down or replaced",
-    "assumed": "The assistant chose this alone",
-    "pending": "The extractor was unsure of this, so it is no record yet",
-    "unconfirmed": "Nobody has confirmed this",
-}
-_DONE: dict[Action, str] = {
-    "accept": "Accepted",
-    "reject": "Removed as wrong",
-    "veto": "Turned down",
-    "reword": "Reworded",
-    "close": "Closed",
-    "answer": "Answered",
-    "restore": "Restored",
-    "reassign": "Reassigned",
-    "add": "Added",
-    "supersede": "Superseded",
-    "unlink": "Unlinked",
-}
-# Key, action, what it means, and the question for the text that it needs.
-_KEYS: tuple[tuple[str, Action, str, str], ...] = (
-    ("a", "accept", "accept", ""),
-    ("r", "reject", "reject (the record is wrong)", ""),
-    ("v", "veto", "veto (turn the option down)", ""),
-    ("e", "reword", "edit the wording", "New statement"),
-    ("n", "answer", "answer it", "Your answer"),
-    ("c", "close", "close", ""),
-    ("m", "reassign", "move to another project", "Project"),
-)
+_LOOK_ALIKES = 5
+_FORMER_KEYS = {"r1": "3", "r2": "4"}
 
 
-def go_through(home: Home, project: str | None, only: Reason | None) -> None:
-    """Each answer is saved at once, and the home is not locked while the user thinks."""
+def go_through(home: Home, project: str | None, only: Group | None) -> None:
+    """Each answer is saved at once, even during a run, and the pages follow at the end."""
     items = waiting(home, project, only)
     if not items:
         say("Nothing waits for review.")
         return
     say(f"{len(items):,} to review ({echo.ANSWER}). Type a letter and Enter; Enter alone skips.")
-    dialogue = _Dialogue(home, items)
+    dialogue = _Dialogue(Desk(Library(home)), items)
     try:
-        with suppress(EOFError, KeyboardInterrupt):
+        with closing(dialogue.desk.library), suppress(EOFError, KeyboardInterrupt):
             dialogue.run()
     finally:
-        if dialogue.changed:
+        if dialogue.desk.version:
             with open_session(home, Terminal()) as session:
                 stages.refresh(session)
     say("", f"Corrections saved: {len(dialogue.made)}.")
 
 
 class _Dialogue:
-    def __init__(self, home: Home, items: Sequence[Item]) -> None:
-        self.home, self.items = home, items
+    def __init__(self, desk: Desk, items: Sequence[Item]) -> None:
+        self.desk, self.items = desk, items
         self.made: list[tuple[int, Correction]] = []
-        self.changed = False
 
     def run(self) -> None:
         position = 0
@@ -86,66 +57,51 @@ class _Dialogue:
             if self._overtaken(item):
                 position += 1
                 continue
-            say("", f"[{position + 1}/{len(self.items)}] {_HEADINGS[item.reason]}", *_cards(item))
+            heading = " · ".join([HEADINGS[item.reason], *map(HARMS.__getitem__, item.harms)])
+            say("", f"[{position + 1}/{len(self.items)}] {heading}", *_cards(item))
             try:
                 position = self._ask(position, item)
             except UsageError as error:
                 say(str(error))
 
     def _overtaken(self, item: Item) -> bool:
-        ended = {c.record.id for _, c in self.made if c.record and c.action in ("reject", "veto", "supersede")}
+        ending = ("reject", "veto", "supersede", "merge")
+        ended = {c.record.id for _, c in self.made if c.record and c.action in ending}
         return item.record.id in ended or (item.reason == "conflict" and bool(item.other and item.other.id in ended))
 
     def _ask(self, position: int, item: Item) -> int:
         """Returns the position to go on from."""
-        choices = dict(_choices(item))
-        menu = [f"{key} {label}" for key, (label, _) in choices.items()] + ["u undo"] * bool(self.made) + ["q quit"]
+        offers = {offer.choice.key: offer for offer in offers_for(item)}
+        menu = [f"{key} {offer.choice.label.lower()}" for key, offer in offers.items()]
         while True:
-            key = _prompt(" · ".join(menu) + "\n> ").lower()
+            key = _prompt(" · ".join([*menu, *["u undo"] * bool(self.made), "? help", "q quit"]) + "\n> ").lower()
             if key in ("", "s", "q"):
                 return len(self.items) if key == "q" else position + 1
+            if key == "?":
+                say(*(f"  {key}  {offer.choice.label}: {offer.choice.hint}" for key, offer in offers.items()))
             if key == "u" and self.made:
+                self.desk.undo(self.made[-1][1].id)
                 back, correction = self.made.pop()
-                say(f"Took back: {summary(self._save(lambda book, id=correction.id: [actions.undo(book, id)]))}")
+                say(f"Took back: {summary(correction)}")
                 return back
-            if key in choices:
-                self.made.append((position, self._save(choices[key][1]())))
+            if offer := offers.get(_FORMER_KEYS.get(key, key)):
+                self.made.append((position, self._take(offer)))
                 say(summary(self.made[-1][1]))
                 return position + 1
 
-    def _save(self, change: Change) -> Correction:
-        with open_session(self.home, Terminal()) as session:
-            correction = change(stages.corrections(session))[0]
-        self.changed = True
-        return correction
+    def _take(self, offer: Offer) -> Correction:
+        choice, record, other = offer
+        if choice.field == "other":
+            with self.desk.library.open() as catalog:
+                others = [r for r in self.desk.standing(catalog, record.project).records if can_merge(record, r)]
+            say(*(f"  {alike.id}  {short(alike.statement)}" for alike in most_like(record, others, _LOOK_ALIKES)))
+        details = {"other": other and other.id} | (
+            {choice.field: _prompt(f"{choice.question}: ")} if choice.field else {}
+        )
+        return self.desk.correct(choice.action, record.id, **details)
 
 
-def _choices(item: Item) -> Iterator[tuple[str, tuple[str, Callable[[], Change]]]]:
-    """Each key with its label, and a function that asks for what is missing and gives the change."""
-
-    def choice(action: Action, record: Record, other: Record | None = None, question: str = "") -> Callable[[], Change]:
-        def prepare() -> Change:
-            details: dict[str, Any] = {"other": other and other.id}
-            if question:
-                details["to" if action == "reassign" else "text"] = _prompt(f"{question}: ")
-            return lambda book: actions.correct(book, action, [record.id], **details)
-
-        return prepare
-
-    if item.reason == "conflict" and item.other:
-        first, second = item.other, item.record
-        yield "1", ("the first holds", choice("supersede", second, first))
-        yield "2", ("the second holds", choice("supersede", first, second))
-        yield "b", ("both hold", choice("unlink", second, first))
-        yield "r1", ("the first record is wrong", choice("reject", first))
-        yield "r2", ("the second is wrong", choice("reject", second))
-        return
-    for key, action, label, question in _KEYS:
-        if not actions.unsuited(action, item.record):
-            yield key, (label, choice(action, item.record, question=question))
-
-
-def waiting(home: Home, project: str | None, only: Reason | None) -> list[Item]:
+def waiting(home: Home, project: str | None, only: Group | None) -> list[Item]:
     with read_snapshot(home) as snapshot:
         if project is not None and project not in projects.names(snapshot):
             raise UsageError("There is no project of that name. `onrecord status` lists them.")
@@ -163,7 +119,7 @@ def card(record: Record, quotes: int = 2, label: str = "") -> Iterator[str]:
     facts = [record.id, record.project, record.kind.replace("_", " "), record.status, f"by the {record.by}"]
     yield ""
     yield _wrapped(label + record.statement, "  ")
-    yield "  " + " · ".join(facts + ["confirmed"] * record.reviewed)
+    yield "  " + " · ".join([*facts, *["confirmed"] * record.reviewed, *filter(None, [record.placement])])
     if record.rationale:
         yield _wrapped(f"Why: {record.rationale}", "  ")
     for citation in record.evidence[:quotes]:
@@ -172,22 +128,8 @@ def card(record: Record, quotes: int = 2, label: str = "") -> Iterator[str]:
         yield f"      — {citation.role} {citation.purpose}, {short(citation.title, 50)}, {when}, turn {citation.turn}"
 
 
-def summary(correction: Correction) -> str:
-    record, action = correction.record, correction.action
-    words = correction.text if action in ("add", "reword", "answer") or not record else record.statement
-    other = f" {'by' if action == 'supersede' else 'from'} {correction.other.id}" if correction.other else ""
-    to = f" to {correction.to}" if correction.to else ""
-    done = "The assistant noted" if correction.by else _DONE[action]
-    return f"{done} {actions.record_of(correction)}{other}{to}: {short(words or '')}"
-
-
 def _wrapped(text: str, indent: str) -> str:
     return textwrap.fill(short(text, 600), _WIDTH, initial_indent=indent, subsequent_indent=indent)
-
-
-def short(text: str, width: int = 90) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= width else line[: width - 1] + "…"
 
 
 def _prompt(question: str) -> str:

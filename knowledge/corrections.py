@@ -23,19 +23,19 @@ from .records import STATUSES, Kind, Status, Value
 FILE_NAME = "corrections.jsonl"
 
 Action = Literal[
-    "accept", "reject", "veto", "reword", "close", "answer", "restore", "reassign", "add", "supersede", "unlink"
-]
+    "accept", "reject", "veto", "reword", "close", "answer", "restore", "reassign", "add", "supersede", "unlink",
+    "explain", "pin", "drop", "merge",
+]  # fmt: skip
+WORDED: tuple[Action, ...] = ("reword", "answer", "explain")  # these need a text, which is all that their turn says
 NoteKind = Literal["decision", "open_question"]
 
 _NEEDS: dict[Action, tuple[str, ...]] = {
     "add": ("text",),
-    "reword": ("record", "text"),
-    "answer": ("record", "text"),
     "reassign": ("record", "to"),
-    "supersede": ("record", "other"),
-    "unlink": ("record", "other"),
+    **dict.fromkeys(WORDED, ("record", "text")),
+    **dict.fromkeys(("supersede", "unlink", "merge"), ("record", "other")),
 }
-# What a correction says as a turn. Those of `add`, `reword` and `answer` say their text and nothing else.
+# What the other corrections of a record say as a turn.
 _SAYS: dict[Action, str] = {
     "accept": "Confirmed",
     "reject": "Not a true record",
@@ -45,6 +45,9 @@ _SAYS: dict[Action, str] = {
     "reassign": "Belongs to this project",
     "supersede": "No longer holds",
     "unlink": "Has no bearing on the other record",
+    "pin": "Belongs on the first page",
+    "drop": "Does not belong on the first page",
+    "merge": "Says the same",
 }
 
 
@@ -67,13 +70,13 @@ class Target(Value):
 
 class Correction(Value):
     action: Action
-    text: str | None = None  # the new statement or the answer; for other actions, a note
+    text: str | None = None  # the new statement, the answer or the reason; for other actions, a note
     kind: Kind | None = None  # of an added record; a decision if not given
     why: str | None = None  # the rationale of an added record or an answer
     to: str | None = None  # the project that it is reassigned to
     by: Literal["assistant"] | None = None  # marks an agent's note, which can only add a record
     record: Target | None = None
-    other: Target | None = None  # the record that supersedes it, or that it is unlinked from
+    other: Target | None = None  # the record that supersedes it, or that it is merged into or unlinked from
     project: str = UNASSIGNED
     at: str | None = None
     author: str | None = None

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .conversation import Role
+from .conversation import COMMIT, CORRECTION, DOCUMENT, Role
 
 Kind = Literal[
     "decision",
@@ -25,6 +25,7 @@ Purpose = Literal[
     "corrects", "amended",
 ]  # fmt: skip
 LinkType = Literal["supersedes", "refines", "conflicts_with", "implemented_by", "revives", "settled_by"]
+Placement = Literal["pinned", "dropped"]
 InCode = Literal["present", "gone", "unknown"]
 EntityType = Literal[
     "file", "function", "class", "error", "technology", "package", "command", "url", "variable", "host", "concept"
@@ -46,6 +47,8 @@ STATUSES: dict[Kind, tuple[Status, ...]] = {
     "outcome": _HOLDS,
     "script": ("accepted",),
 }
+
+_WRITTEN = (COMMIT, DOCUMENT, CORRECTION)
 
 OTHER = "Other"  # the topic of the records that fit none
 
@@ -151,6 +154,7 @@ class Record(Claim):
     removed_in: str | None = None  # the commit that took its code out; None for one that is gone: it never landed
     topic: str | None = None
     importance: float = 0  # from 0 to 1: how much a newcomer needs it
+    placement: Placement | None = None  # a person's word on whether CURRENT.md shows it
 
     @property
     def current(self) -> bool:
@@ -164,6 +168,12 @@ class Record(Claim):
     def live(self) -> bool:
         """It holds, or is still open."""
         return self.current and self.in_code != "gone"
+
+    @property
+    def approved(self) -> bool:
+        """It is put down to the user, but the assistant worded it: the user is taken to have agreed."""
+        own = [c for c in self.evidence if c.purpose in ("states", "proposes", "restates") and c.source not in _WRITTEN]
+        return self.by == "user" and bool(own) and all(citation.role == "assistant" for citation in own)
 
     @property
     def undoing(self) -> Citation | None:

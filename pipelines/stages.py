@@ -19,6 +19,7 @@ from .ingest import assign, inputs
 from .progress import Counts
 from .publish import actions, index, pages
 from .publish.reports import Reports
+from .review import moves
 from .review.files import Corrections
 from .session import Session
 
@@ -89,6 +90,7 @@ def _turns_due(s: Session, o: Options) -> bool:
 
 
 def _projects(s: Session, o: Options) -> Counts:
+    moves.take_in(s.home, s.store, s.progress)
     counts = assign.assign_projects(s.home, s.store, s.progress)
     while drop_forgotten_projects(s.home, s.store, s.progress):  # those that are left may place chats differently
         counts += assign.assign_projects(s.home, s.store, s.progress)
@@ -124,7 +126,11 @@ def _pages(s: Session, o: Options, placing: pages.Placing = "here") -> Counts:
 
 TURNS = Stage("turns", "Exports, logs and repositories, read and redacted.", (), _turns, _turns_due)
 PROJECTS = Stage(
-    "projects", "Each conversation's project.", ("turns",), _projects, lambda s, o: assign.is_due(s.home, s.store)
+    "projects",
+    "Each conversation's project.",
+    ("turns",),
+    _projects,
+    lambda s, o: bool(moves.waiting(s.home)) or assign.is_due(s.home, s.store),
 )
 CANDIDATES = Stage(
     "candidates", "What the extractors found and the gate admitted.", ("projects",), _candidates, _candidates_due

@@ -30,11 +30,15 @@ def load(project: Project) -> Iterator[Values]:
     records, others = project.records, {record.id: record for record in project.records}
     holds, dead, waiting = selection.holding(records), selection.ruled_out(records), selection.waiting(records)
     queues = ((holds, 1), (dead, _RULED_OUT_EVERY), (waiting, _OPEN_EVERY))
-    turns = sorted((n * every, at, r.id) for at, (queue, every) in enumerate(queues) for n, r in enumerate(queue))
+    turns = sorted(
+        (-1 if selection.pinned(record) else n * every, at, n, record.id)
+        for at, (queue, every) in enumerate(queues)
+        for n, record in enumerate(queue)
+    )
     few = len(turns) <= 3 * _EXPLAINED
     lines = {
         id: _line(others[id], others, project.renderer, few or place < _EXPLAINED)
-        for place, _, id in turns[:_MOST_LINES]
+        for place, _, _, id in turns[:_MOST_LINES]
     }
     common = {
         "lines": lines,
@@ -60,6 +64,12 @@ def load(project: Project) -> Iterator[Values]:
         return len(project.renderer.render(TEMPLATE, **values(count)))
 
     yield values(bisect_right(range(1, len(lines) + 1), MOST_CHARACTERS, key=size))
+
+
+def shown(project: Project) -> list[str]:
+    """Returns the ids of the records on the page, in the order in which they earned their place."""
+    values = next(load(project))
+    return list(values["lines"])[: values["shown"]]
 
 
 def _line(record: Record, others: Mapping[str, Record], renderer: Renderer, explained: bool) -> Markdown:

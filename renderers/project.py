@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from ..knowledge.records import Record
 from ..knowledge.store.database import Database
 from ..knowledge.store.records import records_of
 from . import artefacts, current, records, scripts
+from .entries import PAGE_OF
 from .page import Page, Project, Renderer
 
 PAGES = (
@@ -25,3 +27,14 @@ def render_project(database: Database, name: str, renamed: Mapping[str, str] | N
             file = page.name.replace("*", values.get("stem", ""))
             project.pages[file] = project.renderer.render(page.template, **values)
     return {"CURRENT.md": project.pages["CURRENT.md"]} | project.pages
+
+
+def on_current_page(database: Database, name: str, own: list[Record]) -> list[str]:
+    """Returns the ids that CURRENT.md shows. Its links to the other pages take room, but their text is not made."""
+    project = Project(name, database, own, Renderer(name))
+    used = {PAGE_OF[record.kind] for record in own}
+    for page in PAGES[:-1]:
+        listing = records.LISTINGS.get(page.name)
+        if "*" not in page.name and ((listing.always or page.name in used) if listing else any(page.load(project))):
+            project.pages[page.name] = ""
+    return current.shown(project)

@@ -15,8 +15,21 @@ _COMPARED = 150
 
 
 def ranked(records: Iterable[Record]) -> list[Record]:
-    """Returns what a person confirmed, then blockers, then the rest by importance. Recency only breaks ties."""
-    return sorted(records, key=lambda r: (r.reviewed, r.kind == "blocker", r.importance, r.as_of or "", r.id))[::-1]
+    """Returns what a person pinned, then confirmed, then blockers, then the rest by importance.
+
+    Recency only breaks ties.
+    """
+    return sorted(
+        records, key=lambda r: (pinned(r), r.reviewed, r.kind == "blocker", r.importance, r.as_of or "", r.id)
+    )[::-1]
+
+
+def pinned(record: Record) -> bool:
+    return record.placement == "pinned" and record.live
+
+
+def _offered(records: Iterable[Record]) -> list[Record]:
+    return ranked(record for record in records if record.placement != "dropped")
 
 
 def holding(records: Iterable[Record]) -> list[Record]:
@@ -24,7 +37,7 @@ def holding(records: Iterable[Record]) -> list[Record]:
 
     One that says much the same as a higher one comes after all that say something new.
     """
-    own = ranked(r for r in records if r.holds and (r.kind in _SETTLING or r.scope == "global" or _weighty(r)))
+    own = _offered(r for r in records if r.holds and (r.kind in _SETTLING or r.scope == "global" or _weighty(r)))
     said: list[Terms] = []
     repeats = set()
     for record in own[:_COMPARED]:
@@ -36,7 +49,7 @@ def holding(records: Iterable[Record]) -> list[Record]:
 
 
 def _weighty(record: Record) -> bool:
-    return record.kind == "learning" and record.importance >= _WEIGHTY_LEARNING
+    return pinned(record) or (record.kind == "learning" and record.importance >= _WEIGHTY_LEARNING)
 
 
 def ruled_out(records: Sequence[Record]) -> list[Record]:
@@ -53,7 +66,7 @@ def ruled_out(records: Sequence[Record]) -> list[Record]:
     dead = (r for r in records if r.kind == "decision" and r.in_code != "present" and r.id not in revived)
     least = median([record.importance for record in live] or [0]) if len(live) > FEW else 0
     dead = (record for record in dead if record.importance >= least or record.reviewed)
-    return ranked(r for r in dead if _given_up(r, by_id.get(r.superseded_by or "")) and not stands(r))
+    return _offered(r for r in dead if _given_up(r, by_id.get(r.superseded_by or "")) and not stands(r))
 
 
 def _given_up(record: Record, successor: Record | None) -> bool:
@@ -70,7 +83,7 @@ def _given_up(record: Record, successor: Record | None) -> bool:
 def waiting(records: Sequence[Record]) -> list[Record]:
     """Returns what is open and not long forgotten."""
     last = max((record.as_of for record in records if record.as_of), default=None)
-    return ranked(r for r in records if r.current and r.kind in _WAITING and still_waits(r, last))
+    return _offered(r for r in records if r.current and r.kind in _WAITING and still_waits(r, last))
 
 
 def by_topic(records: Iterable[Record]) -> dict[str | None, list[Record]]:

@@ -39,8 +39,13 @@ class Amendments:
     ) -> None:
         """`corrections` has those of other projects too, if they take a record away from this one.
 
-        `same` has the ids that a model has ruled to be one record, which need share no word.
+        `same` has the ids that a model has ruled to be one record. Like those that the user merged, they need share
+        no word.
         """
+        same = [
+            *same,
+            *((c.record.id, c.other.id) for c in corrections if c.action == "merge" and c.record and c.other),
+        ]
         self.conversations = conversations
         self._same = [*same, *((second, first) for first, second in same)]
         self._by_id = {mention.id: mention for mention in mentions}
@@ -80,7 +85,7 @@ class Amendments:
         return self._found[target.id]
 
     def _with_twins(self, target: Target, found: Sequence[str]) -> list[str]:
-        """Adds what a model merged into the record, whose wording may be that of any one of them."""
+        """Adds what was merged into the record, whose wording may be that of any one of them."""
         ids = list(found)
         seen = [*ids, *([target.id] if any(target.id == one for one, _ in self._same) else [])]
         for id in seen:  # which grows meanwhile
@@ -190,8 +195,19 @@ def _amend(sweep: Sweep, amendment: Amendment, thread: Thread, other: Thread | N
             thread.become(target.status, said.at)  # what ended it stays behind in the other project
         thread.quote(said, purpose)
         return
+    if action == "drop":  # which says nothing of whether it is true
+        thread.placement = "dropped"
+        return
+    if action == "merge":
+        if other and correction.other:
+            _merge(sweep, thread, other, correction.other.statement, said)
+        return
     thread.reviewed = True
-    if target and action in ("accept", "restore"):
+    if target and action == "pin":
+        thread.statement, thread.placement = target.statement, "pinned"
+    elif action == "explain":
+        thread.rationale = said.candidate.statement
+    elif target and action in ("accept", "restore"):
         thread.statement = target.statement  # the words that were confirmed, whatever a later extractor writes
         if action == "restore" or (thread.status == "proposed" and target.status != "rejected"):
             _restore(thread, said)
@@ -213,6 +229,18 @@ def _amend(sweep: Sweep, amendment: Amendment, thread: Thread, other: Thread | N
     if action != "add":
         thread.aftermath = [c for c in thread.aftermath if c.place != said.last.place]
         thread.quote(said, purpose)
+
+
+def _merge(sweep: Sweep, thread: Thread, kept: Thread, statement: str, said: Mention) -> None:
+    """The kept record has the last word on the status, unless the other is what came after it."""
+    if thread is not kept:
+        later = thread in kept.line()
+        if later and thread.status not in STATUSES[kept.kind]:
+            return
+        sweep.absorb(kept, thread, thread if later else kept)
+    kept.statement, kept.reviewed = statement, True
+    if all(citation.place != said.last.place for citation in kept.aftermath):
+        kept.quote(said, "corrects")
 
 
 def _restore(thread: Thread, said: Mention) -> None:

@@ -21,7 +21,7 @@ from .threads import Thread
 from .twins import corroborate, twins
 from .work import Work
 
-VERSION = 10  # changing what the same material gives means changing this
+VERSION = 11  # changing what the same material gives means changing this
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class _Court:
             elif leading := self._leading(first, second):
                 worded = max((kept, other), key=lambda t: (t.reviewed and bool(t.statement), t in self._whole))
                 statement = worded.statement or worded.ranked()[0].candidate.statement
-                self._absorb(first, second, leading)
+                self.sweep.absorb(first, second, leading)
                 first.statement = statement
                 self._whole |= {first} if worded in self._whole else set()
             else:
@@ -172,30 +172,6 @@ class _Court:
                 if ended_by_user or not behind.by_user or ahead.status == "closed":
                     return ahead
         return None
-
-    def _absorb(self, first: Thread, second: Thread, leading: Thread) -> None:
-        other = second if leading is first else first
-        history = list(leading.history)
-        start = min(first.history[0], second.history[0], key=lambda change: change.at or "~")
-        if start.status == history[0].status:
-            history[0] = start
-        elif start.status in ("proposed", "accepted", "open") and start != history[0]:
-            history.insert(0, start)
-        founder = first.founder
-        rest = sorted((m for m in (*first.mentions, *second.mentions) if m is not founder), key=lambda m: m.order)
-        first.mentions, first.history = [founder, *rest], history
-        first.aftermath = [*leading.aftermath, *(c for c in other.aftermath if c.purpose != "supersedes")]
-        own_commits = [] if founder.from_commit else [m.conversation.id for m in rest if m.from_commit]
-        first.commits = list(dict.fromkeys([*first.commits, *second.commits, *own_commits]))
-        first.links, first.successor = [*first.links, *second.links], leading.successor
-        first.adopted, first.reviewed = first.adopted or second.adopted, first.reviewed or second.reviewed
-        self.sweep.threads.remove(second)
-        self.sweep.thread_of.update(dict.fromkeys((mention.id for mention in second.mentions), first))
-        for thread in self.sweep.threads:
-            thread.successor = first if thread.successor is second else thread.successor
-            links, thread.links = thread.links, []
-            for type, target in links:
-                thread.link(type, first if target is second else target)
 
     def _meet_again(self, first: Thread, second: Thread) -> None:
         """The same option at two times, between which it was given up or taken up again."""

@@ -84,6 +84,32 @@ class Sweep:
         a.link("conflicts_with", b)
         b.link("conflicts_with", a)
 
+    def absorb(self, first: Thread, second: Thread, leading: Thread) -> None:
+        """Makes the second a part of the first, which keeps its id and takes the status of `leading`."""
+        other = second if leading is first else first
+        history = list(leading.history)
+        start = min(first.history[0], second.history[0], key=lambda change: change.at or "~")
+        if start.status == history[0].status:
+            history[0] = start
+        elif start.status in ("proposed", "accepted", "open") and start != history[0]:
+            history.insert(0, start)
+        founder = first.founder
+        rest = sorted((m for m in (*first.mentions, *second.mentions) if m is not founder), key=lambda m: m.order)
+        first.mentions, first.history = [founder, *rest], history
+        first.aftermath = [*leading.aftermath, *(c for c in other.aftermath if c.purpose != "supersedes")]
+        own_commits = [] if founder.from_commit else [m.conversation.id for m in rest if m.from_commit]
+        first.commits = list(dict.fromkeys([*first.commits, *second.commits, *own_commits]))
+        first.links, first.successor = [*first.links, *second.links], leading.successor
+        first.adopted, first.reviewed = first.adopted or second.adopted, first.reviewed or second.reviewed
+        first.rationale, first.placement = first.rationale or second.rationale, first.placement or second.placement
+        self.threads.remove(second)
+        self.thread_of.update(dict.fromkeys((mention.id for mention in second.mentions), first))
+        for thread in self.threads:
+            thread.successor = first if thread.successor is second else thread.successor
+            links, thread.links = thread.links, []
+            for type, target in links:
+                thread.link(type, first if target is second else target)
+
     def _judge_all(self, later: Mention) -> list[Found]:
         """The best judgement for each earlier thread that there is one for, best first. A verdict beats any."""
         verdicts = self._judged.get(later.id, {})

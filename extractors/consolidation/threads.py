@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation, Role
-from ...knowledge.records import STATUSES, Change, Citation, Kind, Link, LinkType, Purpose, Record, Status
+from ...knowledge.records import STATUSES, Change, Citation, Kind, Link, LinkType, Placement, Purpose, Record, Status
 from ...text.terms import chat_terms
 from ..entities import entities_of
 from ..offline.accounts.grader import load
@@ -26,6 +26,8 @@ class Thread:
     successor: "Thread | None" = None
     # What the user's review made of it.
     statement: str | None = None
+    rationale: str | None = None
+    placement: Placement | None = None
     adopted: bool = False
     reviewed: bool = False
 
@@ -145,6 +147,7 @@ class Thread:
         done = [work.at(mention.conversation.id, mention.last.turn) for mention in stated]
         edited = [path for one in done for path in one.paths]
         paths = [file.target for file in origin.activities] if written or sha else edited
+        reasons = (self.rationale, *(mention.candidate.rationale for mention in (worded, *stated)))
         record = Record(
             id=self.founder.id,
             project=project,
@@ -152,7 +155,7 @@ class Thread:
             status=self.status,
             by=by,
             statement=self.statement or worded.candidate.statement,
-            rationale=next((m.candidate.rationale for m in (worded, *stated) if m.candidate.rationale), None),
+            rationale=next(filter(None, reasons), None),
             extractor=worded.candidate.extractor,
             model=worded.candidate.model,
             confidence=max(claim.confidence for claim in claims),
@@ -163,6 +166,7 @@ class Thread:
             as_of=max(filter(None, [self.history[-1].at, *(mention.at for mention in stated)]), default=None),
             superseded_by=self.successor.founder.id if self.successor else None,
             reviewed=self.reviewed,
+            placement=self.placement,
             seen_in=len({m.conversation.id for m in ranked if m.conversation.source != CORRECTION}) or 1,
             history=tuple(self.history),
             links=(

@@ -9,7 +9,7 @@ from ...knowledge.store.records import find_record
 from ...pipelines import stages
 from ...pipelines.review import actions
 from ...pipelines.session import Session
-from ..reviewing import short, summary
+from ..choices import short, summary
 
 _WARNINGS: dict[LinkType, str] = {"conflicts_with": "goes against", "revives": "goes back to"}
 

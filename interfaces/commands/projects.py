@@ -80,7 +80,7 @@ def move(
 ) -> None:
     """Put a conversation in a project for good, whatever a rule or a later --project says."""
     from ...pipelines import stages  # slow, and only this subcommand writes
-    from ...pipelines.review import actions
+    from ...pipelines.review import moves
     from ...pipelines.session import open_session
 
     name = " ".join((project or "").split()) or None
@@ -90,7 +90,7 @@ def move(
     with read_snapshot(place) as snapshot:
         id = filing.find_conversation(snapshot, conversation)
     with open_session(place, Terminal()) as session:
-        actions.move(place, session.store, id, name)
+        moves.move(place, session.store, session.progress, id, name)
         stages.refresh(session)
         if now := filing.placement_of(session.store, id):
             print(printable(f'"{now["title"]}" is now in {now["project"]}: {now["reason"]}.'))

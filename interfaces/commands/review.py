@@ -1,12 +1,12 @@
 """`onrecord review`: confirm and correct records, one by one or by subcommand."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 import typer
 
-from ...knowledge.corrections import Action
+from ...knowledge.corrections import Action, Correction
 from ...knowledge.records import Record
 from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database, Row
@@ -14,19 +14,21 @@ from ...knowledge.store.records import find_record
 from ...knowledge.store.snapshot import read_snapshot
 from ...pipelines import stages
 from ...pipelines.review import actions
-from ...pipelines.review.queue import Item, Reason
+from ...pipelines.review.files import Corrections
+from ...pipelines.review.queue import Group, Item
 from ...pipelines.session import open_session
 from ...text import echo
+from ..choices import HARMS, short, summary
 from ..console import Terminal, print_json_lines, say
 from ..options import JsonOption, ProjectOption, open_home
-from ..reviewing import Change, card, go_through, short, summary, waiting
+from ..reviewing import card, go_through, waiting
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False, help="A record's id, or the start of it.")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", show_default=False, help="Record ids, or their starts.")]
 Text = Annotated[str, typer.Argument(metavar="TEXT", show_default=False)]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A remark of yours, kept with the correction.")]
 Why = Annotated[str | None, typer.Option(metavar="TEXT", help="The reason, kept as the record's rationale.")]
-Only = Annotated[Reason | None, typer.Option(help="Only this part of the queue.")]
+Only = Annotated[Group | None, typer.Option(help="Only this part of the queue.")]
 AddedKind = Literal[
     "decision", "requirement", "preference", "open_question", "promise", "blocker", "legacy_fact", "data_source",
     "learning", "outcome",
@@ -57,7 +59,8 @@ def list_queue(
         print_json_lines(map(_row, shown))
         return
     for item in shown:
-        say(f"{item.record.id}  {item.reason:<11}  {short(item.record.project, 20)}: {short(item.record.statement)}")
+        record, harms = item.record, "".join(f" [{HARMS[harm]}]" for harm in item.harms)
+        say(f"{record.id}  {item.reason:<11}  {short(record.project, 20)}: {short(record.statement)}{harms}")
         if item.other:
             relation = "with" if item.reason == "conflict" else "to"
             say(f"{item.other.id}    {relation:<9}  {short(item.other.statement)}")
@@ -95,6 +98,33 @@ def veto(ids: Ids, note: Note = None) -> None:
 def reword(id: Id, text: Text) -> None:
     """Give the record a better statement."""
     _correct("reword", [id], text=text)
+
+
+@review.command()
+def explain(id: Id, text: Text) -> None:
+    """Give the record its reason, in the place of any that it has."""
+    _correct("explain", [id], text=text)
+
+
+@review.command()
+def pin(ids: Ids, note: Note = None) -> None:
+    """Always show the record on CURRENT.md, for as long as it holds or is open."""
+    _correct("pin", ids, text=note)
+
+
+@review.command()
+def drop(ids: Ids, note: Note = None) -> None:
+    """Keep the record off CURRENT.md. It stays on its own page."""
+    _correct("drop", ids, text=note)
+
+
+@review.command()
+def merge(
+    ids: Ids,
+    into: Annotated[str, typer.Option(metavar="ID", show_default=False, help="The record whose id and wording stay.")],
+) -> None:
+    """The records say the same as another. Their quotes join it, and their ids lead to it."""
+    _correct("merge", ids, other=into)
 
 
 @review.command()
@@ -169,11 +199,17 @@ def undo(
     _change(lambda book: [actions.undo(book, id)], undone=True)
 
 
+@review.command()
+def apply() -> None:
+    """Bring records and pages up to date with the corrections files, reading no new input."""
+    _change(lambda book: [])
+
+
 def _correct(action: Action, ids: Sequence[str], **details: Any) -> None:
     _change(lambda book: actions.correct(book, action, ids, **details))
 
 
-def _change(change: Change, undone: bool = False) -> None:
+def _change(change: Callable[[Corrections], list[Correction]], undone: bool = False) -> None:
     """Files corrections and brings the pages up to date."""
     with open_session(open_home(), Terminal()) as session:
         for correction in change(stages.corrections(session)):
@@ -191,5 +227,5 @@ def _links(database: Database, record: Record) -> Iterator[str]:
 
 
 def _row(item: Item) -> Row:
-    row = {"id": item.record.id, "reason": item.reason, "other": item.other and item.other.id}
+    row = {"id": item.record.id, "reason": item.reason, "harms": item.harms, "other": item.other and item.other.id}
     return row | item.record.model_dump(mode="json")

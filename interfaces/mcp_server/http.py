@@ -1,22 +1,21 @@
 """Streamable HTTP, behind one guard that checks the Host, the Origin and the token of every request."""
 
-import ipaddress
-import socket
 from collections.abc import Callable, Collection, Sequence
 from contextvars import ContextVar
 
-import uvicorn
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ... import __version__
-from ...knowledge.errors import OnrecordError, UsageError, describe
+from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.home import Home
 from ...knowledge.store import migrations
 from ...knowledge.store.snapshot import current_path
 from ...search.memory import Memory
+from .. import serving
+from ..serving import bracketed, is_loopback
 from . import tokens
 from .server import build
 
@@ -59,12 +58,12 @@ def application(memory: Memory, host: str, names: Sequence[str] = ()) -> ASGIApp
     """`names` are further host names under which clients reach it. Refuses to serve others without a token."""
     home = memory.library.home
     locked = bool(tokens.grants(home))
-    if not locked and (outside := next((name for name in (host, *names) if not _is_loopback(name)), None)) is not None:
+    if not locked and (outside := next((name for name in (host, *names) if not is_loopback(name)), None)) is not None:
         raise UsageError(
             f"Serving on {outside or 'every address'} would let other machines read your chats, so it needs a token. "
             f"Make one with `onrecord token add NAME`, or set {tokens.VARIABLE}."
         )
-    hosts = [_bracketed(name) + port for name in ("127.0.0.1", "localhost", "::1", host, *names) for port in ("", ":*")]
+    hosts = [bracketed(name) + port for name in ("127.0.0.1", "localhost", "::1", host, *names) for port in ("", ":*")]
     origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in hosts]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
     # Without sessions, no request can run with the rights of the one that opened a session.
@@ -75,28 +74,9 @@ def application(memory: Memory, host: str, names: Sequence[str] = ()) -> ASGIApp
 
 
 def serve(memory: Memory, host: str, port: int, names: Sequence[str], announce: Callable[[str], None]) -> None:
-    app = application(memory, host, names)
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        cause = describe(error).partition(" (while")[0]
-        raise OnrecordError(f"Cannot listen on {host} port {port}: {cause}. Choose another with --port.") from None
-    with listener:
-        announce(f"http://{_bracketed(host)}:{listener.getsockname()[1]}/mcp")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+    serving.serve(application(memory, host, names), host, port, lambda address: announce(f"{address}/mcp"))
 
 
 def _health(home: Home) -> Response:
     schema = int(migrations.known()[-1][1:4])
     return JSONResponse({"status": "ok", "version": __version__, "schema": schema, "ready": bool(current_path(home))})
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
-def _bracketed(host: str) -> str:
-    return f"[{host}]" if host.count(":") > 1 else host

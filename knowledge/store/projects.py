@@ -98,8 +98,8 @@ def asked_for(database: Database, input_key: str) -> str | None:
     return database.value("SELECT mode(asked_project) FROM conversations WHERE input_key = ?", [input_key])
 
 
-def moved_to(database: Database, id: str) -> str | None:
-    return database.value("SELECT project FROM moves WHERE conversation_id = ?", [id])
+def moves_of(database: Database, ids: Sequence[str]) -> dict[str, str]:
+    return database.lookup("moves", "conversation_id", ids, "project")
 
 
 def save_move(store: Store, id: str, project: str | None) -> None:

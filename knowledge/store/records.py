@@ -1,6 +1,6 @@
 """Records, those that wait for review, and the ids that they used to have."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ..records import Record
@@ -39,6 +39,10 @@ def find_record(database: Database, id: str) -> Record | None:
 def pending_count(database: Database, project: str) -> int:
     """Returns how many of a project's candidates wait for review."""
     return database.value("SELECT count(*) FROM pending WHERE project = ?", [project])
+
+
+def pending_among(database: Database, ids: Sequence[str]) -> set[str]:
+    return set(database.lookup("pending", "id", ids, "project"))
 
 
 def records_of(database: Database, project: str | None, table: Table = "records") -> list[Record]:

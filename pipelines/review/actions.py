@@ -12,8 +12,7 @@ from typing import Literal
 from ...extractors.consolidation.identity import Trace
 from ...extractors.consolidation.ids import record_id
 from ...extractors.consolidation.mentions import WAITING, family
-from ...knowledge.conversation import UNASSIGNED
-from ...knowledge.corrections import Action, Correction, Target
+from ...knowledge.corrections import WORDED, Action, Correction, Target
 from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
@@ -21,13 +20,13 @@ from ...knowledge.records import STATUSES, Kind, Record
 from ...knowledge.store import projects
 from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
-from ...knowledge.store.records import find_record, ids_starting
-from ...knowledge.store.working import Store
-from ...search.questions.filing import spelt_as_known
+from ...knowledge.store.records import find_record, ids_starting, pending_among
+from ...redaction import Redactor
 from ...text.times import iso
-from .files import Corrections, all_files, file_key, file_of, redacted
+from .files import Corrections, all_files, editing, file_key, file_of, redacted
 
 LONGEST = 4000  # characters of a correction's text
+_LONGEST_NAME = 200
 _SHORTEST_ID = 6
 
 
@@ -70,26 +69,30 @@ def correct(
     """One correction for each record, or none at all if the action does not suit one of them."""
     records = {record.id: record for record in (look_up(book.store, id) for id in ids)}
     second = look_up(book.store, other) if other else None
-    if action in ("reword", "answer"):
-        text = _required(text, "the text")
     if action == "reassign":
-        to = _project(book, _required(to, "a project"))
-    drafts = []
-    for record in records.values():
-        if fault := unsuited(action, record, second, to):
-            raise UsageError(f"{record.id} {fault}.")
-        drafts.append(
-            Correction(
-                action=action,
-                text=_optional(text),
-                why=_optional(why),
-                to=to,
-                record=_target(record),
-                other=second and _target(second),
-                project=record.project,
-            )
-        )
+        to = _project(book, project_name(to))
+    waiting = pending_among(book.store, list(records))
+    drafts = [drafted(action, r, second, text=text, why=why, to=to, waits=r.id in waiting) for r in records.values()]
     return _file(book, drafts, origin)
+
+
+def drafted(
+    action: Action,
+    record: Record,
+    other: Record | None = None,
+    *,
+    text: str | None = None,
+    why: str | None = None,
+    to: str | None = None,
+    waits: bool = False,
+) -> Correction:
+    """Returns the correction, not yet redacted or dated. `waits` says that the record is only a candidate."""
+    text = _required(text, "the text") if action in WORDED else _optional(text)
+    to = project_name(to) if action == "reassign" else None
+    if fault := unsuited(action, record, other, to, waits):
+        raise UsageError(f"{record.id} {fault}.")
+    targets = {"record": _target(record), "other": other and _target(other)}
+    return Correction(action=action, text=text, why=_optional(why), to=to, project=record.project, **targets)
 
 
 def add(
@@ -107,7 +110,7 @@ def add(
         project = names[0]
     if kind == "script":
         raise UsageError("A script cannot be added: scripts come from the commands that were run.")
-    name = _project(book, _required(project, "a project"))
+    name = _project(book, project_name(project))
     text = _required(text, "the text")
     draft = Correction(action="add", text=text, kind=kind, why=_optional(why), by=by, project=name)
     return _file(book, [draft], HERE)[0]
@@ -133,21 +136,26 @@ def undo(book: Corrections, id: str | None = None) -> Correction:
         corrections = [c for c in corrections if not c.by]
     if not corrections:
         raise UsageError("There is no such correction to undo. `onrecord review log` lists them.")
-    for file in all_files(book.home):
-        file.remove([corrections[-1].id])
+    with editing(book.home):
+        for file in all_files(book.home):
+            file.remove([corrections[-1].id])
     book.sync(withdrawn=[corrections[-1].id])
     return corrections[-1]
 
 
-def unsuited(action: Action, record: Record, other: Record | None = None, to: str | None = None) -> str | None:
+def unsuited(
+    action: Action, record: Record, other: Record | None = None, to: str | None = None, waits: bool = False
+) -> str | None:
     """Why the action makes no sense for the record, if it does not."""
     kind = record.kind.replace("_", " ")
     can_give_way = "superseded" in STATUSES[record.kind]
-    if action in ("supersede", "unlink"):
+    if action in ("supersede", "unlink", "merge"):
         if other is None or other.id == record.id:
             return "needs a second record, other than itself"
         if other.project != record.project:
             return f"and {other.id} are in different projects. Reassign one of them first"
+        if action == "merge" and not can_merge(record, other):
+            return f"cannot be merged into {other.id}: a {kind} is no {other.kind.replace('_', ' ')}"
         if action == "supersede" and not (can_give_way and "superseded" in STATUSES[other.kind]):
             return f"cannot be superseded by {other.id}: only choices, rules, facts and learnings supersede one another"
         if action == "supersede" and not (
@@ -168,7 +176,24 @@ def unsuited(action: Action, record: Record, other: Record | None = None, to: st
         return f"is {record.status}, so there is nothing to restore"
     if action == "reassign" and to == record.project:
         return "is in that project already"
+    if action in ("pin", "drop") and record.placement == {"pin": "pinned", "drop": "dropped"}[action]:
+        return f"is {record.placement} already"
+    if action == "pin" and not record.live:
+        return "does not hold and is not open, so it cannot be pinned"
+    if action == "drop" and waits:
+        return "is only a candidate, and so on no page. If it is wrong, reject it"
     return None
+
+
+def can_merge(record: Record, into: Record) -> bool:
+    return family(record.kind) == family(into.kind) or {record.kind, into.kind} == {"learning", "outcome"}
+
+
+def project_name(name: str | None) -> str:
+    name = " ".join(_required(name, "a project").split())
+    if len(name) > _LONGEST_NAME:
+        raise UsageError(f"A project's name may have {_LONGEST_NAME} characters at most.")
+    return name
 
 
 def _target(record: Record) -> Target:
@@ -201,31 +226,34 @@ def _project(book: Corrections, name: str) -> str:
 
 def _file(book: Corrections, drafts: Sequence[Correction], origin: Origin) -> list[Correction]:
     book.sync()
-    stored = stored_corrections(book.store)
+    with editing(book.home):
+        corrections = write(book.home, book.store, book.redactor, drafts, origin)
+    book.sync()
+    return corrections
+
+
+def write(
+    home: Home, database: Database, redactor: Redactor, drafts: Sequence[Correction], origin: Origin = HERE
+) -> list[Correction]:
+    """Redacts drafts and adds them to their files. For the holder of `editing`; the database is only read."""
+    stored = stored_corrections(database)
     by_id = {entry.correction.id: entry.correction for entry in stored}
     said = {"at": iso(origin.at or datetime.now(UTC)), "author": origin.author, "url": origin.url}
     corrections = []
     for draft in drafts:
-        clean = redacted(book.redactor, draft.model_copy(update=said))
-        identity = (clean.url, clean.action, clean.text) if origin.url else (clean.line(), len(stored))
+        clean, size = (
+            redacted(redactor, draft.model_copy(update=said)),
+            len(file_of(home, draft.project).content() or b""),
+        )
+        identity = (clean.url, clean.action, clean.text) if origin.url else (clean.line(), len(stored), size)
         corrections.append(clean.model_copy(update={"id": digest(*identity, length=10)}))
-    for project in dict.fromkeys(c.project for c in corrections if c.id not in by_id):
-        file, repo = file_of(book.home, project), book.home.settings.project(project).repo
+    new = [c for c in corrections if not (origin.url and c.id in by_id)]
+    for project in dict.fromkeys(c.project for c in new):
+        file, repo = file_of(home, project), home.settings.project(project).repo
         if repo and file.path.is_relative_to(repo.resolve()) and not repo.is_dir():
             raise OnrecordError(f"The repository of {project} is not at {repo}, so its corrections cannot be written.")
         # A file that has gone missing starts again from the store's copy, or its old lines would count as withdrawn.
-        key = file_key(book.home, file.path)
+        key = file_key(home, file.path)
         lost = [entry.correction for entry in stored if entry.file == key] if file.content() is None else []
-        file.append([*lost, *(c for c in corrections if c.project == project and c.id not in by_id)])
-    book.sync()
+        file.append([*lost, *(c for c in new if c.project == project)])
     return [by_id.get(correction.id) or correction for correction in corrections]
-
-
-def move(home: Home, store: Store, id: str, name: str | None) -> None:
-    """Pins a conversation to a project, or with None lets go of it."""
-    before = projects.moved_to(store, id)
-    if name is None and before is None:
-        raise OnrecordError("That conversation was never moved, so there is nothing to undo.")
-    project = name and spelt_as_known(name, [*home.settings.projects, *projects.names(store), UNASSIGNED])
-    if project != before:
-        projects.save_move(store, id, project)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from filelock import FileLock
+
 from ...knowledge.conversation import CORRECTION, Conversation, Turn
 from ...knowledge.corrections import FILE_NAME, Correction, CorrectionsFile, parse
 from ...knowledge.errors import OnrecordError, describe
@@ -37,6 +39,11 @@ def all_files(home: Home) -> dict[CorrectionsFile, list[str]]:
         if settings.corrections:
             files.setdefault(file_of(home, name), []).append(name)
     return files
+
+
+def editing(home: Home) -> FileLock:
+    """Returns the lock for changing a corrections file. Unlike the store's, it is only ever held for a moment."""
+    return FileLock(home.path / "corrections.lock")
 
 
 def file_key(home: Home, path: Path) -> str:

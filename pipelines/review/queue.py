@@ -1,19 +1,26 @@
-"""What waits for the user's review, most valuable first."""
+"""What waits for the user's review, with what would do most harm if wrong first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ...knowledge.conversation import COMMIT
 from ...knowledge.records import Kind, Record
+from ...knowledge.store import projects
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import records_of
+from ...renderers.project import on_current_page
 
-# In the order of the queue. An agent obeys what holds, so a wrong record costs more than a missing one.
-Reason = Literal["conflict", "backwards", "assumed", "pending", "unconfirmed"]
+# Why an item is asked about. An agent obeys what holds, so a wrong record costs more than a missing one.
+Reason = Literal["conflict", "backwards", "ruled_out", "assumed", "pending", "unconfirmed"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
+# What a mistake in it would do: mislead every reader of CURRENT.md, or put a choice in the user's mouth.
+Harm = Literal["current", "approval"]
+Group = Literal[Reason, Harm]
 
 _WEIGHTS: dict[Kind, int] = {"decision": 3, "requirement": 3, "blocker": 3, "open_question": 2, "preference": 2}
+# These groups take turns, so that a long one hides no other. Each gives one item in so many rounds.
+_EVERY: dict[Group, int] = {"conflict": 2, "backwards": 2, "approval": 1, "current": 1, "ruled_out": 2}
 
 
 @dataclass(frozen=True)
@@ -21,33 +28,68 @@ class Item:
     reason: Reason
     record: Record
     other: Record | None = None  # the earlier side of a conflict, or what a record goes back to
+    harms: tuple[Harm, ...] = ()
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        return self.reason, *self.harms
 
 
-def queue(database: Database, project: str | None = None, only: Reason | None = None) -> list[Item]:
-    records, pending = (
-        [record for record in records_of(database, project, table) if record.kind != "script"]
-        for table in ("records", "pending")
-    )
-    items = [*_of_records(records), *(Item("pending", record) for record in pending)]
-    items = [item for item in items if only in (None, item.reason)]
+def queue(database: Database, project: str | None = None, only: Group | None = None) -> list[Item]:
+    records, pending = records_of(database, project), records_of(database, project, "pending")
+    names = [project] if project else projects.names(database)
+    shown = [id for name in names for id in on_current_page(database, name, [r for r in records if r.project == name])]
+    return [item for item in in_order(records, pending, shown) if only in (None, *item.groups)]
+
+
+def in_order(records: Sequence[Record], pending: Sequence[Record], shown: Sequence[str]) -> list[Item]:
+    """`records` come oldest first, and `shown` has the ids on CURRENT.md."""
+    items = [*_of_records(records, set(shown)), *(Item("pending", record) for record in pending)]
+    items = [item for item in items if item.record.kind != "script"]
     items.sort(key=lambda item: item.record.as_of or "", reverse=True)
-    return sorted(items, key=_rank)
+    items.sort(key=_rank)
+    turns = []
+    for at, (group, every) in enumerate(_EVERY.items()):
+        own = [n for n, item in enumerate(items) if group in item.groups]
+        order = _doubt if group == "approval" else _weight
+        own.sort(key=lambda n, order=order: order(items[n]))
+        turns += [(place * every, at, n) for place, n in enumerate(own)]
+    ordered = (items[n] for n in dict.fromkeys([*(n for _, _, n in sorted(turns)), *range(len(items))]))
+    # What is confirmed has kept its turn until here, so that the rest stay in their order as review goes on.
+    return [item for item in ordered if item.reason == "conflict" or not item.record.reviewed]
 
 
-def _of_records(records: list[Record]) -> Iterator[Item]:
+def _of_records(records: Sequence[Record], shown: set[str]) -> Iterator[Item]:
     by_id = {record.id: record for record in records}
     position = {record.id: n for n, record in enumerate(records)}
     for record in records:
-        rivals = record.linked("conflicts_with")
-        yield from (Item("conflict", record, by_id[id]) for id in rivals if position[id] < position[record.id])
-        if rivals or record.reviewed or not (record.current or record.status == "proposed"):
+        signs: dict[Harm, bool] = {"current": record.id in shown, "approval": record.approved and record.holds}
+        harms = tuple(harm for harm, found in signs.items() if found)
+        rivals = [id for id in record.linked("conflicts_with") if id in by_id]
+        yield from (Item("conflict", record, by_id[id], harms) for id in rivals if position[id] < position[record.id])
+        if rivals:
             continue
-        if revived := record.linked("revives"):
-            yield Item("backwards", record, by_id[revived[0]])
+        if not (record.current or record.status == "proposed"):
+            if record.status == "rejected" or record.id in shown:
+                yield Item("ruled_out", record, None, harms)
+        elif revived := [id for id in record.linked("revives") if id in by_id]:
+            yield Item("backwards", record, by_id[revived[0]], harms)
         elif record.kind == "decision" and record.current and record.by == "assistant":
-            yield Item("assumed", record)
+            yield Item("assumed", record, None, harms)
         elif record.current:
-            yield Item("unconfirmed", record)
+            yield Item("unconfirmed", record, None, harms)
+
+
+def _weight(item: Item) -> float:
+    """Lowest for the most important. An open item tells nobody what to do, so it comes after the others."""
+    return (item.record.status == "open") - item.record.importance
+
+
+def _doubt(item: Item) -> float:
+    """Lowest for a weighty, unsure approval that was read from the user's words. A button leaves little doubt."""
+    record = item.record
+    by_button = all(citation.role == "assistant" for citation in record.evidence if citation.source != COMMIT)
+    return by_button + record.confidence - record.importance - ("current" in item.harms) / 2
 
 
 def _rank(item: Item) -> tuple[object, ...]:

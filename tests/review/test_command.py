@@ -7,6 +7,7 @@ from planting import store
 from stored import perform
 from support import onrecord
 
+from onrecord.interfaces.api import open_memory
 from onrecord.knowledge.store.snapshot import publish
 from onrecord.pipelines import stages
 from onrecord.pipelines.session import open_session
@@ -38,8 +39,9 @@ def states():
 
 def test_the_queue_puts_what_may_mislead_first_and_wrong_usage_gets_one_line(ids):
     lines = onrecord("review", "list").out.splitlines()
-    assert [line.split()[1] for line in lines[:-1]] == ["conflict", "with", "assumed", "pending", "unconfirmed"]
-    assert [row["id"] for row in onrecord("review", "list", "--only", "pending", "--json").rows] == [ids[2]]
+    assert [line.split()[1] for line in lines[:-1]] == ["conflict", "with", "assumed", "unconfirmed", "pending"]
+    assert ["[on CURRENT.md]" in line for line in lines[2:-1]] == [True, True, False]
+    assert [row["id"] for row in onrecord("review", "list", "--only", "pending", "--json").rows] == [ids[3]]
     assert "conflicts with" in onrecord("review", "show", ids[0]).out
     for wrong in (["accept", "d-0000000000"], ["close", ids[1]], ["undo"], ["list", "--project", "nope"]):
         assert onrecord("review", *wrong, expect=2).err.count("\n") == 1
@@ -61,7 +63,7 @@ def test_subcommands_change_the_records_and_undo_takes_them_back(ids):
 
 
 def test_going_through_the_queue_saves_each_answer_until_input_ends(monkeypatch):
-    typed = ["1", "r", "u", "what", "v", "e", "", "e", "Hugo builds the blog"]
+    typed = ["1", "r", "u", "what", "v", "", "e", "", "e", "Hugo builds the blog"]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
     assert onrecord("review").out.endswith("Corrections saved: 3.\n")
     assert states() == {
@@ -71,3 +73,19 @@ def test_going_through_the_queue_saves_each_answer_until_input_ends(monkeypatch)
         "Hugo builds the blog": ("accepted", True),
         "Who signs off refunds?": ("open", False),
     }
+
+
+def test_a_why_a_pin_a_drop_and_a_merge_reach_the_page(ids, home):
+    _, ruff, question, hugo = ids
+    onrecord("review", "explain", ruff, "It replaces three tools.")
+    onrecord("review", "drop", question)
+    assert "only a candidate" in onrecord("review", "drop", hugo, expect=2).err
+    assert "cannot be merged" in onrecord("review", "merge", question, "--into", ruff, expect=2).err
+    onrecord("review", "merge", hugo, "--into", ruff)
+    onrecord("review", "pin", hugo)  # by its former id
+    with open_memory(home.path) as memory:
+        pages = memory.pages("shop")
+    assert "I chose Ruff for linting (the assistant" not in pages["CURRENT.md"]
+    assert pages["CURRENT.md"].split("\n- ")[1].startswith("✓ I chose Ruff for linting · why: It replaces three tools")
+    assert (question in pages["CURRENT.md"], question in pages["OPEN-QUESTIONS.md"]) == (False, True)
+    onrecord("verify")

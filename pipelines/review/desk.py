@@ -1,0 +1,227 @@
+"""Corrections that answer at once, whether or not a run holds the store.
+
+A correction is checked against the snapshot and written to the corrections file, which is the truth. Until a run has
+taken it in, the desk shows the snapshot's records with the correction laid over them.
+"""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from threading import RLock
+
+from ...knowledge.corrections import Action, Correction, parse
+from ...knowledge.errors import UsageError
+from ...knowledge.home import Home
+from ...knowledge.records import Record
+from ...knowledge.store import projects
+from ...knowledge.store.corrections import stored_corrections
+from ...redaction import redactor_for
+from ...search.browsing import records as stored
+from ...search.library import Library
+from ...search.retrieval.catalog import Catalog
+from . import actions, moves
+from .files import all_files, editing
+from .provisional import as_corrected
+from .queue import Item, in_order
+
+_REMEMBERED = 1000  # filings, for undo
+
+
+@dataclass(eq=False)
+class Filing:
+    """A correction or a bulk move that was made at this desk."""
+
+    id: str
+    correction: Correction | None = None
+    before: Sequence[Record] = ()
+    moved: Mapping[str, tuple[str | None, str]] = field(default_factory=dict)  # each chat's earlier move, and this one
+    withdrawn: bool = False
+    version: int = 0  # of the desk, when it was made or withdrawn
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One project's records, or those of all, as they will be once the corrections so far are applied."""
+
+    records: Sequence[Record]  # oldest first
+    pending: Sequence[Record]
+    shown: Sequence[str]  # the ids on CURRENT.md
+
+    @cached_property
+    def by_id(self) -> dict[str, Record]:
+        return {record.id: record for record in (*self.records, *self.pending)}
+
+    @cached_property
+    def queue(self) -> list[Item]:
+        return in_order(self.records, self.pending, self.shown)
+
+
+class Desk:
+    """Safe to use from several threads."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.version = 0  # counts the writes
+        self.applied = 0  # the version up to which a run has taken them in
+        self._filings: deque[Filing] = deque(maxlen=_REMEMBERED)
+        self._standings: dict[str | None, tuple[object, Standing]] = {}
+        self._lock = RLock()
+
+    @property
+    def home(self) -> Home:
+        """With its settings read anew, since they say where corrections go."""
+        return Home(self.library.home.path)
+
+    def standing(self, catalog: Catalog, project: str | None) -> Standing:
+        key = (catalog.once("identity", object), self.version, self.applied)
+        if (known := self._standings.get(project)) and known[0] == key:
+            return known[1]
+        changed, names = self._changed(catalog), catalog.projects if project is None else [project]
+        shelves = [stored.of_project(catalog, name) for name in names]
+        own = {record.id: record for shelf in shelves for record in (*shelf.records, *shelf.pending)} | changed
+        kept = [record for record in own.values() if record and project in (None, record.project)]
+        waits = {record.id for record in kept if self.waits(catalog, record)}
+        shown = [id for shelf in shelves for id in shelf.shown if id not in changed]
+        shown = [*(r.id for r in kept if r.id in changed and _stays_shown(catalog, r, shelves)), *shown]
+        standing = Standing([r for r in kept if r.id not in waits], [r for r in kept if r.id in waits], shown)
+        self._standings[project] = (key, standing)
+        return standing
+
+    def waits(self, catalog: Catalog, record: Record) -> bool:
+        """Says whether it is only a candidate."""
+        return not record.reviewed and record.id in stored.pending_ids(catalog)
+
+    def look_up(self, catalog: Catalog, id: str) -> Record:
+        changed = self._changed(catalog)
+        found = changed[id] if id in changed else stored.by_id(catalog, id) or actions.look_up(catalog.database, id)
+        if not (found := found and changed.get(found.id, found)):
+            raise UsageError("That record was just removed or merged.")
+        return found
+
+    def correct(self, action: Action, id: str, *, other: str | None = None, **details: str | None) -> Correction:
+        """`details` are the `text`, `why` and `to` of `actions.correct`."""
+        with self._lock, self.library.open() as catalog:
+            home, database = self.home, catalog.database
+            record, second = self.look_up(catalog, id), self.look_up(catalog, other) if other else None
+            if to := (details.get("to") or "").strip():
+                details["to"] = moves.as_known(home, database, to)
+            draft = actions.drafted(action, record, second, waits=self.waits(catalog, record), **details)
+            with editing(home):  # `forget` cleans the file under this lock, after it has saved what is forgotten
+                redactor = redactor_for(home)
+                if any(redactor.forgotten.has_id(home.key, target.anchors[0][0]) for target in draft.targets):
+                    raise UsageError("That record's conversation is being forgotten.")
+                (correction,) = actions.write(home, database, redactor, [draft])
+            self._file(Filing(correction.id, correction, [record, second] if second else [record]))
+            return correction
+
+    def move(self, ids: Sequence[str], name: str) -> Filing:
+        """Puts chats in a project for good."""
+        with self._lock, self.library.open() as catalog:
+            home, database = self.home, catalog.database
+            if not ids or projects.project_of(database, ids).keys() != set(ids):
+                raise UsageError("One of those chats is no longer stored." if ids else "Tick the chats to move.")
+            to = moves.as_known(home, database, redactor_for(home).text(actions.project_name(name)))
+            earlier = projects.moves_of(database, ids) | self.moving()
+            filing = Filing(f"move-{self.version}", moved={id: (earlier.get(id), to) for id in ids})
+            moves.ask(home, dict.fromkeys(ids, to))
+            self._file(filing)
+            return filing
+
+    def undo(self, id: str) -> Filing:
+        """Takes back a correction or a move, by its id."""
+        with self._lock:
+            home, filing = self.home, self.filing(id)
+            if filing and filing.moved and not filing.withdrawn:
+                moves.ask(home, {id: earlier for id, (earlier, _) in filing.moved.items()})
+            else:
+                correction = _withdraw(home, id)
+                filing = filing or Filing(id, correction)
+            filing.withdrawn = True
+            self._file(filing)
+            return filing
+
+    def filing(self, id: str) -> Filing | None:
+        return next((filing for filing in self._all() if filing.id == id), None)
+
+    def latest(self) -> Filing | None:
+        """Returns what undo would take back."""
+        return next((filing for filing in reversed(self._all()) if not filing.withdrawn), None)
+
+    def log(self, catalog: Catalog) -> list[Correction]:
+        """Returns the corrections that stand, oldest first."""
+        own = {filing.id: filing for filing in self._unapplied() if filing.correction}
+        known = [correction for id, correction in _applied(catalog).items() if id not in own]
+        return known + [filing.correction for filing in own.values() if filing.correction and not filing.withdrawn]
+
+    def moving(self) -> dict[str, str | None]:
+        """Returns the moves that no run is known to have taken in."""
+        return {
+            id: earlier if filing.withdrawn else to
+            for filing in self._unapplied()
+            for id, (earlier, to) in filing.moved.items()
+        }
+
+    def is_behind(self) -> bool:
+        """Says whether a move or a line of a corrections file waits from before the desk was opened."""
+        home = self.home
+        with self.library.open() as catalog:
+            written = {c.id for file in all_files(home) for c in parse(file.content() or b"")[0]}
+            return bool(moves.waiting(home)) or written != _applied(catalog).keys()
+
+    def warm(self) -> None:
+        """Loads the redaction rules, which the first correction would wait for."""
+        redactor_for(self.home).text("password: warm")
+
+    def _file(self, filing: Filing) -> None:
+        if earlier := self.filing(filing.id):
+            self._filings.remove(earlier)
+        filing.version = self.version + 1
+        self._filings.append(filing)
+        self.version += 1
+
+    def _all(self) -> list[Filing]:
+        with self._lock:
+            return list(self._filings)
+
+    def _unapplied(self) -> list[Filing]:
+        return [filing for filing in self._all() if filing.version > self.applied]
+
+    def _changed(self, catalog: Catalog) -> dict[str, Record | None]:
+        """Returns the records that differ from the snapshot's."""
+        applied, filings = _applied(catalog), self._unapplied()
+        changed: dict[str, Record | None] = {
+            record.id: record for f in filings if f.withdrawn and f.id in applied for record in f.before
+        }
+        for filing in filings:
+            if filing.correction and not filing.withdrawn and filing.id not in applied:
+                for before in filing.before:
+                    record = changed.get(before.id, stored.by_id(catalog, before.id) or before)
+                    changed[before.id] = record and as_corrected(record, filing.correction)
+        return changed
+
+
+def _applied(catalog: Catalog) -> dict[str, Correction]:
+    return catalog.once(
+        "corrections", lambda: {e.correction.id: e.correction for e in stored_corrections(catalog.database)}
+    )
+
+
+def _stays_shown(catalog: Catalog, record: Record, shelves: Sequence[stored.Stored]) -> bool:
+    was = stored.by_id(catalog, record.id)
+    same = was and was.status == record.status and any(record.id in shelf.shown for shelf in shelves)
+    return record.placement != "dropped" and bool(same or (record.placement == "pinned" and record.live))
+
+
+def _withdraw(home: Home, id: str) -> Correction:
+    with editing(home):
+        read = {file: parse(file.content() or b"") for file in all_files(home)}
+        holding = {file: c for file, (corrections, _) in read.items() for c in corrections if c.id == id}
+        if not holding:
+            raise UsageError("That correction is in no corrections file. It may have been taken back already.")
+        for file in holding:
+            if faults := read[file][1]:  # a run takes no line of such a file as deleted
+                raise UsageError(f"Mend {file.path} first: {faults[0]}.")
+        for file in holding:
+            file.remove([id])
+    return actions.redacted(redactor_for(home), next(iter(holding.values())))
