@@ -87,14 +87,13 @@ def _blanked(said: str, spans: list[Span]) -> str:
 
 
 def _nested(pieces: Iterable[tuple[str, tuple[str, ...]]]) -> Iterator[str]:
-    opened: tuple[str, ...] = ()
+    opened: list[str] = []
     for piece, kinds in (*pieces, ("", ())):
-        while opened != kinds[: len(opened)]:
-            yield _TAGS[opened[-1]][1]
-            opened = opened[:-1]
+        while tuple(opened) != kinds[: len(opened)]:
+            yield _TAGS[opened.pop()][1]
         yield from (_TAGS[kind][0] for kind in kinds[len(opened) :])
         yield escape(piece)
-        opened = kinds
+        opened = list(kinds)
 
 
 def _hits(said: str, query: str) -> Iterator[Span]:

@@ -64,7 +64,7 @@ def _of_records(records: Sequence[Record], shown: set[str]) -> Iterator[Item]:
     position = {record.id: n for n, record in enumerate(records)}
     for record in records:
         signs: dict[Harm, bool] = {"current": record.id in shown, "approval": record.approved and record.holds}
-        harms = tuple(harm for harm, found in signs.items() if found)
+        harms: tuple[Harm, ...] = tuple(harm for harm, found in signs.items() if found)
         rivals = [id for id in record.linked("conflicts_with") if id in by_id]
         yield from (Item("conflict", record, by_id[id], harms) for id in rivals if position[id] < position[record.id])
         if rivals:
