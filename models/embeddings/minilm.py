@@ -30,12 +30,9 @@ def is_here() -> bool:
 
 def embed(texts: Sequence[str]) -> "np.ndarray":
     """Returns a unit row for each text."""
-    import numpy as np
+    from . import onnx_session, static
 
-    from . import onnx_session
-
-    rows = onnx_session.embed((folder() / _FILES[0], folder() / _FILES[1]), texts)
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+    return static.unit(onnx_session.embed((folder() / _FILES[0], folder() / _FILES[1]), texts))
 
 
 def download(tell: Callable[[str], None]) -> None:

@@ -61,13 +61,14 @@ def bearing_on(pack: Pack, prompt: str) -> list[Note]:
     words = words_of(prompt)[:_MOST_WORDS]
     if steering(words) >= _ONLY_STEERS:
         return []
-    unique = log(pack.size() + 20)
+    size = pack.size()
+    unique = log(size + 20)
     lexical = {note: score / unique for note, score in pack.matching(words, _MATCHES)}
     stored = pack.vectors() if minilm.is_here() else []
     if not stored:
         return _by_words(lexical)
     # Words that many notes have, such as those of the project's domain, bring the whole prompt near to any of them.
-    telling = [word for word in words if pack.count(word) <= _COMMON * pack.size()] or words
+    telling = [word for word in words if pack.count(word) <= _COMMON * size] or words
     cosines = _cosines(pack, (prompt, " ".join(telling)), stored, [*lexical])
     near = {note: cosine + _LEXICAL * min(lexical.get(note, 0), _MOST_LEXICAL) for note, cosine in cosines.items()}
     scores = {}
@@ -108,5 +109,6 @@ def _cosines(
 def unit_rows(vectors: Sequence[bytes]) -> "np.ndarray":
     import numpy as np  # only now: a bare "yes" and an edit need none
 
-    rows = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32)
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    from ...models.embeddings.static import unit
+
+    return unit(np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32))

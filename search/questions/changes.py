@@ -1,7 +1,7 @@
 """The commits and chats that changed a file."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from ...knowledge.conversation import COMMIT
 from ...knowledge.store.database import Row, among
@@ -37,25 +37,21 @@ def changes(scope: Scope, files: Iterable[str], *, commits: bool, limit: int) ->
 
 
 def commit_rows(scope: Scope, hashes: Iterable[str]) -> list[Row]:
-    in_project, projects = among("project", scope.readable)
-    condition, ids = among("id", list(hashes))
+    return _commits(scope, scope.readable, *among("id", list(hashes)))
+
+
+def _commits(scope: Scope, projects: Sequence[str], condition: str, parameters: Sequence[object]) -> list[Row]:
+    in_project, names = among("project", projects)
     return scope.catalog.database.rows(
         f"""SELECT conversation_id, title, project, started_at AS "at", url
             FROM conversations JOIN assignments ON conversation_id = id
             WHERE {in_project} AND {condition} ORDER BY "at" DESC NULLS LAST, id""",
-        [*projects, *ids],
+        [*names, *parameters],
     )
 
 
 def commits_naming(scope: Scope, name: str, limit: int) -> list[Row]:
     """Returns the newest commits whose subject has the name as a whole, and not as a part of a longer one."""
-    in_project, projects = among("project", scope.projects)
-    rows = scope.catalog.database.rows(
-        f"""SELECT conversation_id, title, project, started_at AS "at", url
-            FROM conversations JOIN assignments ON conversation_id = id
-            WHERE {in_project} AND source = '{COMMIT}' AND contains(lower(title), lower(?))
-            ORDER BY "at" DESC NULLS LAST, id""",
-        [*projects, name],
-    )
+    rows = _commits(scope, scope.projects, f"source = '{COMMIT}' AND contains(lower(title), lower(?))", [name])
     whole = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
     return [row for row in rows if name and whole.search(row["title"])][:limit]

@@ -8,6 +8,7 @@ from ...knowledge.settings import Settings
 from ...knowledge.store.database import Database
 from ...sources.git.remotes import Remote
 from ...sources.git.repositories import enclosing_repository, repository_name
+from ..context.pack import plain
 from ..retrieval.catalog import Catalog
 
 EVERY = ("all", "*")
@@ -83,7 +84,4 @@ def remote_key(address: str) -> str:
 
 
 def _named(name: str, readable: Sequence[str]) -> list[str]:
-    def plain(text: str) -> str:
-        return re.sub(r"[ _-]+", "-", text.casefold())
-
     return [project for project in readable if plain(project) == plain(name)]
