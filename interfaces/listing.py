@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from rich.console import Console
 from rich.text import Text
 
+from ..knowledge.attribution import labelled_days, named
 from ..knowledge.store.database import Row
 from ..renderers.citations import day, short_id
 from ..search.questions.answers import Answer
@@ -88,8 +89,8 @@ def _record(row: Row) -> Iterator[Line]:
     yield _line("", row["statement"], "bold")
     margin, facts = _facts(
         row["kind"].removeprefix("open_").replace("_", " "),
-        f"by the {row['by']}",
-        day(row["as_of"]),
+        f"by {named(row['by'], row.get('author'), 'the ')}",
+        *labelled_days(row["status"], day(row.get("stated_at", row["as_of"])), day(row["as_of"])),
         f"in {row['seen_in']} conversations" if row.get("seen_in", 1) > 1 else None,
         "confirmed" if row.get("reviewed") else None,
         row["project"],
@@ -123,7 +124,8 @@ def _record(row: Row) -> Iterator[Line]:
 def _citation(citation: Row, known: str = "") -> Iterator[Line]:
     if citation["quote"].rstrip(".") != known.rstrip("."):
         yield _line("  > ", citation["quote"])
-    source = filter(None, (citation["role"], citation.get("title"), citation.get("at") and day(citation["at"])))
+    who = named(citation["role"], citation.get("author"))
+    source = filter(None, (who, citation.get("title"), citation.get("at") and day(citation["at"])))
     yield _line("  ", f"— {', '.join(source)}, {_place(citation)}", "dim")
 
 

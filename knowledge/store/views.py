@@ -10,17 +10,27 @@ from dataclasses import asdict
 from duckdb import DuckDBPyConnection
 
 from .. import ledger
+from ..attribution import ENDED, LATER
 from ..home import Home
 from .records import GONE
 
 SCHEMA = "report"
+# SQL over a row of `records` or `pending`: `attribution.stated_at`, as ISO text.
+STATED_AT = f"""list_prepend(as_of, [
+    step."at" FOR step IN from_json(body -> 'history', '[{{"at": "VARCHAR", "status": "VARCHAR"}}]')
+    IF step.status NOT IN {ENDED}])[-1]"""
+# `attribution.author`. Structs sort by their fields in turn.
+_AUTHOR = f"""list_sort([
+    {{'earlier': coalesce(c."at", '') < coalesce(stated, ''), 'at': coalesce(c."at", ''),
+      'proposes': c.purpose = 'proposes', 'rank': n, 'author': c.author}}
+    FOR c, n IN parts.evidence IF c.role = "by" AND c.purpose NOT IN {LATER}])[1].author"""
 
 
 def _records(table: str) -> str:
     shape = {
         "history": [{"at": "TIMESTAMP", "status": "VARCHAR"}],
         "links": [{"type": "VARCHAR", "target": "VARCHAR"}],
-        "evidence": [{"conversation_id": "VARCHAR"}],
+        "evidence": [dict.fromkeys(("conversation_id", "role", "purpose", "at", "author"), "VARCHAR")],
         **dict.fromkeys(("topic", "in_code", "removed_in"), "VARCHAR"),
         "importance": "DOUBLE",
     }
@@ -34,8 +44,9 @@ def _records(table: str) -> str:
                extractor, confidence, reviewed, seen_in, len(parts.evidence)::INTEGER AS quotes,
                parts.evidence[1].conversation_id AS conversation_id,
                parts.topic, parts.importance, coalesce(parts.in_code, 'unknown') AS in_code, parts.removed_in,
-               status = 'accepted' AND NOT {GONE} AS holds
-        FROM (SELECT *, from_json(body, '{json.dumps(shape)}') AS parts FROM main.{table})"""
+               status = 'accepted' AND NOT {GONE} AS holds,
+               stated::TIMESTAMP AS stated_at, {_AUTHOR} AS author
+        FROM (SELECT *, from_json(body, '{json.dumps(shape)}') AS parts, {STATED_AT} AS stated FROM main.{table})"""
 
 
 _CITATIONS = {
@@ -48,6 +59,7 @@ _CITATIONS = {
             "at": "TIMESTAMP",
             "title": "VARCHAR",
             "quote": "VARCHAR",
+            "author": "VARCHAR",
         }
     ]
 }
@@ -61,14 +73,14 @@ _VIEWS = {
             ON sizes.conversation_id = c.id""",
     "turns": """
         SELECT t.conversation_id, a.project, c.title, t.turn, t.role,
-               coalesce(t."at", c.started_at)::TIMESTAMP AS said_at, t.text
+               coalesce(t."at", c.started_at)::TIMESTAMP AS said_at, t.text, t.author
         FROM main.turns t JOIN main.conversations c ON c.id = t.conversation_id
         JOIN main.assignments a ON a.conversation_id = c.id""",
     "records": _records("records"),
     "pending": _records("pending"),
     "evidence": f"""
         SELECT id AS record_id, project, rank::INTEGER AS rank, cited.purpose, cited.quote, cited.role,
-               cited."at" AS said_at, cited.conversation_id, cited.title, cited.turn
+               cited."at" AS said_at, cited.conversation_id, cited.title, cited.turn, cited.author
         FROM (
             SELECT id, project, unnest(citations) AS cited, generate_subscripts(citations, 1) AS rank
             FROM (
@@ -91,7 +103,8 @@ _VIEWS = {
             PARTITION BY s.project, s.path, a.digest ORDER BY lost DESC, made_at DESC, s.conversation_id, s.name
         ) = 1""",
     "gaps": f"""
-        SELECT g.record_id, r.project, g.state, r.kind, r.statement, r.as_of::TIMESTAMP AS as_of
+        SELECT g.record_id, r.project, g.state, r.kind, r.statement, r.as_of::TIMESTAMP AS as_of,
+               {STATED_AT}::TIMESTAMP AS stated_at
         FROM main.gaps g JOIN main.records r ON r.id = g.record_id
         WHERE r.status <> 'superseded' AND NOT {GONE}""",
     "redactions": r"""
@@ -135,10 +148,14 @@ _MATCHES = rf"""
     CREATE MACRO {SCHEMA}.matches(text, words) AS list_bool_and(
         [contains(lower(coalesce(text, '')), word) FOR word IN regexp_split_to_array(lower(words), '\s+')]
     )"""
+_DURING = f"""
+    CREATE MACRO {SCHEMA}.during(moment, first_day, last_day) AS
+        (first_day IS NULL OR moment::DATE >= first_day::DATE)
+        AND (last_day IS NULL OR moment::DATE <= last_day::DATE)"""
 
 
 def add_views(connection: DuckDBPyConnection, home: Home) -> None:
     """The connection's current database is a fresh copy of the store, about to become the snapshot."""
     views = [f"CREATE VIEW {SCHEMA}.{name} AS {query}" for name, query in _VIEWS.items()]
-    connection.execute(";".join([f"CREATE SCHEMA {SCHEMA}", *views, _MATCHES])).fetchall()
+    connection.execute(";".join([f"CREATE SCHEMA {SCHEMA}", *views, _MATCHES, _DURING])).fetchall()
     connection.execute(_SPENDING, [json.dumps([asdict(charge) for charge in ledger.charges(home)])]).fetchall()

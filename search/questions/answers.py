@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...knowledge.attribution import attribution
 from ...knowledge.records import Citation, Record
 from ...knowledge.store.database import Row
 from ...text import echo
@@ -54,7 +55,7 @@ def record_row(scope: Scope, record: Record, *, whole: bool = False, citations: 
         row |= record.model_dump(mode="json", include=_CONTRACT)
         row |= {name: value for name, value in known.items() if value}
         row["evidence"] = [citation_row(citation) for citation in record.evidence[:citations]]
-    row |= _ended_in_code(record)
+    row |= attribution(record) | _ended_in_code(record)
     if record.removed_in:
         row["removed_by"] = scope.catalog.database.value(
             "SELECT title FROM conversations WHERE id = ?", [record.removed_in]
@@ -75,11 +76,11 @@ def brief_row(record: Record) -> Row:
     """For long lists: the statement, and the one quote behind it."""
     row = record.model_dump(include={"id", "project", "kind", "status", "by", "statement", "rationale", "as_of"})
     cited = [c.model_dump(include={"conversation_id", "turn", "role", "quote"}) for c in record.evidence[:1]]
-    return {"id": record.id} | row | _ended_in_code(record) | {"evidence": cited}
+    return {"id": record.id} | row | _attribution_if_news(record) | _ended_in_code(record) | {"evidence": cited}
 
 
 def citation_row(citation: Citation) -> Row:
-    return citation.model_dump(include=_CITED)
+    return citation.model_dump(include=_CITED) | ({"author": citation.author} if citation.author else {})
 
 
 def turn_row(turn: Row, start: int, end: int) -> Row:
@@ -137,6 +138,12 @@ def _ended_in_code(record: Record) -> Row:
     return {"holds": False, "in_code": "gone", "removed_in": record.removed_in} if record.in_code == "gone" else {}
 
 
+def _attribution_if_news(record: Record) -> Row:
+    """For short rows: the author if there is one, and the date unless `as_of` gives it."""
+    implied = {"stated_at": record.as_of, "author": None}
+    return {name: value for name, value in attribution(record).items() if value != implied[name]}
+
+
 def _mention(record: Record) -> Row:
     row = {"id": record.id, "statement": record.statement, "status": record.status, "as_of": record.as_of}
-    return row | _ended_in_code(record)
+    return row | _attribution_if_news(record) | _ended_in_code(record)

@@ -119,8 +119,9 @@ def score(catalog: Catalog, corpus: Corpus, query: Query, entries: np.ndarray, w
 
 
 def in_window(shelf: Shelf, hint: DateHint) -> np.ndarray:
-    """A record belongs to the day on which it was first stated, and to that of its last change."""
-    return hint.holds(shelf.entries["at"]) | hint.holds(shelf.entries.get("began", shelf.entries["at"]))
+    """A record belongs to the days on which it first came up, was decided, and was last stated or changed."""
+    times = (shelf.entries[name] for name in ("at", "began", "stated") if name in shelf.entries)
+    return np.logical_or.reduce([hint.holds(seconds) for seconds in times])
 
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:

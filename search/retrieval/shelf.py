@@ -7,6 +7,7 @@ import numpy as np
 
 from ...knowledge.conversation import UNASSIGNED
 from ...knowledge.store.database import Database, Parameters
+from ...knowledge.store.views import STATED_AT
 from ...models.embeddings import static
 from ...text.terms import term_id
 from ..index.documents import RECORD_DIGEST, TITLE_DIGEST, Corpus
@@ -33,7 +34,8 @@ _ENTRIES: dict[Corpus, str] = {
         FROM (
             SELECT {RECORD_DIGEST} AS digest, list_position($1::VARCHAR[], project) - 1 AS project, id, kind,
                    status, scope, {_SECONDS.format("as_of")} AS "at", body,
-                   {_SECONDS.format("coalesce(body ->> '$.history[0].at', as_of)")} AS began
+                   {_SECONDS.format("coalesce(body ->> '$.history[0].at', as_of)")} AS began,
+                   {_SECONDS.format(STATED_AT)} AS stated
             FROM records
         ) r LEFT JOIN search_documents d ON corpus = 'records' AND d.digest = r.digest ORDER BY id""",
 }
