@@ -8,3 +8,5 @@ NOTEBOOKS = {
     "quality": "Redaction, cost and quality",
     "search": "Search",
 }
+# The module of the page that leads to them.
+START = "start"

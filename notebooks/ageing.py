@@ -4,12 +4,12 @@ __generated_with = "0.26.1"
 app = marimo.App(width="medium", app_title="Questions, promises and blockers")
 
 with app.setup:
-    from datetime import UTC, datetime
+    from datetime import UTC, date, datetime
 
     import altair as alt
     import polars as pl
 
-    from onrecord.notebooks import charts, display
+    from onrecord.notebooks import charts, controls, display
     from onrecord.notebooks.queries import query
 
     KINDS = {"question": charts.BLUE, "promise": charts.AMBER, "blocker": charts.RED}
@@ -19,27 +19,42 @@ with app.setup:
 
 @app.cell
 def _():
-    project = display.project_filter()
-    display.header("ageing", "Questions, promises and blockers", project)
+    project = controls.project_filter()
     return (project,)
 
 
 @app.cell
-def _(project):
+def _():
+    when, since, until = controls.date_filter()
+    return since, until, when
+
+
+@app.cell
+def _(project, since, until, when):
+    days = controls.days(when, since, until)
+    display.header("ageing", "Questions, promises and blockers", project, *controls.shown(when, since, until))
+    return (days,)
+
+
+@app.cell
+def _(days, project):
     now = datetime.now(UTC).replace(tzinfo=None)
     items = query(
         """
-        SELECT r.id, r.project, replace(kind, 'open_', '') AS kind, status, statement, stated_by, first_at, ended_at,
-               c.title, date_diff('day', first_at, CASE WHEN status = 'open' THEN $now ELSE ended_at END) AS days
+        SELECT r.id, r.project, replace(kind, 'open_', '') AS kind, status, statement, first_at, ended_at, c.title,
+               coalesce(author, stated_by) AS who,
+               date_diff('day', first_at, CASE WHEN status = 'open' THEN $now ELSE ended_at END) AS days,
+               report.during(CASE WHEN status = 'open' THEN first_at ELSE ended_at END, $first_day, $last_day) AS chosen
         FROM report.records r LEFT JOIN report.conversations c ON c.id = r.conversation_id
         WHERE status IN ('open', 'closed') AND r.project = coalesce($project, r.project)
         ORDER BY first_at, r.id
         """,
         project=project.value,
         now=now,
+        **days,
     )
-    waiting = items.filter(status="open")
-    closed = items.filter(status="closed")
+    waiting = items.filter("chosen", status="open")
+    closed = items.filter("chosen", status="closed")
     return closed, items, now, waiting
 
 
@@ -71,7 +86,7 @@ def _(waiting):
         ages,
         display.table(
             waiting.select(
-                Days="days", Kind="kind", What="statement", By="stated_by", Project="project", Source="title", Id="id"
+                Days="days", Kind="kind", What="statement", By="who", Project="project", Source="title", Id="id"
             )
         ),
         when=waiting.height,
@@ -81,7 +96,7 @@ def _(waiting):
 
 
 @app.cell
-def _(items, now):
+def _(days, items, now):
     _dated = items.drop_nulls("days")
     _steps = pl.concat(
         [
@@ -91,14 +106,17 @@ def _(items, now):
             ),
         ]
     ).with_columns(pl.col("day").dt.date())
+    _first, _last = days["first_day"] or date.min, days["last_day"] or date.max
+    _ends = pl.DataFrame({"day": [min(day, now.date()) for day in days.values() if day]}, {"day": pl.Date})
     # Every kind needs a value on every day of change, or the areas would not stack.
     open_by_day = (
-        _steps.select("day")
+        pl.concat([_steps.select("day"), _ends])
         .unique()
         .join(_steps.select("kind").unique(), how="cross")
         .join(_steps.group_by("day", "kind").agg(pl.col("step").sum()), on=["day", "kind"], how="left")
         .sort("day", "kind")
         .select("day", "kind", open=pl.col("step").fill_null(0).cum_sum().over("kind"))
+        .filter(pl.col("day").is_between(_first, _last))
     )
     backlog = charts.finish(
         alt.Chart(open_by_day)
@@ -114,7 +132,7 @@ def _(items, now):
         "Is the pile growing?",
         "Something that was settled outside your chats and commits counts as open until you close it.",
         backlog,
-        when=_dated.height,
+        when=open_by_day.height,
         otherwise="No dated question, promise or blocker was found here.",
     )
     return backlog, open_by_day

@@ -62,7 +62,8 @@ def over_time(frame: pl.DataFrame, time: str, group: str, colours: Colours, coun
     starts = dated[time].dt.date().dt.truncate(every).sort()
     periods = pl.date_range(starts[0], starts[-1], every, eager=True) if len(starts) else starts
     named = dated.with_columns(pl.col(time).dt.truncate(every).dt.strftime(spelling).alias(unit))
-    scale = alt.Scale(domain=periods.dt.strftime(spelling).to_list(), paddingInner=0.2)
+    room = 1 if len(periods) < 4 else 0.1  # at each end, so that a lone bar does not fill the chart
+    scale = alt.Scale(domain=periods.dt.strftime(spelling).to_list(), paddingInner=0.2, paddingOuter=room)
     axis = alt.Axis(title=None, labelAngle=0, labelOverlap="greedy", labelSeparation=14)
     y = alt.Y("count:Q", axis=whole_numbers(f"{counted} a {unit}"))
     return finish(_stacked(named, unit, "O", group, colours).encode(x=alt.X(f"{unit}:O", scale=scale, axis=axis), y=y))

@@ -6,7 +6,7 @@ app = marimo.App(width="medium", app_title="Lost files and gaps")
 with app.setup:
     import polars as pl
 
-    from onrecord.notebooks import charts, display
+    from onrecord.notebooks import charts, controls, display
     from onrecord.notebooks.queries import query
 
     FATES = {
@@ -21,13 +21,25 @@ with app.setup:
 
 @app.cell
 def _():
-    project = display.project_filter()
-    display.header("lost", "Lost files and gaps", project)
+    project = controls.project_filter()
     return (project,)
 
 
 @app.cell
-def _(project):
+def _():
+    when, since, until = controls.date_filter()
+    return since, until, when
+
+
+@app.cell
+def _(project, since, until, when):
+    days = controls.days(when, since, until)
+    display.header("lost", "Lost files and gaps", project, *controls.shown(when, since, until))
+    return (days,)
+
+
+@app.cell
+def _(days, project):
     files = query(
         """
         SELECT *, CASE WHEN lost THEN 'lost'
@@ -36,16 +48,20 @@ def _(project):
                        WHEN state = 'mentioned_only' THEN 'only mentioned'
                        ELSE 'no repository to check' END AS fate
         FROM report.files WHERE project = coalesce($project, project)
+          AND report.during(made_at, $first_day, $last_day)
         ORDER BY lost DESC, lines DESC, path
         """,
         project=project.value,
+        **days,
     )
     gaps = query(
         """
         SELECT * REPLACE (replace(kind, '_', ' ') AS kind) FROM report.gaps WHERE project = coalesce($project, project)
-        ORDER BY state, as_of DESC, record_id
+          AND report.during(stated_at, $first_day, $last_day)
+        ORDER BY state, stated_at DESC, record_id
         """,
         project=project.value,
+        **days,
     )
     lost = files.filter("lost")
     return files, gaps, lost
@@ -95,15 +111,19 @@ def _(files):
 
 
 @app.cell
-def _(gaps, project):
+def _(days, gaps, project):
     shortfall = charts.bars(gaps, "kind" if project.value else "project", "state", GAPS, "records")
     display.section(
         "What do the docs lack or get wrong?",
         "As the last `onrecord gaps` found it. Each project's GAPS.md has both sides.",
         shortfall,
-        display.table(gaps.select(Docs="state", Record="statement", Date="as_of", Project="project", Id="record_id")),
+        display.table(
+            gaps.select(Docs="state", Record="statement", Date="stated_at", Project="project", Id="record_id")
+        ),
         when=gaps.height,
-        otherwise="No gap is stored: either the docs cover everything, or `onrecord gaps` has not compared them yet.",
+        otherwise="No gap is stored for a record of these dates."
+        if any(days.values())
+        else "No gap is stored: either the docs cover everything, or `onrecord gaps` has not compared them yet.",
     )
     return (shortfall,)
 

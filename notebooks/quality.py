@@ -8,7 +8,7 @@ with app.setup:
     import polars as pl
 
     from onrecord.knowledge.ledger import dollars
-    from onrecord.notebooks import charts, display
+    from onrecord.notebooks import charts, controls, display
     from onrecord.notebooks.queries import query
 
     SPREAD = {"in one conversation": charts.BLUE, "in several": charts.AMBER}
@@ -17,13 +17,25 @@ with app.setup:
 
 @app.cell
 def _():
-    project = display.project_filter()
-    display.header("quality", "Redaction, cost and quality", project)
+    project = controls.project_filter()
     return (project,)
 
 
 @app.cell
-def _(project):
+def _():
+    when, since, until = controls.date_filter()
+    return since, until, when
+
+
+@app.cell
+def _(project, since, until, when):
+    days = controls.days(when, since, until)
+    display.header("quality", "Redaction, cost and quality", project, *controls.shown(when, since, until))
+    return (days,)
+
+
+@app.cell
+def _(days, project):
     masked = query(
         """
         SELECT tag, kind, count(DISTINCT conversation_id) AS conversations, max(c.updated_at) AS latest,
@@ -31,20 +43,25 @@ def _(project):
                CASE WHEN conversations = 1 THEN 'in one conversation' ELSE 'in several' END AS spread
         FROM report.redactions r JOIN report.conversations c ON c.id = r.conversation_id
         WHERE r.project = coalesce($project, r.project)
+          AND report.during(c.updated_at, $first_day, NULL) AND report.during(c.started_at, NULL, $last_day)
         GROUP BY tag, kind ORDER BY latest DESC, tag
         """,
         project=project.value,
+        **days,
     )
-    spending = query("FROM report.spending ORDER BY spent_at")
+    spending = query(
+        "FROM report.spending WHERE report.during(spent_at, $first_day, $last_day) ORDER BY spent_at", **days
+    )
     found = query(
         """
         SELECT replace(kind, '_', ' ') AS kind, extractor, confidence, quotes, standing
         FROM (
             SELECT *, CASE WHEN reviewed THEN 'reviewed by you' ELSE 'not reviewed' END AS standing FROM report.records
             UNION ALL SELECT *, 'too unsure to be a record' FROM report.pending
-        ) WHERE project = coalesce($project, project)
+        ) WHERE project = coalesce($project, project) AND report.during(stated_at, $first_day, $last_day)
         """,
         project=project.value,
+        **days,
     )
     verdicts = query(
         """
@@ -52,9 +69,11 @@ def _(project):
                count(*) FILTER (action = 'reject') AS "rejected as wrong",
                count(*) FILTER (action = 'reword') AS "reworded",
                count(*) FILTER (action = 'add') AS "missed, and added by you"
-        FROM report.corrections WHERE project = coalesce($project, project)
+        FROM report.corrections
+        WHERE project = coalesce($project, project) AND report.during(made_at, $first_day, $last_day)
         """,
         project=project.value,
+        **days,
     ).row(0, named=True)
     skips = query(
         """
@@ -109,7 +128,7 @@ def _(masked):
 
 
 @app.cell
-def _(spending):
+def _(days, spending):
     _daily = (
         spending.drop_nulls("spent_at")
         .group_by("model", day=pl.col("spent_at").dt.date())
@@ -141,7 +160,9 @@ def _(spending):
         cost,
         display.table(by_model.with_columns(pl.col(pl.Float64).map_elements(dollars, return_dtype=pl.String))),
         when=spending.height,
-        otherwise="Nothing: no model has been used. `onrecord plan` tells what one would cost, and sends nothing.",
+        otherwise="Nothing on these dates."
+        if any(days.values())
+        else "Nothing: no model has been used. `onrecord plan` tells what one would cost, and sends nothing.",
     )
     return by_model, cost
 
@@ -183,7 +204,7 @@ def _(found, skips, verdicts):
 def _(skips):
     display.section(
         "What was left out?",
-        "Candidates that were refused are under `extract`. `onrecord status --skipped` lists each.",
+        "Of all dates. Candidates that were refused are under `extract`. `onrecord status --skipped` lists each.",
         display.table(skips),
         when=skips.height,
         otherwise="Nothing was skipped, and the gate refused no candidate.",

@@ -1,9 +1,11 @@
 """Runs marimo's server in this process, so that it cannot outlive the command."""
 
 import os
+import runpy
 import secrets
 import shutil
 import socket
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,9 +13,10 @@ from threading import Thread
 
 from ..knowledge.errors import OnrecordError, describe
 from ..knowledge.home import Home
-from . import NOTEBOOKS
+from . import NOTEBOOKS, START
 
 _INSTALLED = Path(__file__).parent
+_FILES = [f"{name}.py" for name in (START, *NOTEBOOKS)]
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 2718
 
@@ -39,9 +42,9 @@ def editable_copies(home: Home) -> Path:
     """The folder of the user's own copies. One that exists is never overwritten."""
     folder = home.path / "notebooks"
     folder.mkdir(exist_ok=True)
-    for name in NOTEBOOKS:
-        if not (folder / f"{name}.py").exists():
-            shutil.copyfile(_INSTALLED / f"{name}.py", folder / f"{name}.py")
+    for file in _FILES:
+        if not (folder / file).exists():
+            shutil.copyfile(_INSTALLED / file, folder / file)
     return folder
 
 
@@ -60,20 +63,22 @@ def free_port(wanted: int | None) -> int:
 def serve(home: Home, name: str | None, port: int, copies: Path | None, on_ready: Callable[[str], None]) -> None:
     """Serves every notebook until interrupted: to read, or to edit if `copies` is given.
 
-    `on_ready` gets the address of the named notebook, or of the list, with the access token.
+    `on_ready` gets the address of the named notebook, or of the start page, with the access token.
     """
-    from marimo._cli.cli import main
-
     os.environ["ONRECORD_HOME"] = str(home.path)
     token = secrets.token_urlsafe(24)
-    chosen = f"file={name}.py&" if name else ""
-    address = f"http://{_LOOPBACK}:{port}/?{chosen}access_token={token}"
+    address = f"http://{_LOOPBACK}:{port}/?file={name or START}.py&access_token={token}"
     Thread(target=_when_listening, args=(port, lambda: on_ready(address)), daemon=True).start()
 
-    targets = ["edit", str(copies)] if copies else ["run", *(str(_INSTALLED / f"{each}.py") for each in NOTEBOOKS)]
+    targets = ["edit", str(copies)] if copies else ["run", *(str(_INSTALLED / file) for file in _FILES)]
     options = [f"--host={_LOOPBACK}", f"--port={port}", "--token", f"--token-password={token}", "--headless"]
     settings = [f"--config={setting}" for setting in _SETTINGS]
-    main(["--quiet", "--log-level=error", *targets, *options, "--no-sandbox", *settings], standalone_mode=False)
+    sys.argv = ["marimo", "--quiet", "--log-level=error", *targets, *options, "--no-sandbox", *settings]
+    try:
+        runpy.run_module("marimo", run_name="__main__")
+    except SystemExit as exit:
+        if exit.code:
+            raise OnrecordError("marimo stopped; its messages are above.") from None
 
 
 def _when_listening(port: int, then: Callable[[], None]) -> None:

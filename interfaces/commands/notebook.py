@@ -17,7 +17,7 @@ from ..options import open_home
 def notebook(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", show_default=False, help=f"{', '.join(NOTEBOOKS)}. Default: a list of all."),
+        typer.Argument(metavar="[NAME]", show_default=False, help=f"{', '.join(NOTEBOOKS)}. Default: a start page."),
     ] = None,
     port: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=65535, help="Default: 2718, or any that is free.")

@@ -3,8 +3,10 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx2
 import psutil
@@ -61,6 +63,57 @@ def test_it_serves_every_notebook_on_loopback_to_whoever_has_the_token(stored, t
             process.wait()
         with pytest.raises(httpx2.ConnectError):
             client.get(address)
+
+
+def test_with_no_name_it_opens_the_start_page(stored, monkeypatch):
+    from onrecord.notebooks import serving
+
+    monkeypatch.setattr(serving.runpy, "run_module", lambda *_, **__: None)
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(serving, "Thread", lambda target, args, daemon: SimpleNamespace(start=args[1]))
+    assert "/?file=start.py&access_token=" in onrecord("notebook", "--no-browser", "--port", "0").out
+    assert str(Path(notebooks.__file__).with_name("start.py")) in sys.argv
+
+
+@pytest.mark.slow
+def test_in_a_browser_filters_survive_and_a_hit_opens(stored, tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with serving(tmp_path) as (_, address), playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page()
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.set_default_timeout(90_000)
+
+        def find(words):
+            page.get_by_placeholder("Words").fill(words)
+            page.keyboard.press("Enter")
+
+        def shows_locking():
+            page.locator("summary mark", has_text="locking").first.wait_for()
+            assert page.get_by_placeholder("Words").input_value() == "locking"
+            assert page.locator("select").first.input_value() == "toolshed"
+
+        page.goto(str(address))
+        page.locator("select").first.select_option("toolshed")
+        page.get_by_role("heading", name="lists of toolshed").wait_for()
+        page.locator("nav a", has_text="Search").click()
+        find("locking")
+        shows_locking()
+        page.locator("summary", has_text="locking").last.click()
+        page.locator("marimo-lazy mark").first.wait_for()
+        assert page.evaluate("[...document.querySelectorAll('#App, html')].every(e => e.scrollWidth <= 390)")
+
+        page.reload()
+        shows_locking()
+        find("zeppelin")
+        page.get_by_text("No turn holds").wait_for()
+        page.go_back()
+        shows_locking()
+        page.locator("nav a", has_text="Decisions").click()
+        page.get_by_role("heading", name="What conflicts?").wait_for()
+        page.locator("nav a", has_text="Search").click()
+        shows_locking()
 
 
 def test_the_editor_gets_copies_and_keeps_the_users_changes(stored, home, tmp_path):

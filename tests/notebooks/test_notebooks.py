@@ -1,68 +1,20 @@
 import ast
 import html
-import shutil
-from contextlib import closing
+import re
+import tarfile
 from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import duckdb
 import pytest
+from notebook_support import plotted, run, search
 from support import conversation, onrecord, write_export
 
 from onrecord import notebooks
-from onrecord.knowledge.home import Home
-from onrecord.knowledge.store.snapshot import Snapshot, current_path
+from onrecord.knowledge.store.snapshot import Snapshot
 from onrecord.notebooks import NOTEBOOKS
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def views_only(demo_home, tmp_path_factory):
-    """The demo's snapshot with nothing in it but the views' rows, so that any other read fails."""
-    home = Home(tmp_path_factory.mktemp("views-only"))
-    shutil.copytree(demo_home.snapshots, home.snapshots)
-    listing = "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type = ?"
-    with closing(duckdb.connect(current_path(home))) as database:
-        for (view,) in database.execute(listing, ["report", "VIEW"]).fetchall():
-            database.execute(
-                f"""CREATE TABLE report.kept AS FROM report.{view}; DROP VIEW report.{view};
-                    ALTER TABLE report.kept RENAME TO {view}"""
-            ).fetchall()
-        for (table,) in database.execute(listing, ["main", "BASE TABLE"]).fetchall():
-            if table not in ("migrations", "state"):
-                database.execute(f"DROP TABLE main.{table}").fetchall()
-    return home
-
-
-@pytest.fixture
-def demo(views_only, home):
-    """Makes it this test's home, and returns a function that changes its rows."""
-    shutil.copytree(views_only.snapshots, home.snapshots)
-
-    def change(sql):
-        with closing(duckdb.connect(current_path(home))) as database:
-            database.execute(sql).fetchall()
-
-    return change
-
-
-def run(name, **controls):
-    """Executes every cell. Returns the notebook's variables, and as `page` its HTML."""
-    chosen = {control: SimpleNamespace(value=value) for control, value in controls.items()}
-    outputs, variables = import_module(f"onrecord.notebooks.{name}").app.run(defs=chosen or None)
-    return SimpleNamespace(**variables, page="".join(output.text for output in outputs if output is not None))
-
-
-def plotted(chart, *columns):
-    """The rows that reach the browser, from a chart that is valid Vega-Lite."""
-    (rows,) = chart.to_dict()["datasets"].values()
-    return sorted(tuple(row[column] for column in columns) for row in rows)
-
-
-def search(words, project=None, kinds=(), statuses=()):
-    return run("search", words=words, project=project, kinds=list(kinds), statuses=list(statuses))
 
 
 def test_decisions(demo):
@@ -139,7 +91,7 @@ def test_search(demo):
 
     found = search("LOCKING writers", kinds=["decision"], statuses=["accepted"])
     assert found.records["statement"].to_list() == ["Move the loan records from SQLite to Postgres"]
-    assert found.around["title"].unique().to_list() == ["Saturday morning pile-up"]
+    assert found.turns["title"].unique().to_list() == ["Saturday morning pile-up"]
     assert "No record fits" in search("zeppelin").page
 
 
@@ -151,16 +103,18 @@ def test_a_project_shows_nothing_of_another(demo, name):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_stored_text_stays_text_and_times_may_be_missing(demo, name):
+def test_stored_text_stays_text_and_times_may_be_missing(demo, folds, name):
     demo(f"""
-        UPDATE report.records SET statement = '{MARKUP}', rationale = '{MARKUP}', first_at = NULL, as_of = NULL;
-        UPDATE report.evidence SET quote = '{MARKUP}', title = '{MARKUP}', said_at = NULL;
-        UPDATE report.turns SET text = '{MARKUP}', title = '{MARKUP}', said_at = NULL;
+        UPDATE report.records SET statement = '{MARKUP}', rationale = '{MARKUP}', first_at = NULL, as_of = NULL,
+                                  stated_at = NULL, author = '{MARKUP}';
+        UPDATE report.evidence SET quote = '{MARKUP}', author = '{MARKUP}', title = '{MARKUP}', said_at = NULL;
+        UPDATE report.turns SET text = '{MARKUP}', author = '{MARKUP}', title = '{MARKUP}', said_at = NULL;
         UPDATE report.conversations SET title = '{MARKUP}', updated_at = NULL;
         UPDATE report.files SET path = '{MARKUP}', project = '{MARKUP}', made_at = NULL;
         UPDATE report.gaps SET statement = '{MARKUP}'
     """)
     page = run(name).page
+    page += "".join(folds[n]().text for n in (0, -1, -2) if folds)
     assert html.escape(MARKUP) in page
     assert "<img" not in page
 
@@ -169,7 +123,7 @@ def test_thousands_of_records_make_a_small_page(demo):
     demo("INSERT INTO report.records SELECT r.* REPLACE (id || range AS id) FROM report.records r, range(999)")
     shown = run("decisions")
     assert sum(count for (count,) in plotted(shown.timeline, "count")) == shown.decisions.height > 5000
-    assert "The first 200 of 1,000." in shown.page
+    assert "Show 201 to 400 of 1,000" in shown.page
     assert len(shown.page) < 1_000_000
 
 
@@ -207,6 +161,29 @@ def test_notebooks_import_no_other_way_to_the_data():
     assert {name for name in imported if name.startswith(("onrecord", "duckdb"))} == {
         "onrecord.knowledge.ledger.dollars",
         "onrecord.notebooks.charts",
+        "onrecord.notebooks.controls",
         "onrecord.notebooks.display",
+        "onrecord.notebooks.lists",
         "onrecord.notebooks.queries.query",
     }
+
+
+def test_no_private_name_of_marimos_is_used():
+    for file in Path(notebooks.__file__).parent.glob("*.py"):
+        assert not re.search(r"\b(marimo|mo)(\.\w+)*\._|from marimo\S* import _", file.read_text(encoding="utf-8"))
+
+
+def test_the_start_page_says_onrecord_and_leads_to_every_notebook(demo):
+    shown = run("start")
+    assert "onrecord notebooks</h1>" in shown.page
+    assert shown.totals["open items"] == 3
+    assert all(shown.page.count(f'href="?file={name}.py"') == 2 for name in NOTEBOOKS)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_copy_of_a_released_notebook_still_runs(demo, tmp_path, monkeypatch, name):
+    with tarfile.open(Path(__file__).with_name("bd02833.tar.xz")) as released:
+        (tmp_path / f"my_{name}.py").write_bytes(released.extractfile(f"{name}.py").read())
+    monkeypatch.syspath_prepend(tmp_path)
+    expected = {"ageing": "chainsaw", "lost": "loan-periods.json", "quality": "PASSWORD_"}.get(name, "two writers")
+    assert expected in run(import_module(f"my_{name}")).page
