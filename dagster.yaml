@@ -14,6 +14,10 @@ concurrency:
 run_monitoring:
   enabled: true
 
+# Otherwise each step of each run is printed in the terminal. The UI shows them all the same.
+python_logs:
+  python_log_level: WARNING
+
 # Whatever a library prints is not redacted, so it is not kept.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

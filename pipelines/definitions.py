@@ -1,7 +1,6 @@
 """What Dagster's web UI loads: the assets of `onrecord run`, with the run's options as launch configuration."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import dagster as dg
 
@@ -10,6 +9,7 @@ from ..knowledge.home import Home
 from .dagster import automation
 from .dagster.assets import Job, data_checks
 from .dagster.cluster import connect
+from .dagster.ui import typed_path
 from .progress import Progress
 from .session import open_session
 from .stages import Options
@@ -21,7 +21,8 @@ class _Logged(Progress):
 
 
 @dg.resource(
-    description="The home and the options of `onrecord run`. With no paths, those in onrecord.toml are read.",
+    description="The home and the options of `onrecord run`. With no paths, those in onrecord.toml are read. "
+    "A relative path starts at the folder in which `onrecord ui` was started.",
     config_schema={
         "home": dg.Field(str, is_required=False),
         "paths": dg.Field([str], default_value=[]),
@@ -37,10 +38,10 @@ class _Logged(Progress):
 )
 def run_resource(context: dg.InitResourceContext) -> Iterator[Job]:
     config = context.resource_config
-    home = Home.find(config.get("home"))
+    home = Home.find(config.get("home") and typed_path(config["home"]))
     options = Options(
-        paths=tuple(map(Path, config["paths"])),
-        out=Path(config["out"]) if "out" in config else home.settings.nightly.out,
+        paths=tuple(map(typed_path, config["paths"])),
+        out=typed_path(config["out"]) if "out" in config else home.settings.nightly.out,
         project=config.get("project"),
         extractor=config["extractor"],
         budget=config.get("budget"),

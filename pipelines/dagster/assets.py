@@ -1,17 +1,22 @@
 """Stages as Dagster assets. What is left to do is in the store, not in Dagster."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import dagster as dg
 
-from ...knowledge.errors import describe
+from ...knowledge.errors import UsageError, describe
+from ...knowledge.store.snapshot import current_path
 from ..checks.gate import CHECKS, raise_for
+from ..ingest.inputs import paths_in
 from ..session import Session
-from ..stages import FILE_STATES, RECORDS, Options, Stage, gate
+from ..stages import FILE_STATES, RECORDS, TURNS, Options, Stage, gate
 from .figures import figures
 
 T = TypeVar("T")
+
+NO_SOURCES = "No sources are set. `onrecord init` puts them in onrecord.toml, and the launchpad takes `paths`."
 
 
 class Job(NamedTuple):
@@ -37,6 +42,8 @@ def assets_of(stages: Sequence[Stage]) -> list[dg.AssetsDefinition]:
 def _asset(stage: Stage, last: bool) -> dg.AssetsDefinition:
     @dg.asset(name=stage.name, description=stage.description, deps=stage.needs, group_name="onrecord")
     def asset(run: dg.ResourceParam[Job]) -> dg.MaterializeResult:
+        if run.options.unattended and stage.name == TURNS.name:
+            _safely(lambda: _require_sources(run))
         counts = _safely(lambda: stage.perform(run.session, run.options))
         if not run.options.unattended:
             return dg.MaterializeResult()
@@ -47,6 +54,18 @@ def _asset(stage: Stage, last: bool) -> dg.AssetsDefinition:
         return dg.MaterializeResult(metadata={**+counts, **totals, **previews})
 
     return asset
+
+
+def _require_sources(run: Job) -> None:
+    """A launch that has nothing to read is no success. One that names a model has what is stored to work on."""
+    paths = run.options.paths
+    if paths and not any(map(os.path.exists, paths)):
+        raise UsageError(f"Nothing is at the launchpad's `paths`: {', '.join(map(str, paths))}")
+    if paths or paths_in(run.session.home.settings):
+        return
+    if not (run.options.model.provider and current_path(run.session.home)):
+        raise UsageError(f"{NO_SOURCES} To work on what is stored, materialize the assets after `turns`.")
+    run.session.progress.warn(f"{NO_SOURCES} The model reads what is stored.")
 
 
 def _safely(work: Callable[[], T]) -> T:

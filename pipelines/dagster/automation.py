@@ -15,13 +15,12 @@ from ...knowledge.store.working import is_in_use
 from ..ingest.inputs import changed, paths_in
 from ..stages import RUN
 from ..weekly import WEEKLY
-from .assets import assets_of
+from .assets import NO_SOURCES, assets_of
 
 run_assets, weekly_assets = assets_of(RUN), assets_of(WEEKLY)
 run_job = dg.define_asset_job("onrecord_run", run_assets, description="The same as `onrecord run`.")
 weekly_job = dg.define_asset_job("onrecord_weekly", weekly_assets, description="Gaps, freshness and issues.")
 
-_NO_SOURCES = "onrecord.toml names no sources. `onrecord init` finds them."
 _WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING]
 
 
@@ -34,7 +33,7 @@ def schedules(settings: NightlySettings) -> list[dg.ScheduleDefinition]:
         """The one automatic run that may use a model, if `[nightly]` in onrecord.toml names one."""
         now = Home.find().settings
         if not paths_in(now):
-            return dg.SkipReason(_NO_SOURCES)
+            return dg.SkipReason(NO_SOURCES)
         config = now.nightly.model_dump(include={"extractor", "budget"}, exclude_none=True)
         return dg.RunRequest(run_config={"resources": {"run": {"config": config}}})
 
@@ -54,7 +53,7 @@ def new_input(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipRea
     home = Home.find()
     try:
         if not paths_in(home.settings):
-            return dg.SkipReason(_NO_SOURCES)
+            return dg.SkipReason(NO_SOURCES)
         if is_in_use(home) or context.instance.get_runs_count(dg.RunsFilter(statuses=_WAITING)):
             return dg.SkipReason("A run is going on.")
         found = _arrivals(home)

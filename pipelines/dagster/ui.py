@@ -1,6 +1,7 @@
 """Runs Dagster's web UI and daemon for one home, on loopback."""
 
 import os
+import re
 import runpy
 import signal
 import socket
@@ -22,6 +23,8 @@ from ...knowledge.home import Home
 
 HOST = "127.0.0.1"
 _SETTINGS = Path(__file__).parents[2] / "dagster.yaml"
+_STARTED_IN = "ONRECORD_UI_STARTED_IN"  # Dagster's processes work in a folder of the home
+_QUIET = b"\npython_logs:\n  python_log_level: WARNING\n"
 
 
 def serve(home: Home, port: int, on_ready: Callable[[str], None]) -> None:
@@ -33,15 +36,29 @@ def serve(home: Home, port: int, on_ready: Callable[[str], None]) -> None:
         with FileLock(home.dagster / "ui.lock", timeout=0):
             if _answers(port):
                 raise OnrecordError(f"Port {port} is in use. Choose another with --port.")
-            if not (home.dagster / _SETTINGS.name).exists():
-                write_atomically(home.dagster / _SETTINGS.name, _SETTINGS.read_bytes())
+            write_settings(home)
             os.environ.update(DAGSTER_HOME=str(home.dagster), ONRECORD_HOME=str(home.path))
+            os.environ[_STARTED_IN] = str(Path.cwd())
             with dg.DagsterInstance.get() as instance:
                 end_abandoned_runs(instance)
             threading.Thread(target=_announce, args=(port, on_ready), daemon=True).start()
             _run_dagster(home, port)
     except Timeout:
         raise OnrecordError("`onrecord ui` is already running for this home.") from None
+
+
+def write_settings(home: Home) -> None:
+    """Copies Dagster's settings into the home, once. An earlier release's copy gains the log level that it lacks."""
+    file = home.dagster / _SETTINGS.name
+    if not file.exists():
+        write_atomically(file, _SETTINGS.read_bytes())
+    elif not re.search(rb"\bpython_logs\b", settings := file.read_bytes()):
+        write_atomically(file, settings + _QUIET)
+
+
+def typed_path(path: str) -> Path:
+    """Returns a path from the launchpad as it would be meant in the shell that started `onrecord ui`."""
+    return Path(os.environ.get(_STARTED_IN, ""), Path(path).expanduser()).absolute()
 
 
 def end_abandoned_runs(instance: dg.DagsterInstance) -> None:

@@ -3,12 +3,14 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import archive
 import dagster as dg
 import httpx2
 import pytest
+import yaml
 from support import COMMAND, commit, contents, onrecord
 
 from onrecord.knowledge.settings.nightly import NightlySettings
@@ -144,6 +146,47 @@ def test_the_weekly_job_finds_gaps_and_files_issues_only_when_told_to(configure,
     configure(*settings, "file_issues = true")
     assert shown(execute(instance, "onrecord_weekly"), "issues")["issues filed"] == 1
     assert len(list(Path("pages/shop/issues").glob("*.md"))) == 1
+
+
+def launch(instance, **config):
+    """Returns why it failed, or None."""
+    result = execute(instance, run_config={"resources": {"run": {"config": config}}}, raise_on_error=False)
+    return next((event.step_failure_data.error.message for event in result.get_step_failure_events()), None)
+
+
+def test_the_launchpad_says_what_it_cannot_read_and_takes_paths_as_the_shell_would(home, instance, monkeypatch, capfd):
+    home.settings_file.unlink()
+    started_in = Path.cwd()
+
+    def in_dagster(home, port):
+        with chdir(home.dagster):
+            assert "No sources are set" in launch(instance)
+            assert str(started_in / "missing") in launch(instance, paths=["missing"])
+            assert launch(instance, paths=["in"], out="pages") is None
+            assert "No sources are set" in launch(instance)
+
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(ui, "_run_dagster", in_dagster)
+    monkeypatch.setattr(ui, "_answers", lambda port: False)
+    monkeypatch.setattr(ui, "_announce", lambda *_: None)
+    ui.serve(home, 0, print)
+    assert Path("pages/shop/CURRENT.md").exists()
+    assert "DEBUG" not in "".join(capfd.readouterr())
+
+
+def test_an_earlier_copy_of_dagsters_settings_gains_a_log_level_and_keeps_the_rest(home):
+    file = home.dagster / "dagster.yaml"
+    home.dagster.mkdir(parents=True)
+    file.write_text("# Mine\ntelemetry:\n  enabled: false", encoding="utf-8")
+    ui.write_settings(home)
+    assert yaml.safe_load(file.read_bytes()) == {
+        "telemetry": {"enabled": False},
+        "python_logs": {"python_log_level": "WARNING"},
+    }
+    file.write_bytes(chosen := file.read_bytes().replace(b"WARNING", b"INFO"))
+    ui.write_settings(home)
+    assert file.read_bytes() == chosen
+    assert chosen.startswith(b"# Mine")
 
 
 def test_a_run_that_ended_with_the_machine_does_not_hold_the_queue(instance):
