@@ -37,5 +37,5 @@ def labelled_days(status: str, stated: str, last: str) -> list[str]:
 
 
 def attribution(record: Record) -> dict[str, str | None]:
-    """Returns the fields that exports and answers add to a record."""
+    """Returns the fields that answers add to a record."""
     return {"stated_at": stated_at(record), "author": author(record)}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ..attribution import attribution
 from ..conversation import UNASSIGNED
 from .conversations import in_batches
 from .database import Database, Row, among
@@ -27,4 +26,4 @@ def turns(database: Database, project: str | None = None) -> Iterator[Row]:
 
 def records(database: Database, project: str | None = None) -> Iterator[Row]:
     for record in load_records(database, "project = coalesce(?, project)", [project]):
-        yield {"id": record.id, "project": record.project} | record.model_dump(mode="json") | attribution(record)
+        yield {"id": record.id, "project": record.project} | record.model_dump(mode="json")

@@ -89,7 +89,6 @@ def test_a_decision_said_twice_has_both_dates(stored, home):
     assert "by the user · 2025-11-03 · last stated 2025-12-15" in onrecord("brief", "--project", "site").out
     memory = Memory(Library(home))
     for rows in (
-        onrecord("export", "records").rows,
         onrecord("search", "caddy", "--json").rows,
         memory.search("caddy")["results"],
         memory.history("caddy")["results"],
