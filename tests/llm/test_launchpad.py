@@ -15,12 +15,13 @@ def launch(**config):
     return {key: value.value for key, value in result.asset_materializations_for_node("candidates")[0].metadata.items()}
 
 
-def test_a_launch_with_a_model_keeps_its_budget_pays_once_and_shows_in_the_cost_chart(server, configure, home):
-    export = write_export("in", conversation("Decision: Receipts go out by post.", "Noted."))
-    launch(budget=0.0, paths=[str(export)])
-    assert (server.calls, ledger.total(home)) == ([], 0)
+@pytest.fixture
+def paths(configure):
+    return [str(write_export("in", conversation("Decision: Receipts go out by post.", "Noted.")))]
 
-    shown = launch(budget=1.0)  # with no sources, it reads what is stored
+
+def test_what_a_launch_with_a_model_cost_shows_in_dagster_and_in_the_cost_chart(server, paths, home):
+    shown = launch(paths=paths)
     spent, requests = ledger.total(home), len(server.calls)
     assert len(server.texts()) == 1
     assert 0 < shown["cost of this run (USD)"] <= round(spent, 4)
@@ -33,5 +34,12 @@ def test_a_launch_with_a_model_keeps_its_budget_pays_once_and_shows_in_the_cost_
     assert quality.by_model["Requests"].to_list() == [requests]
     assert ledger.dollars(spent) in quality.page
 
+
+@pytest.mark.slow
+def test_a_launch_keeps_its_budget_and_pays_once(server, paths, home):
+    launch(budget=0.0, paths=paths)
+    assert (server.calls, ledger.total(home)) == ([], 0)
+    assert launch(budget=1.0)["cost of this run (USD)"] > 0  # with no sources, it reads what is stored
+    requests = len(server.calls)
     assert launch()["cost of this run (USD)"] == 0
     assert len(server.calls) == requests

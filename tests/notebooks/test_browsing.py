@@ -94,6 +94,7 @@ def test_last_month_is_the_calendars(monkeypatch, today, first, last):
     assert list(map(str, controls.days(SimpleNamespace(value="last month"), None, None).values())) == [first, last]
 
 
+@pytest.mark.slow
 def test_dates_narrow_every_notebook_and_include_both_ends(demo, address):
     demo("""INSERT INTO report.spending VALUES
                 ('2026-05-09 23:59', 'gemini', 'small', 'complete', 1, 1, 0, 0.25, false),
@@ -110,6 +111,13 @@ def test_dates_narrow_every_notebook_and_include_both_ends(demo, address):
     assert "chainsaw" not in ageing.page
     assert set(ageing.open_by_day["day"]) == day
     assert ageing.open_by_day["open"].sum() > 0  # what was raised earlier is still on the pile
+
+
+def test_last_month_lists_what_was_decided_then_and_not_what_was_repeated(demo, address, monkeypatch):
+    demo("UPDATE report.records SET as_of = '2026-05-20'")
+    monkeypatch.setattr(controls, "_today", lambda: date(2026, 6, 15))
+    address.update(when="last month", project="toolshed")
+    assert run("decisions").in_force["statement"].to_list() == ["Move the loan records from SQLite to Postgres"]
 
 
 def test_days_in_the_wrong_order_are_pointed_out(address):

@@ -180,7 +180,9 @@ def test_the_start_page_says_onrecord_and_leads_to_every_notebook(demo):
     assert all(shown.page.count(f'href="?file={name}.py"') == 2 for name in NOTEBOOKS)
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize(
+    "name", [name if name == "search" else pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS]
+)
 def test_a_copy_of_a_released_notebook_still_runs(demo, tmp_path, monkeypatch, name):
     with tarfile.open(Path(__file__).with_name("bd02833.tar.xz")) as released:
         (tmp_path / f"my_{name}.py").write_bytes(released.extractfile(f"{name}.py").read())

@@ -154,13 +154,19 @@ def launch(instance, **config):
     return next((event.step_failure_data.error.message for event in result.get_step_failure_events()), None)
 
 
+def test_with_no_sources_a_launch_fails_and_says_so_without_debug_lines(home, instance, capfd):
+    home.settings_file.unlink()
+    assert "No sources are set" in launch(instance)
+    assert "DEBUG" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.slow
 def test_the_launchpad_says_what_it_cannot_read_and_takes_paths_as_the_shell_would(home, instance, monkeypatch, capfd):
     home.settings_file.unlink()
     started_in = Path.cwd()
 
     def in_dagster(home, port):
         with chdir(home.dagster):
-            assert "No sources are set" in launch(instance)
             assert str(started_in / "missing") in launch(instance, paths=["missing"])
             assert launch(instance, paths=["in"], out="pages") is None
             assert "No sources are set" in launch(instance)
