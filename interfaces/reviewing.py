@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 
+from ..knowledge.attribution import author, named
 from ..knowledge.corrections import Correction
 from ..knowledge.errors import UsageError
 from ..knowledge.home import Home
@@ -116,7 +117,13 @@ def _cards(item: Item) -> Iterator[str]:
 
 
 def card(record: Record, quotes: int = 2, label: str = "") -> Iterator[str]:
-    facts = [record.id, record.project, record.kind.replace("_", " "), record.status, f"by the {record.by}"]
+    facts = [
+        record.id,
+        record.project,
+        record.kind.replace("_", " "),
+        record.status,
+        f"by {named(record.by, author(record), 'the ')}",
+    ]
     yield ""
     yield _wrapped(label + record.statement, "  ")
     yield "  " + " · ".join([*facts, *["confirmed"] * record.reviewed, *filter(None, [record.placement])])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..knowledge.attribution import labelled_days, stated_at
 from ..knowledge.conversation import COMMIT, DOCUMENT
 from ..knowledge.readings import UNNAMED
 from ..knowledge.records import Citation, Kind, LinkType, Purpose, Record
@@ -134,7 +135,8 @@ def made_by(records: Sequence[Record]) -> str:
 
 def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) -> list[str]:
     here = PAGE_OF[record.kind]
-    parts = [_who(record), day(record.history[0].at if record.history and not record.current else record.as_of)]
+    stated = day(stated_at(record))
+    parts = [_who(record), *(labelled_days(record.status, stated, day(record.as_of)) if record.current else [stated])]
     if record.reviewed:
         parts.append("**confirmed by a person**")
     if record.status in ("superseded", "closed"):

@@ -64,7 +64,8 @@ def memory_search(
     recall_token: Annotated[str | None, Field(description="Accepted and ignored.")] = None,
 ) -> None:
     """Search the record: decisions, requirements, preferences, open questions, facts and lessons, each with its
-    status, date and quotes. Use this first, for "did we decide...?", "what is the rule for...?" and before you
+    status, date (`stated_at`; `as_of` is its last repeat) and quotes.
+    Use this first, for "did we decide...?", "what is the rule for...?" and before you
     change settled work. `in_code: gone` means that it no longer holds. `passages` are up to three turns that say what
     no record does; one may be only a suggestion, and `outdated` names what in it holds no longer."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 
+from ...knowledge.attribution import author, named, stated_at
 from ...knowledge.records import Citation, LinkType, Record
 from ...knowledge.store.records import records_of
 from ...renderers.project import on_current_page
@@ -53,13 +54,11 @@ def standing_of(record: Record) -> str:
 
 def person(record: Record) -> str:
     """Returns the name of whoever settled it, if the source gives one, else `user` or `assistant`."""
-    return next((c.author for c in record.evidence if c.author and c.role == record.by == "user"), record.by)
+    return named(record.by, author(record))
 
 
 def settled_at(record: Record) -> str:
-    """Returns when it was decided, raised or turned down. Saying it again does not move that."""
-    reached = (change.at for change in record.history if change.status in ("accepted", "rejected", "open"))
-    return next(reached, None) or (record.history[0].at if record.history else None) or record.as_of or ""
+    return stated_at(record) or ""
 
 
 def changed_at(record: Record) -> str:

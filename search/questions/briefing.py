@@ -28,7 +28,8 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     own = [record for record in records if record.project in scope.projects]
     last = max((record.as_of for record in own if record.as_of), default=None)
     since = last and (date.fromisoformat(last[:10]) - timedelta(days)).isoformat()
-    lately = [record for record in own if since and record.as_of and record.as_of >= since]
+    changed = {record.id: record.history[-1].at if record.history else record.as_of for record in own}  # no repeat
+    lately = [record for record in own if since and (changed[record.id] or "") >= since]
     lately.sort(key=lambda record: (record.status in ("superseded", "closed"), record.as_of), reverse=True)
 
     problems = sorted(

@@ -98,6 +98,13 @@ def test_a_decision_said_twice_has_both_dates(stored, home):
         assert (row["stated_at"], row["as_of"]) == (NOVEMBER, DECEMBER)
 
 
+def test_a_repeat_dates_no_page_and_is_no_change(stored, home, tmp_path):
+    page = (tmp_path / "pages/site/DECISIONS.md").read_text(encoding="utf-8")
+    assert "Decided by the user · 2025-11-03 · last stated 2025-12-15" in page
+    changed = statements(Memory(Library(home)).briefing("site", days=90), "changed")
+    assert changed == ["Switch from Redis to Valkey for the cache"]
+
+
 def test_a_commits_decision_goes_by_its_author(stored, home):
     shown = onrecord("search", "valkey").out
     assert "decision · by Test · 2026-03-02 · site" in shown
