@@ -5,7 +5,7 @@ A commit, a decision record, a pull request and a Slack thread are conversations
 """
 
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Role = Literal["user", "assistant"]
@@ -19,7 +19,7 @@ Act = Literal[
     "rejected_plan",  # assistant: a plan that the person sent back with words, which follow as a `rejection`
     "rejection",  # user: what the person typed when refusing a tool call
     "command",  # user: the arguments of a slash command
-    "automated",  # assistant: a bot's commit or comment
+    "automated",  # assistant: a bot's commit or comment, or a script's prompt
 ]
 
 # Sources that are not dialogue. Any other value of `Conversation.source` names a chat format.
@@ -28,6 +28,7 @@ DOCUMENT = "document"
 CORRECTION = "correction"
 
 UNASSIGNED = "unassigned"
+IMPORTED = "imported"  # the `parent_id` of a chat that opens with a copy of another tool's, which it does not name
 JOINED = "joined: "  # starts the reason for a log that is filed under another name than its folder's, on evidence
 
 
@@ -97,6 +98,9 @@ class Conversation:
     collection: str | None = None  # the source's own grouping: a ChatGPT project id, a Slack channel
     account: str | None = None
     project: str = UNASSIGNED  # set by the store, never by a reader
+    # Not stored: the anchors of messages that are no turns here, but that an earlier reading may have left in a home.
+    withheld: tuple[str, ...] = field(default=(), compare=False)  # nobody's speech, so they are removed
+    withdrawn: tuple[str, ...] = field(default=(), compare=False)  # edited or rolled back, so they are abandoned
 
     def without(self, anchors: Container[str | None]) -> "Conversation":
         """Returns it without these turns, and without the tool calls and files that go with them."""

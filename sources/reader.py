@@ -10,6 +10,7 @@ afterwards. Its shape says what it is handed:
     database  the set of an SQLite file's table names     a read-only `sqlite3.Connection`
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -20,7 +21,12 @@ from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import OnrecordError
 
 # The version of all built-in readers, so that it is known without importing them. Raise it when one learns something.
-BUILT_IN_VERSION = 5
+BUILT_IN_VERSION = 6
+
+# Ends the reason of a skip by which a reader says that it understood too little of a file. `status` repeats it.
+CHANGED_FORMAT = "format seems to have changed, so messages may be missing; try a newer onrecord"
+
+_TOOL_OUTPUT = frozenset({"tool-results", "tool-outputs", "tool-output"})
 
 Shape = Literal["object", "log", "text", "database"]
 Found = Iterator[Conversation | Skip]
@@ -34,6 +40,12 @@ class Origin:
     name: str
     path: Path | None = None  # None inside an archive
     named: bool = False  # the user gave this very path
+
+    @property
+    def is_tool_output(self) -> bool:
+        """Whether an agent saved it beside its log. It may look like a chat, if that is what the tool printed."""
+        folders = re.split(r"[\\/!]", self.subject)[-3:-1]
+        return not self.named and not _TOOL_OUTPUT.isdisjoint(folders)
 
 
 @dataclass(frozen=True, slots=True)

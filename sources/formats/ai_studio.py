@@ -1,7 +1,7 @@
 """Prompts that Google AI Studio saves to Drive."""
 
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
-from .draft import Draft
+from .draft import UNKNOWN_BLOCK, Draft
 from .values import Json, dig, first_string, identifier, objects, string
 
 
@@ -16,6 +16,8 @@ def read(chat: Json, origin: Origin) -> Found:
         if chunk.get("role") in ("user", "model") and not chunk.get("isThought"):
             role = "user" if chunk["role"] == "user" else "assistant"
             draft.say(role, string(chunk.get("text")) or "".join(pieces), at=chunk.get("createTime"))
+        elif not chunk.get("isThought"):
+            draft.not_understood(chunk, UNKNOWN_BLOCK)
     title = first_string(chat, "displayName", "title") or origin.name.removesuffix(".json").removesuffix(".JSON")
     # Branches are separate files that open alike. Sharing an id, they merge, and none abandons another's turns.
     yield from draft.finish(

@@ -34,7 +34,7 @@ def read(text: str, origin: Origin) -> Found:
         draft = Draft("aider", has_tools=True)
         draft.enter(str(origin.path.parent) if origin.path and in_place else "")
         _run(draft, run.split("\n"), ending, started)
-        opening = next((turn.text for turn in draft.turns.values()), "")
+        opening = next((turn.text for turn in draft.opening()), "")
         id = f"aider-{re.sub(r'[^0-9]', '', started)}-{stand_in(opening)[:8]}"
         yield from draft.finish(id, started=started, whole=False)
 
@@ -58,9 +58,9 @@ def _prompt(draft: Draft, text: str, asked: str, at: str) -> str:
     command = _COMMAND.fullmatch(text)
     if command is None:
         if text not in ("<blank>", asked):
-            draft.say("user", text, at=at)
+            draft.say("user", text, at=at, typed=True)
     elif command[1] in ("ask", "code", "architect", "context"):
-        draft.say("user", command[3].strip(), at=at)
+        draft.say("user", command[3].strip(), at=at, typed=True)
         return command[3].strip()
     elif command[1] in ("run", "test", "git", None) and command[3]:
         tools.begin(draft, "", "shell", {"command": f"git {command[3]}" if command[1] == "git" else command[3]}, at)

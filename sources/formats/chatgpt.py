@@ -1,32 +1,37 @@
 """ChatGPT data exports."""
 
-import json
 import re
 
+from ...knowledge.hashing import stand_in
 from ...text.times import iso
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import canvas, names
 from . import tools, trees
 from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft, with_attachments
+from .markup import without_markers as without_markers
+from .markup import without_markup
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string
 
 _SIGNATURE = r'"mapping"\s*:\s*\{\s*"[^"]*"\s*:\s*\{\s*"(?:id|message|children|parent)"'
 _SPOKEN = ("text", "multimodal_text", "code", "")
 _SILENT = ("thoughts", "reasoning_recap", "model_editable_context", "execution_output", "system_error")
-_MARKER = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
-_OLD_CITATION = re.compile(" ?【[^【】†\n]{1,40}†[^【】\n]*】")
-_STRAY = re.compile("[\ue200-\ue206]")
+_WIDGET = "The latest state of the widget is:"
 _FAILED = re.compile(r"(?i)\s*(?:failed|error|could not|unable)")
 
 
 def matches(item: Json) -> bool:
     nodes = mapping(item.get("mapping")).values()
     is_tree = any(isinstance(node, dict) and "message" in node and {"parent", "children"} & set(node) for node in nodes)
-    return is_tree or ("mapping" in item and bool({"current_node", "conversation_id", "create_time"} & set(item)))
+    is_chat = is_tree or ("mapping" in item and bool({"current_node", "conversation_id", "create_time"} & set(item)))
+    return is_chat or "report_message" in embedded(item.get("widget_state"))
 
 
 def read(chat: Json, origin: Origin) -> Found:
     draft = Draft("chatgpt")
+    if "mapping" not in chat:  # a research report, which newer exports keep in a file of its own
+        _report(draft, embedded(chat.get("widget_state")), None)
+        yield from draft.finish(draft.last or "", string(chat.get("title")), global_anchors=True)
+        return
     nodes = {id: node for id, node in mapping(chat.get("mapping")).items() if isinstance(node, dict)}
     listed = {string(child): id for id, node in nodes.items() for child in sequence(node.get("children"))}
     parents = {id: string(node.get("parent")) or listed.get(id, "") for id, node in nodes.items()}
@@ -41,8 +46,12 @@ def read(chat: Json, origin: Origin) -> Found:
             document = _tool_call(draft, message, following if _role(following) == "tool" else {}, document)
         elif _role(message) in ("user", "assistant"):
             _speech(draft, message)
-        elif _role(message) not in ("system", "tool", ""):
-            draft.skipped[UNKNOWN_BLOCK] += 1
+        elif dig(message, "metadata", "is_async_task_result_message"):
+            draft.say("assistant", _text(message), identifier(message.get("id")), message.get("create_time"))
+        elif _role(message) not in ("system", "tool") and message.get("content") and _role(message) != "developer":
+            draft.not_understood(message, UNKNOWN_BLOCK)
+        for state in _widget_states(message):
+            _report(draft, state, message)
     id = identifier(chat.get("conversation_id")) or identifier(chat.get("id"))
     groups = (string(chat.get("gizmo_id")), string(chat.get("conversation_template_id")))
     forks = (string(dig(message, "metadata", "branching_from_conversation_id")) for message in messages)
@@ -58,24 +67,20 @@ def read(chat: Json, origin: Origin) -> Found:
     )
 
 
-def without_markers(text: str) -> str:
-    """Drops citations and widgets. An entity's name and a link's label stay, being words of the sentence."""
-    if text.isascii():
-        return text
-    return _STRAY.sub("", _OLD_CITATION.sub("", _MARKER.sub(_marker_words, text)))
+def _widget_states(message: Json) -> list[Json]:
+    app, text = dig(message, "metadata", "chatgpt_sdk"), _text(message) if _role(message) == "tool" else ""
+    states = (dig(app, "widget_state"), dig(app, "tool_response_metadata", "venus_widget_state"))
+    return [embedded(state) for state in (*states, text.removeprefix(_WIDGET) if text.startswith(_WIDGET) else None)]
 
 
-def _marker_words(marker: re.Match[str]) -> str:
-    kind, _, rest = marker[2].partition("\ue202")
-    if kind in ("url", "link_title", "video"):
-        return marker[1] + rest.partition("\ue202")[0]
-    try:
-        fields = sequence(json.loads(rest)) if kind.endswith("entity") else []
-    except (ValueError, RecursionError):
-        fields = []
-    if len(fields) > 1:
-        return marker[1] + string(fields[1])
-    return marker[1] if marker.string[marker.end() : marker.end() + 1].isalnum() else ""
+def _report(draft: Draft, state: Json, carrier: Json | None) -> None:
+    """Deep research shows its report in a widget, whose state may be logged several times."""
+    report = mapping(state.get("report_message"))
+    text = without_markup(_text(report))
+    if text and all(turn.text != text for turn in draft.turns.values()):
+        id = identifier(report.get("id")) or identifier(dig(carrier, "id"))
+        at = report.get("create_time") or dig(carrier, "create_time")
+        draft.say("assistant", text, f"report-{id or stand_in(text)}", at)
 
 
 def _role(message: Json) -> str:
@@ -95,7 +100,10 @@ def _speech(draft: Draft, message: Json) -> None:
     if hidden or kind == "user_editable_context":
         draft.skipped[MACHINE_TEXT] += _role(message) == "user"
     elif kind not in _SPOKEN:
-        draft.skipped[UNKNOWN_BLOCK] += kind not in _SILENT
+        if kind not in _SILENT and not kind.startswith("tether_"):
+            draft.not_understood(message, UNKNOWN_BLOCK)
+    elif _role(message) == "user" and string(dig(message, "author", "metadata", "real_author")).startswith("tool"):
+        draft.withhold(anchor, at)
     elif _role(message) == "user":
         uploads = [(string(file.get("name")), "") for file in objects(metadata.get("attachments"))]
         draft.say("user", with_attachments(_text(message), uploads), anchor, at)

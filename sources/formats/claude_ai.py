@@ -7,11 +7,12 @@ from datetime import datetime
 from itertools import groupby
 
 from ...knowledge.conversation import Role
+from ...knowledge.hashing import stand_in
 from ...text.times import iso
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import names
 from ..rebuilding.files import Moment, replacing
-from . import tools, trees
+from . import questions, tools, trees
 from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft, with_attachments
 from .values import Json, dig, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
 
@@ -86,15 +87,18 @@ def _instant(message: Json) -> tuple[str, int]:
 def _message(draft: Draft, message: Json) -> None:
     role, content = _role(message), message.get("content")
     if role is None:
-        draft.skipped[UNKNOWN_BLOCK] += 1
+        draft.not_understood(message, UNKNOWN_BLOCK)
         return
     blocks = objects(content) or objects(dig(content, "contentBlocks"))
     text = _words(draft, message, blocks)
     anchor, at = identifier(message.get("uuid")), message.get("created_at")
     if role == "user":
+        if (rest := questions.add_pairs(draft, text, anchor or stand_in(role, text), at)) is not None:
+            text, anchor = rest, anchor and f"{anchor}-more"
         attachments = objects(message.get("attachments"))
         attached = [(string(file.get("file_name")), string(file.get("extracted_content"))) for file in attachments]
         draft.say(role, with_attachments(text, [file for file in attached if file[1]]), anchor, at)
+        draft.open_questions.clear()  # a form is gone once the person writes
         return
     inline: list[tuple[Json, str, bool]] = []
     if "<ant" in text:
@@ -109,9 +113,9 @@ def _words(draft: Draft, message: Json, blocks: list[Json]) -> str:
     """The top-level text also holds the thinking, so it is used only when no block says anything."""
     kinds = [string(block.get("type")) for block in blocks]
     draft.skipped[MACHINE_TEXT] += kinds.count("injected_prompt_block")
-    draft.skipped[UNKNOWN_BLOCK] += sum(
-        k not in (*_SILENT, "text", "voice_note", "injected_prompt_block") for k in kinds
-    )
+    for kind, block in zip(kinds, blocks, strict=True):
+        if kind not in (*_SILENT, "text", "voice_note", "injected_prompt_block"):
+            draft.not_understood(block, UNKNOWN_BLOCK)
     spoken = [string(block.get("text")) for block in blocks if block.get("type") in ("text", "voice_note")]
     if any(text.strip() for text in spoken):
         return "\n\n".join(text for text in spoken if text.strip())
@@ -158,6 +162,8 @@ def _tool_calls(draft: Draft, blocks: list[Json], anchor: str, at: object) -> No
         tools.end(draft, call, "error" if failed else "ok" if result else None, output)
         if name == "artifacts" and not failed:
             _artifact_call(draft, call.arguments, call.moment)
+        if name.startswith("ask_user_input") and not failed:
+            questions.pose(draft, call.arguments.get("questions"), f"{anchor or draft.last}-{call.anchor}", at)
         resources = [item.get("file_path") for item in objects(result.get("content"))]
         for path in (*sequence(call.arguments.get("filepaths")), *resources) if name == "present_files" else ():
             if string(path) and not failed:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from ...knowledge.conversation import Act, Skip
 from ...knowledge.hashing import stand_in
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import harness, tools
-from .draft import MACHINE_TEXT, NO_MESSAGES, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, NO_MESSAGES, UNKNOWN_BLOCK, Draft
 from .values import Json, dig, first_string, identifier, is_uuid, mapping, objects, sequence, string, text_of
 
 _SIGNATURE = r'"parentUuid"\s*:|"type"\s*:\s*"file-history-snapshot"'
@@ -28,8 +29,15 @@ _BOOKKEEPING = (
     "call-started",
     "cost-state",
     "tools-used",
+    "frame-link",
+    "continued-in",
 )
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_BLOCKS = ("text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document", "fallback")
+_SCHEDULERS = ("CronCreate", "ScheduleWakeup")
+_SCRIPTS = ("sdk-cli", "claude-code-github-action", "mcp")  # values of `entrypoint`
+
+Sender = Literal["keyboard", "person", "library", "script", "machine"]
 
 
 def matches(item: Json) -> bool:
@@ -88,6 +96,9 @@ class _Session:
         self.reply: tuple[str, str] | None = None  # the message id and the turn of the reply under way
         self.queue: list[_Queued] = []
         self.prompts: dict[str, str] = {}  # a record to the prompt that was typed after it
+        self.scheduled: set[str] = set()  # prompts that a timer will send, and the records that say that one fired
+        self.senders: dict[str, Sender] = {}  # of the prompts that are turns
+        self.sender: Sender = "person"  # of the last of them
 
     def add(self, record: Json) -> None:
         kind = record.get("type")
@@ -101,11 +112,15 @@ class _Session:
         elif kind == "queue-operation":
             self._queue_operation(record)
         elif kind not in ("attachment", "progress", "system"):
-            self.draft.skipped[UNKNOWN_RECORD] += 1
+            self.draft.not_understood(record)
+        elif record.get("subtype") == "scheduled_task_fire":
+            self.scheduled.add(identifier(record.get("uuid")) or "-")
         elif dig(record, "attachment", "type") == "queued_command" and not record.get("isSidechain"):
             attachment = record["attachment"]
-            if attachment.get("commandMode") in ("prompt", None) and _is_typed({**record, **attachment}):
-                self._prompt(record, text_of(attachment.get("prompt")), queued=True)
+            sender = (
+                _sender({**record, **attachment}) if attachment.get("commandMode") in ("prompt", None) else "machine"
+            )
+            self._prompt(record, text_of(attachment.get("prompt")), sender, queued=True)
 
     def finish(self, id: str, title: str) -> Found:
         for call in [call for calls in self.calls.values() for call in calls]:
@@ -113,6 +128,10 @@ class _Session:
         for queued in self.queue:
             if not queued.delivered and queued.anchor == next(reversed(self.draft.turns), None):
                 del self.draft.turns[queued.anchor]  # still waiting: it will come back with an id of its own
+        for anchor, sender in self.senders.items():
+            # Editors drive Claude Code through its library too, and a script seldom goes on after the reply.
+            if sender == "script" or (sender == "library" and len(self.senders.keys() & self.draft.turns) == 1):
+                self.draft.amend(anchor, role="assistant", act="automated")
         return self.draft.finish(
             id,
             title or ("Subagent" if self.parent else ""),
@@ -127,13 +146,15 @@ class _Session:
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
         id = identifier(message.get("id"))
-        for block in _blocks(record):
+        for block in self._blocks(record):
             text = string(block.get("text")).strip()
             if block.get("type") == "tool_use":
                 call_id, name = identifier(block.get("id")), string(block.get("name"))
                 call = tools.begin(self.draft, call_id, name, mapping(block.get("input")), at)
                 self.calls.setdefault(call_id, []).append(call)
                 self.asked_in[call.anchor] = identifier(record.get("uuid")) or call.anchor
+                if name in _SCHEDULERS:
+                    self.scheduled.add(string(call.arguments.get("prompt")).strip() or "-")
             elif block.get("type") != "text" or not text or text == "(no content)" or record.get("isSidechain"):
                 continue
             elif id and self.reply == (id, self.draft.last) and self.draft.last:
@@ -142,7 +163,7 @@ class _Session:
                 self.reply = (id, anchor)
 
     def _user(self, record: Json) -> None:
-        blocks = _blocks(record)
+        blocks = self._blocks(record)
         for block in blocks:
             waiting = (
                 self.calls.get(identifier(block.get("tool_use_id"))) if block.get("type") == "tool_result" else None
@@ -150,23 +171,42 @@ class _Session:
             if waiting:
                 self._end(waiting.pop(0), block, record)
         texts = [string(block.get("text")) for block in blocks if block.get("type") == "text"]
-        if texts and _is_typed(record):
+        if texts:
             # A status line and a real prompt can share a record.
-            typed = [text for text in texts if harness.classify(text).kind != "machine"]
-            self._prompt(record, "\n\n".join(typed))
-        elif texts:
-            self.draft.skipped[MACHINE_TEXT] += 1
+            typed = "\n\n".join(text for text in texts if harness.classify(text).kind != "machine")
+            fired = string(record.get("parentUuid")) in self.scheduled
+            self._prompt(record, typed, "machine" if fired else _sender(record))
 
-    def _prompt(self, record: Json, text: str, *, queued: bool = False) -> None:
+    def _blocks(self, record: Json) -> list[Json]:
+        content = dig(record, "message", "content")
+        items = content if isinstance(content, list) else [content]
+        blocks = objects([{"type": "text", "text": item} if isinstance(item, str) else item for item in items])
+        for block in blocks if content is not None else [record]:
+            if block.get("type") not in _BLOCKS and "_tool_" not in string(block.get("type")):
+                self.draft.not_understood(block, UNKNOWN_BLOCK)
+        return blocks
+
+    def _prompt(self, record: Json, text: str, sender: Sender, *, queued: bool = False) -> None:
         draft, uuid, at = self.draft, identifier(record.get("uuid")), record.get("timestamp")
         prompt = harness.classify(text)
+        if sender == "machine" or (sender != "keyboard" and prompt.text in self.scheduled):
+            # The queue does not say who put a message in it. Only the record that delivers it does.
+            for anchor in self._unqueue(prompt.text, queued):
+                draft.withhold(anchor, reason=None)
+            if _is_flagged(record):
+                draft.skipped[MACHINE_TEXT] += 1
+            else:
+                draft.withhold(uuid, at)
+            return
         if plan := string(record.get("planContent")):
             prompt = harness.Prompt("approved_plan", plan)
         if prompt.kind == "shell":
             tools.begin(draft, uuid, "Bash", {"command": prompt.text}, at)
             return
         self._unqueue(prompt.text, queued)
-        anchor = harness.add(draft, prompt, uuid, at)
+        anchor = harness.add(draft, prompt, uuid, at, typed=sender == "keyboard")
+        if anchor and prompt.kind != "approved_plan":
+            self.sender = self.senders[anchor] = sender
         if anchor and prompt.kind == "speech" and not queued and (parent := string(record.get("parentUuid"))):
             self._rewind(self.prompts.get(parent), anchor)
             self.prompts[parent] = anchor
@@ -184,21 +224,30 @@ class _Session:
         if operation == "enqueue":
             prompt = harness.classify(text_of(record.get("content")))
             if prompt.kind == "speech" and not prompt.text.startswith(("/", '{"')):
-                last = self.draft.last
-                anchor = self.draft.say("user", prompt.text, f"queued-{stand_in(' '.join(at), prompt.text)}", at)
+                last, anchor = self.draft.last, f"queued-{stand_in(' '.join(at), prompt.text)}"
+                if prompt.text in self.scheduled:
+                    self.draft.withhold(anchor, at, reason=None)
+                elif anchor := self.draft.say("user", prompt.text, anchor, at):
+                    self.senders[anchor] = self.sender
                 self.queue.append(_Queued(anchor or "", prompt.text))
                 self.draft.last = last
         elif operation == "remove" and waiting:
-            waiting[0].delivered = True
+            named = harness.classify(text_of(record.get("content"))).text
+            for queued in [queued for queued in waiting if queued.text == named or not record.get("content")][:1]:
+                queued.delivered = True
         elif operation == "popAll":  # taken back into the input box
             for queued in waiting:
                 self._withdraw(queued)
 
-    def _unqueue(self, text: str, even_delivered: bool) -> None:
+    def _unqueue(self, text: str, even_delivered: bool) -> list[str]:
+        """Takes out the queued turns that a record repeats, and returns their anchors."""
+        anchors = []
         for queued in [queued for queued in self.queue if even_delivered or not queued.delivered][::-1]:
             if f"\n{queued.text}\n" in f"\n{text}\n":
                 self._withdraw(queued)
+                anchors.append(queued.anchor)
                 text = text.replace(queued.text, "", 1)
+        return anchors
 
     def _withdraw(self, queued: _Queued) -> None:
         self.queue.remove(queued)
@@ -238,15 +287,26 @@ class _Session:
             self.draft.ask(text, tools.options_of(question), answer, f"{anchor}-{number}", at)
 
 
-def _blocks(record: Json) -> list[Json]:
-    content = dig(record, "message", "content")
-    items = content if isinstance(content, list) else [content]
-    return objects([{"type": "text", "text": item} if isinstance(item, str) else item for item in items])
-
-
-def _is_typed(record: Json) -> bool:
+def _is_flagged(record: Json) -> bool:
     flagged = record.get("isSidechain") or any(record.get(flag) for flag in _NOT_TYPED)
-    return not flagged and record.get("promptSource") != "system" and dig(record, "origin", "kind") in ("human", None)
+    return (
+        bool(flagged) or record.get("promptSource") == "system" or dig(record, "origin", "kind") not in ("human", None)
+    )
+
+
+def _sender(record: Json) -> Sender:
+    """Who sent a prompt, by what the log says. The desktop app and the editors send a person's as `sdk` too."""
+    origin, source, entry = record.get("turnOrigin"), record.get("promptSource"), string(record.get("entrypoint"))
+    human = "human" in (origin, dig(record, "origin", "kind"))
+    if _is_flagged(record) or record.get("scheduledTaskId") or not (human or origin in (None, "sdk")):
+        return "machine"
+    if source == "typed":
+        return "keyboard"
+    if human:
+        return "person"
+    if entry in _SCRIPTS or (origin == "sdk" and (not entry or entry.startswith("sdk"))):
+        return "script"
+    return "library" if entry.startswith("sdk") else "person"
 
 
 def _answer_in(output: str, question: str, questions: list[str]) -> str:

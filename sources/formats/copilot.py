@@ -9,12 +9,18 @@ from urllib.parse import unquote, urlsplit
 from ...knowledge.conversation import Skip
 from ..git.repositories import read_small
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
-from . import tools
-from .draft import MACHINE_TEXT, Draft
+from . import questions, tools
+from .draft import MACHINE_TEXT, UNKNOWN_BLOCK, Draft
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string
 
 _EMPTY_FENCE = re.compile(r"^(`{3,})\w*\n\s*\1[ \t]*$\n?", re.MULTILINE)
 _FAILED = re.compile(r"ERROR|String replacement failed|Applying patch failed")
+_SPOKEN = (None, "markdownContent", "markdownVuln", "questionCarousel")
+# The kinds of a response's parts that are known not to be prose.
+_SILENT = re.compile(
+    r"(?i).*(?:tool|progress|edit|thinking|confirmation|reference|citation|mcp|hook|usage).*|undoStop|codeblockUri"
+    r"|command|warning|info|treeData|extensions|multiDiffData|pullRequest|move"
+)
 _SKIPPED = re.compile(r"The user (?:chose to skip|cancell?ed)")
 
 
@@ -30,15 +36,21 @@ def matches_log(item: Json) -> bool:
 
 def read_log(records: Iterable[Json], origin: Origin) -> Found:
     state: Json = {}
+    replaced: dict[str, None] = {}  # the requests that an edit took out
     for record in records:
         if record.get("kind") == 0:
             state = mapping(record.get("v"))
             continue
+        before = sequence(state.get("requests"))
         try:
             _change(state, record)
         except (LookupError, TypeError, ValueError, AttributeError):
             yield Skip("a change in a Copilot log that fits nothing before it")
-    yield from read(state, origin)
+        if record.get("k") == ["requests"]:
+            replaced |= dict.fromkeys(identifier(request.get("requestId")) for request in objects(before))
+    for request in objects(state.get("requests")):
+        replaced.pop(identifier(request.get("requestId")), None)
+    yield from read(state, origin, replaced)
 
 
 def _change(state: Json, record: Json) -> None:
@@ -53,22 +65,34 @@ def _change(state: Json, record: Json) -> None:
         holder[key] = before[: record.get("i")] + sequence(record.get("v"))
     elif record["kind"] == 3:
         del holder[key]
+    else:
+        raise ValueError
 
 
-def read(chat: Json, origin: Origin) -> Found:
+def read(chat: Json, origin: Origin, replaced: Iterable[str] = ()) -> Found:
     requests = objects(chat.get("requests"))
     has_tools = any(item.get("toolId") for request in requests for item in objects(request.get("response")))
-    draft = Draft("copilot", has_tools=has_tools)
+    draft = Draft("copilot", has_tools=has_tools, agent=True)
     draft.enter(_workspace(origin.path))
     for request in requests:
         id, at = identifier(request.get("requestId")), request.get("timestamp")
+        said, known = string(dig(request, "message", "text")) or string(request.get("message")), len(draft.turns)
         if request.get("confirmation") or request.get("isSystemInitiated"):
             draft.skipped[MACHINE_TEXT] += 1
+        elif request.get("hiddenFromTranscript"):
+            draft.withhold(id, at)
+        elif "text" in mapping(request.get("message")) or said:
+            draft.say("user", said, id, at)
         else:
-            draft.say("user", string(dig(request, "message", "text")) or string(request.get("message")), id, at)
-        reply = _EMPTY_FENCE.sub("", "".join(map(_prose, objects(request.get("response")))))
-        draft.say("assistant", reply.strip(), id and f"{id}-reply", at)
+            draft.not_understood(request)
+        _response(draft, request, id, at)
+        if _is_undone(request):
+            for anchor in list(draft.turns)[known:]:
+                draft.withdraw(anchor)
         _tool_calls(draft, request, at)
+    for id in replaced:
+        draft.withdraw(id)
+        draft.withdraw(f"{id}-reply")
     yield from draft.finish(
         identifier(chat.get("sessionId")) or next((identifier(request.get("requestId")) for request in requests), ""),
         string(chat.get("customTitle")),
@@ -76,6 +100,63 @@ def read(chat: Json, origin: Origin) -> Found:
         updated=chat.get("lastMessageDate"),
         global_anchors=all(map(is_uuid, draft.turns)),
     )
+
+
+def _is_undone(request: Json) -> bool:
+    """Restoring a checkpoint hides the later requests until the next is sent. One that is undone in part stays."""
+    mark = request.get("shouldBeRemovedOnSend")
+    return bool(request.get("isHidden") or (mark and not dig(mark, "afterUndoStop")))
+
+
+def _response(draft: Draft, request: Json, id: str, at: Any) -> None:
+    items = objects(request.get("response"))
+    # A carousel is logged again once it is answered.
+    carousels = {string(i.get("resolveId")) or n: i for n, i in enumerate(items) if i.get("kind") == "questionCarousel"}
+    shown, prose = list(carousels.values()), []
+
+    def say() -> None:
+        draft.say("assistant", _EMPTY_FENCE.sub("", "".join(prose)).strip(), id and f"{id}-reply", at)
+        prose.clear()
+
+    if not carousels:
+        _questions_in_calls(draft, request, id, at)
+    for item in items:
+        if any(item is carousel for carousel in shown):
+            say()
+            for number, question in enumerate(objects(item.get("questions"))):
+                answer = _answer(dig(item, "data", identifier(question.get("id"))), question)
+                draft.ask(questions.wording(question), questions.options_of(question), answer, f"{id}-{number}", at)
+        elif (kind := item.get("kind")) in _SPOKEN or _SILENT.fullmatch(string(kind)[:100]):
+            prose.append(_prose(item))
+        else:
+            draft.not_understood(item, UNKNOWN_BLOCK)
+    say()
+
+
+def _questions_in_calls(draft: Draft, request: Json, id: str, at: Any) -> None:
+    """Some versions keep a question only as a tool's call and its result."""
+    metadata = dig(request, "result", "metadata")
+    for use in _uses(metadata):
+        if re.search(r"(?i)ask_?questions$", string(use.get("name"))):
+            result = embedded(_leaves(dig(metadata, "toolCallResults", identifier(use.get("id")), "content")))
+            for number, question in enumerate(objects(embedded(use.get("arguments")).get("questions"))):
+                answer = _answer(dig(result, "answers", string(question.get("header"))), question)
+                draft.ask(questions.wording(question), questions.options_of(question), answer, f"{id}-{number}", at)
+
+
+def _answer(given: Any, question: Json) -> str:
+    """The labels of what was picked, then what was typed."""
+    if isinstance(given, dict):
+        picked = [given.get("selectedValue"), *sequence(given.get("selectedValues") or given.get("selected"))]
+    else:
+        picked = sequence(given) or [given]
+    labels = {string(option.get("value")): string(option.get("label")) for option in objects(question.get("options"))}
+    chosen = ", ".join(labels.get(value) or value for value in map(string, picked) if value)
+    return "\n".join(filter(None, [chosen, first_string(given, "freeformValue", "freeText")]))
+
+
+def _uses(metadata: Any) -> list[Json]:
+    return [use for step in objects(dig(metadata, "toolCallRounds")) for use in objects(step.get("toolCalls"))]
 
 
 def _prose(item: Json) -> str:
@@ -94,7 +175,7 @@ def _prose(item: Json) -> str:
 
 def _tool_calls(draft: Draft, request: Json, at: Any) -> None:
     metadata = dig(request, "result", "metadata")
-    uses = [use for step in objects(dig(metadata, "toolCallRounds")) for use in objects(step.get("toolCalls"))]
+    uses = _uses(metadata)
     for use in uses:
         id = identifier(use.get("id"))
         call = tools.begin(draft, id, string(use.get("name")), embedded(use.get("arguments")), at)

@@ -96,7 +96,7 @@ def _comment(draft: Draft, item: Json, anchor: str, text: str) -> None:
     elif author.get("is_bot") or author.get("type") == "Bot" or _BOT.fullmatch(login):
         draft.say("assistant", words, anchor, at, act="automated", author=login)
     else:
-        draft.say("user", words, anchor, at, author=login)
+        draft.say("user", words, anchor, at, author=login, typed=True)
 
 
 READER = Reader("github", BUILT_IN_VERSION, "object", matches, read, signature="")

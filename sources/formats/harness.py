@@ -1,9 +1,15 @@
-"""Tells what a person typed from what an agent's harness wrote in their name."""
+"""Tells what a person typed from what an agent's harness wrote in their name.
+
+Anchors are made from the text that `classify` gives, so a change to it would change the ids in every home. What is
+learnt about envelopes goes to `envelopes`, which `Draft.say` applies once a turn has its anchor.
+"""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
+from ...knowledge.hashing import stand_in
+from . import questions
 from .draft import MACHINE_TEXT, Draft, with_attachments
 
 _WRAPPERS = (
@@ -38,6 +44,7 @@ _FEEDBACK = re.compile(r"(?:the user said|provided the following reason for the 
 class Prompt:
     kind: Literal["speech", "command", "approved_plan", "shell", "machine"]
     text: str = ""
+    context: str = ""  # what an editor put before it, in which there may be comments of the person's
 
 
 def classify(raw: str) -> Prompt:
@@ -49,20 +56,24 @@ def classify(raw: str) -> Prompt:
         return Prompt("shell", _inside("bash-input", text))
     if plan := _PLAN.match(text):
         return Prompt("approved_plan", text[plan.end() :].partition(_PLAN_FOOTER)[0].strip())
+    context = ""
     if text.startswith("#") and (request := _IDE_REQUEST.search(text)):
-        text = text[request.end() :]
-    if not text or _MACHINE.match(text):
+        context, text = text[: request.end()], text[request.end() :]
+    if not (text or context) or _MACHINE.match(text):
         return Prompt("machine")
     pasted = [("pasted text", content) for content in _PASTED.findall(text)]
-    return Prompt("speech", with_attachments(_PASTED.sub("", text).strip(), pasted) if pasted else text)
+    return Prompt("speech", with_attachments(_PASTED.sub("", text).strip(), pasted) if pasted else text, context)
 
 
-def add(draft: Draft, prompt: Prompt, anchor: str, at: object) -> str | None:
+def add(draft: Draft, prompt: Prompt, anchor: str, at: object, *, typed: bool = False) -> str | None:
     """Adds a prompt as the turn that it is, if it is one."""
     if prompt.kind == "approved_plan":
         return draft.say("assistant", prompt.text, anchor, at, act="approved_plan")
     if prompt.kind in ("speech", "command"):
-        return draft.say("user", prompt.text, anchor, at, act=prompt.kind)
+        anchor, text = anchor or stand_in("user", prompt.text), prompt.text if typed else prompt.context + prompt.text
+        if text.startswith(questions.REPLY):
+            anchor, text = f"{anchor}-more", questions.add_replies(draft, text, anchor, at)
+        return draft.say("user", text, anchor, at, act=prompt.kind, typed=typed)
     draft.skipped[MACHINE_TEXT] += 1
     return None
 

@@ -8,11 +8,14 @@ from ...knowledge.conversation import Skip
 from ...knowledge.hashing import stand_in
 from ...text.times import iso
 from ..inputs import SLACK_CHANNEL_LISTS, SLACK_USERS
-from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
-from .draft import Draft, with_attachments
+from ..reader import BUILT_IN_VERSION, CHANGED_FORMAT, Found, Origin, Reader
+from .draft import UNKNOWN_BLOCK, UNKNOWN_RECORD, Draft, with_attachments
 from .values import Json, dig, first_string, objects, string
 
 _SPEECH = (None, "", "thread_broadcast", "reply_broadcast", "file_share", "me_message", "bot_message", "file_comment")
+_NOTICE = re.compile(
+    r"(?:channel|group|bot|message|file|huddle|reminder|sh_room|app|tabbed)_\w+|\w*pinned_item|tombstone"
+)
 _MARKUP = re.compile(r"<([^<>|\s][^<>|]*)(?:\|([^<>]*))?>")
 _TIMESTAMP = re.compile(r"\d{9,11}\.\d+")
 
@@ -43,8 +46,13 @@ def _channel(id: str, name: str, days: Iterable[list[Json]], known: dict[str, Js
     for day in days:
         timed = sorted((m for m in day if _TIMESTAMP.fullmatch(string(m.get("ts")))), key=_order)
         spoken = [message for message in timed if message.get("subtype") in _SPEECH]
-        if len(spoken) < len(day):
-            yield Skip("Slack notice or record with no time", count=len(day) - len(spoken))
+        unknown = sum(not _NOTICE.fullmatch(string(m["subtype"])) for m in timed if m.get("subtype") not in _SPEECH)
+        if notices := len(day) - len(spoken) - unknown:
+            yield Skip("Slack notice or record with no time", count=notices)
+        if unknown:
+            yield Skip(UNKNOWN_RECORD, count=unknown)
+        if unknown > len(spoken) + 2:
+            yield Skip(f"the slack {CHANGED_FORMAT}", warning=True)
         for message in spoken:
             thread = string(message.get("thread_ts"))
             groups.setdefault(thread or f"day-{timed[0]['ts']}", []).append(message)
@@ -52,7 +60,9 @@ def _channel(id: str, name: str, days: Iterable[list[Json]], known: dict[str, Js
         draft = Draft("slack")
         for message in {message["ts"]: message for message in messages}.values():
             _message(draft, message, known)
-        if draft.turns:
+        if not draft.turns:
+            yield from (Skip(reason, count=count) for reason, count in draft.skipped.items() if count)
+        else:
             first = next(iter(draft.turns.values()))
             topic = (iso(messages[0]["ts"]) or "")[:10] if key.startswith("day-") else first.text.partition("\n")[0]
             # A message that has since become a thread's parent is still the same message.
@@ -71,6 +81,8 @@ def _message(draft: Draft, message: Json, known: dict[str, Json]) -> None:
     user = string(said.get("user"))
     author = _name(known.get(user)) or _name(message.get("user_profile")) or first_string(message, "username") or user
     text = _plain(first_string(said, "comment", "text"), known)
+    if not text and message.get("blocks") and not (message.get("files") or message.get("attachments")):
+        draft.not_understood(message["blocks"], UNKNOWN_BLOCK)
     anchor = f"slack-{message['ts']}-{stand_in(' '.join(user))[:6]}"
     is_bot = user == "USLACKBOT" or dig(known.get(user), "is_bot") or message.get("subtype") == "bot_message"
     if is_bot or message.get("bot_id"):

@@ -10,6 +10,7 @@ from ...knowledge.conversation import Activity
 from ..rebuilding import patches, shell
 from ..rebuilding.files import Edit, Moment, replacing, resolve
 from .draft import Draft
+from .questions import options_of as options_of
 from .values import Json, first_string, objects, sequence, string
 
 Outcome = Literal["ok", "error", "rejected"]
@@ -93,12 +94,6 @@ def outcome_in(output: str) -> Outcome | None:
     """What the exit code at the top of a command's output says."""
     code = _EXIT_CODE.search(output[:2000].partition("\nOutput:")[0])
     return None if code is None else "ok" if code[1] == "0" else "error"
-
-
-def options_of(question: Json) -> list[tuple[str, str]]:
-    return [
-        (string(option.get("label")), string(option.get("description"))) for option in objects(question.get("options"))
-    ]
 
 
 def _activities(call: Call) -> Iterator[Activity]:

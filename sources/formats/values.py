@@ -6,6 +6,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
+_SPOKEN = ("text", "content", "message", "prompt", "body", "parts", "value", "question", "answer")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -51,6 +52,18 @@ def text_of(content: Any) -> str:
     """The text of a string, of a block with a `text`, or of a list of either."""
     parts = content if isinstance(content, list) else [content]
     return "\n".join(text for part in parts if (text := string(part) or string(dig(part, "text"))))
+
+
+def holds_prose(value: Any) -> bool:
+    """Whether an object has a sentence under a key that usually holds speech."""
+    waiting = [(value, False)]
+    while waiting:
+        node, spoken = waiting.pop()
+        if spoken and len(string(node).split(None, 3)) > 3:
+            return True
+        waiting += [(item, spoken) for item in sequence(node)]
+        waiting += [(item, key in _SPOKEN) for key, item in mapping(node).items()]
+    return False
 
 
 def is_uuid(value: str) -> bool:

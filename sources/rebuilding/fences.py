@@ -5,7 +5,8 @@ was left open swallow the next one.
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 _FENCE = re.compile(r"^([ \t]*)(`{3,}(?=[^`\n]*$)|~{3,})([^\n]*)$", re.MULTILINE)
@@ -37,6 +38,24 @@ def blocks(text: str) -> Iterator[Block]:
             content = re.sub(rf"(?m)^{opening[1]}", "", content) if opening[1] else content
             yield Block(opening.start(), fence.end(), opening[3].strip(), content)
             opening = None
+
+
+def outside(text: str, found: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """Yields the matches that do not start in a block."""
+    edges = None
+    for match in found:
+        edges = [edge for block in blocks(text) for edge in (block.start, block.end)] if edges is None else edges
+        if bisect(edges, match.start()) % 2 == 0:
+            yield match
+
+
+def substituted(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
+    """Returns `pattern.sub(replacement, text)`, but with the code as it was."""
+    pieces, at = [], 0
+    for match in outside(text, pattern.finditer(text)):
+        pieces += [text[at : match.start()], replacement(match)]
+        at = match.end()
+    return "".join(pieces) + text[at:]
 
 
 def _is_markdown(info: str) -> bool:

@@ -33,7 +33,7 @@ def test_a_reply_that_only_thought_says_nothing():
 
 
 def test_ordinary_text_is_kept_exactly():
-    words = "  <system-reminder>x</system-reminder>\r\n[Request interrupted by user]\n"
+    words = "  <my-notes>x</my-notes>\r\n[Request interrupted by user]\n"
     assert read([claude_chat(words)]).said == read([gpt_chat(gpt_message("user", words))]).said == [("user", words)]
 
 

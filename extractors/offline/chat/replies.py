@@ -26,16 +26,20 @@ _QUALIFIED = phrase(r"but|except|unless|although|though|however|not|don'?t")
 def replies(chapter: Sequence[Sentence], foreign: set[tuple[int, int]]) -> Iterator[Finding]:
     turns = [list(members) for _, members in groupby(chapter, key=lambda sentence: sentence.turn)]
     own = [[sentence for sentence in turn if sentence.key not in foreign] for turn in turns] + [[]] * 4
+    asked: Sequence[Sentence] = ()
     for n, turn in enumerate(turns):
+        asked = turn if turn[0].act == "question" else asked
         if turn[0].user:
             yield from _recalled(own[n])
         elif turn[0].last_word:
-            yield from _to_turn(turn, *own[n + 1 : n + 5])
+            # An agent may go on working, and say more, before its question is answered.
+            answered = bool(own[n + 1]) and own[n + 1][0].act == "answer"
+            yield from _to_turn(asked if answered else turn, *own[n + 1 : n + 5])
 
 
 def _to_turn(said: Sequence[Sentence], *following: Sequence[Sentence]) -> Iterator[Finding]:
     reply, then, second_reply, at_last = following
-    if not (offer := offer_in(said)):
+    if not said or not (offer := offer_in(said)):
         return
     if reply and reply[0].act == "answer":
         yield from _answered(offer, reply)

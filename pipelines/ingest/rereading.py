@@ -1,0 +1,111 @@
+"""Squares a new reading with what the store holds: corrections of an earlier reading, and another tool's copies."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from ...knowledge.conversation import Conversation, Skip, Turn
+from ...knowledge.hashing import digest
+from ...knowledge.store import twins
+from ...knowledge.store.conversations import Provenance, load_conversations, load_provenance, save_conversations
+from ...knowledge.store.working import Store
+
+Versions = list[tuple[Conversation, Provenance]]
+
+# The sources that have no ids, so that theirs are made from dates, which a later reader may read better.
+_KNOWN_BY_DATE = ("transcript", "cursor", "gemini_takeout")
+_TELLING = 200  # characters of a chat that no other is likely to repeat word for word
+
+
+def corrected(stored: Conversation, read: Conversation) -> Conversation:
+    """Returns `stored` without what is now known to be nobody's speech, and with what was withdrawn marked so."""
+    withheld, withdrawn = set(read.withheld), set(read.withdrawn)
+    kept = (turn for turn in stored.turns if turn.anchor not in withheld)
+    return replace(stored, turns=tuple(replace(t, abandoned=True) if t.anchor in withdrawn else t for t in kept))
+
+
+def under_stored_ids(store: Store, versions: Versions) -> Versions:
+    """Gives a chat whose dates are now read differently the id and the anchors under which it is stored."""
+    dated = [conversation for conversation, _ in versions if conversation.source in _KNOWN_BY_DATE]
+    prompts = [digest(turn.text) for conversation in dated for turn in conversation.turns]
+    if not (ids := twins.opening_with(store, prompts, _KNOWN_BY_DATE) if dated else []):
+        return versions
+    origins = load_provenance(store, ids)
+    by_opening: dict[tuple[str, str], list[Conversation]] = {}
+    for stored in load_conversations(store, ids, speech_only=True):
+        by_opening.setdefault((stored.source, stored.turns[0].text), []).append(stored)
+    current = {conversation.id for conversation in dated}
+
+    def twin(read: Conversation, origin: Provenance, start: int) -> Conversation | None:
+        for stored in by_opening.get((read.source, read.turns[start].text), ()):
+            telling = sum(len(turn.text) for turn in stored.turns) >= _TELLING and len(stored.turns) > 1
+            alike = _words(stored.turns) == _words(read.turns[start : start + len(stored.turns)])
+            known = stored.id not in current and (telling or origins[stored.id].input_key == origin.input_key)
+            if alike and known and _is_misread(stored.turns[0].at, read.turns[start].at):
+                current.add(stored.id)
+                return stored
+        return None
+
+    result: Versions = []
+    for read, origin in versions:
+        # Takeout entries that had no date were a conversation each, and stay so.
+        starts = range(len(read.turns) if read.source == "gemini_takeout" else min(1, len(read.turns)))
+        found = {n: stored for n in starts if read.source in _KNOWN_BY_DATE and (stored := twin(read, origin, n))}
+        result += [(part, origin) for part in _parts(read, found)]
+    return result
+
+
+def drop_imported_copies(store: Store) -> list[Skip]:
+    """Takes out of each imported chat the turns that its original has. Without the original, it is the only copy."""
+    skips = []
+    for id, original_id in twins.imports(store):
+        copy, original = load_conversations(store, [id, original_id])
+        copied = list(_repeated(copy.turns, original.turns))
+        if any(turn.role == "assistant" for turn in copied) or len(copied) == len(copy.turns):
+            save_conversations(store, [copy.without({turn.anchor for turn in copied})], load_provenance(store, [id]))
+            skips.append(Skip("turn imported from another tool's conversation", id, len(copied)))
+    return skips
+
+
+def _words(turns: Iterable[Turn]) -> list[tuple[str, str]]:
+    return [(turn.role, turn.text) for turn in turns]
+
+
+def _is_misread(stored: str | None, read: str | None) -> bool:
+    """Whether two times differ by no more than a zone and a half of the day can explain."""
+    if stored == read or not (stored and read):
+        return stored != read
+    return abs(datetime.fromisoformat(stored) - datetime.fromisoformat(read)) <= timedelta(hours=27)
+
+
+def _parts(read: Conversation, found: dict[int, Conversation]) -> Iterator[Conversation]:
+    """Cuts `read` where each stored conversation starts. Files and tool calls stay with the first part."""
+    starts = sorted({0, *found})
+    for start, end in zip(starts, [*starts[1:], len(read.turns)], strict=True):
+        part = replace(read, turns=read.turns[start:end], **({"activities": (), "artefacts": ()} if start else {}))
+        if stored := found.get(start):
+            anchors = {new.anchor: old.anchor for new, old in zip(part.turns, stored.turns, strict=False)}
+            part = replace(
+                part,
+                id=stored.id,
+                turns=tuple(replace(turn, anchor=anchors.get(turn.anchor, turn.anchor)) for turn in part.turns),
+                artefacts=tuple(replace(a, turn_anchor=anchors.get(a.turn_anchor or "")) for a in part.artefacts),
+            )
+        yield part
+
+
+def _repeated(copy: Sequence[Turn], original: Sequence[Turn]) -> Iterator[Turn]:
+    """Yields the turns of `copy` that `original` has in the same order, up to a prompt that it lacks."""
+    place = 0
+    for turn in copy:
+        # The pieces of one reply are one turn in a log, and several in its import.
+        same = (n for n in range(place, len(original)) if original[n].role == turn.role and _has(original[n], turn))
+        if (found := next(same, None)) is not None:
+            place = found + (turn.role == "user")
+            yield turn
+        elif turn.role == "user":
+            return
+
+
+def _has(whole: Turn, piece: Turn) -> bool:
+    return f"\n{piece.text.strip()}\n" in f"\n{whole.text.strip()}\n"
