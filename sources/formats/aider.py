@@ -15,6 +15,8 @@ from .draft import Draft
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$", re.MULTILINE)
 _COMMAND = re.compile(r"(?:/([a-z][\w-]*)(?:\s+|$)|(!))(.*)", re.DOTALL)
 _EDIT = re.compile(r"^<{5,9} SEARCH\n(.*?)^={5,9}\n(.*?)^>{5,9} REPLACE", re.MULTILINE | re.DOTALL)
+# aider opens a run with its command line. With one of these options it takes a single prompt from there, and exits.
+_SCRIPTED = re.compile(r"^> [^\n]*?(?:aider|main_*\.py)\b[^\n]* (?:--message(?:-file)?|--msg|-m|-f)[ =]", re.MULTILINE)
 _APPLIED = re.compile(r"^> Applied edit to (.+?)\s*$", re.MULTILINE)
 
 Voice = Literal["user", "assistant", "tool"]
@@ -41,6 +43,7 @@ def read(text: str, origin: Origin) -> Found:
 
 def _run(draft: Draft, lines: list[str], ending: str, at: str) -> None:
     reply, asked = "", ""
+    scripted = bool(_SCRIPTED.match("\n".join(lines[:8]).lstrip()))
     for voice, group in groupby(_voices(lines, ending), key=lambda line: line[0]):
         text = "\n".join(line for _, line in group).strip()
         if voice == "tool":
@@ -49,6 +52,8 @@ def _run(draft: Draft, lines: list[str], ending: str, at: str) -> None:
         elif voice == "assistant" and text:
             reply = text
             draft.say("assistant", text, at=at)
+        elif voice == "user" and scripted and not text.startswith("/"):
+            draft.say("assistant", text, stand_in("user", text), at, act="automated")
         elif voice == "user":
             asked = _prompt(draft, text, asked, at)
 

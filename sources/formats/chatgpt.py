@@ -97,6 +97,8 @@ def _speech(draft: Draft, message: Json) -> None:
     kind, metadata = string(dig(message, "content", "content_type")), mapping(message.get("metadata"))
     anchor, at = identifier(message.get("id")), message.get("create_time")
     hidden = metadata.get("is_visually_hidden_from_conversation") or metadata.get("is_user_system_message")
+    if kind in _SPOKEN and not isinstance(message.get("content"), str):
+        draft.expect(message.get("content"), "parts", "text")
     if hidden or kind == "user_editable_context":
         draft.skipped[MACHINE_TEXT] += _role(message) == "user"
     elif kind not in _SPOKEN:

@@ -89,6 +89,7 @@ def _message(draft: Draft, message: Json) -> None:
     if role is None:
         draft.not_understood(message, UNKNOWN_BLOCK)
         return
+    draft.expect(message, "text", "content")
     blocks = objects(content) or objects(dig(content, "contentBlocks"))
     text = _words(draft, message, blocks)
     anchor, at = identifier(message.get("uuid")), message.get("created_at")
@@ -163,7 +164,7 @@ def _tool_calls(draft: Draft, blocks: list[Json], anchor: str, at: object) -> No
         if name == "artifacts" and not failed:
             _artifact_call(draft, call.arguments, call.moment)
         if name.startswith("ask_user_input") and not failed:
-            questions.pose(draft, call.arguments.get("questions"), f"{anchor or draft.last}-{call.anchor}", at)
+            questions.pose(draft, call.arguments.get("questions"), f"{anchor or draft.last}-form", at)
         resources = [item.get("file_path") for item in objects(result.get("content"))]
         for path in (*sequence(call.arguments.get("filepaths")), *resources) if name == "present_files" else ():
             if string(path) and not failed:

@@ -7,7 +7,7 @@ from typing import Literal
 from ...knowledge.conversation import Act, Skip
 from ...knowledge.hashing import stand_in
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
-from . import harness, tools
+from . import envelopes, harness, tools
 from .draft import MACHINE_TEXT, NO_MESSAGES, UNKNOWN_BLOCK, Draft
 from .values import Json, dig, first_string, identifier, is_uuid, mapping, objects, sequence, string, text_of
 
@@ -181,8 +181,11 @@ class _Session:
         content = dig(record, "message", "content")
         items = content if isinstance(content, list) else [content]
         blocks = objects([{"type": "text", "text": item} if isinstance(item, str) else item for item in items])
-        for block in blocks if content is not None else [record]:
-            if block.get("type") not in _BLOCKS and "_tool_" not in string(block.get("type")):
+        self.draft.expect(record.get("message"), "content")
+        for block in blocks:
+            if block.get("type") == "text":
+                self.draft.expect(block, "text")
+            elif block.get("type") not in _BLOCKS and "_tool_" not in string(block.get("type")):
                 self.draft.not_understood(block, UNKNOWN_BLOCK)
         return blocks
 
@@ -204,6 +207,9 @@ class _Session:
             tools.begin(draft, uuid, "Bash", {"command": prompt.text}, at)
             return
         self._unqueue(prompt.text, queued)
+        draft.observer |= (
+            sender in ("script", "library") and not draft.turns and envelopes.is_observer(text, scripted=True)
+        )
         anchor = harness.add(draft, prompt, uuid, at, typed=sender == "keyboard")
         if anchor and prompt.kind != "approved_plan":
             self.sender = self.senders[anchor] = sender

@@ -146,6 +146,7 @@ class _Rollout:
         elif kind == "user_message" or item.get("type") == "UserMessage":
             if event.get("kind") in (None, "plain") and kind != "item_started":
                 self.has_events, self.held = True, []
+                self.draft.expect(item or event, "message", "content")
                 self._user(string(event.get("message")) or text_of(item.get("content")), kind, at)
         elif kind == "agent_message":
             self._assistant(string(event.get("message")), kind, at, event)
@@ -198,7 +199,7 @@ class _Rollout:
         if kind == "message" and role == "user":
             self._user_item(item, at)
         elif kind == "message" and role == "assistant":
-            self._assistant(text_of(item.get("content")), "item", at, {})
+            self._assistant(text_of(item.get("content")), "item", at, item)
         elif kind == "message":
             if role not in ("developer", "system"):
                 self.draft.not_understood(item, UNKNOWN_BLOCK)
@@ -268,6 +269,8 @@ class _Rollout:
         self._release()
         if self.is_subagent:
             return
+        self.draft.expect(message, "message", "content", "questions")
+        self.imported |= text == "<EXTERNAL SESSION IMPORTED>"
         words = without_markers(_MEMORY_CITATION.sub("", _PROPOSED_PLAN.sub("", text))).strip()
         anchor = self._anchor("assistant", words) if words and not self._repeats("assistant", words, form) else ""
         if self.is_internal:

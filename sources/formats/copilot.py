@@ -36,7 +36,7 @@ def matches_log(item: Json) -> bool:
 
 def read_log(records: Iterable[Json], origin: Origin) -> Found:
     state: Json = {}
-    replaced: dict[str, None] = {}  # the requests that an edit took out
+    replaced: dict[str, Json] = {}  # the requests that an edit took out
     for record in records:
         if record.get("kind") == 0:
             state = mapping(record.get("v"))
@@ -47,10 +47,10 @@ def read_log(records: Iterable[Json], origin: Origin) -> Found:
         except (LookupError, TypeError, ValueError, AttributeError):
             yield Skip("a change in a Copilot log that fits nothing before it")
         if record.get("k") == ["requests"]:
-            replaced |= dict.fromkeys(identifier(request.get("requestId")) for request in objects(before))
+            replaced |= {identifier(request.get("requestId")): request for request in objects(before)}
     for request in objects(state.get("requests")):
         replaced.pop(identifier(request.get("requestId")), None)
-    yield from read(state, origin, replaced)
+    yield from read(state, origin, replaced.values())
 
 
 def _change(state: Json, record: Json) -> None:
@@ -69,30 +69,20 @@ def _change(state: Json, record: Json) -> None:
         raise ValueError
 
 
-def read(chat: Json, origin: Origin, replaced: Iterable[str] = ()) -> Found:
+def read(chat: Json, origin: Origin, replaced: Iterable[Json] = ()) -> Found:
     requests = objects(chat.get("requests"))
     has_tools = any(item.get("toolId") for request in requests for item in objects(request.get("response")))
     draft = Draft("copilot", has_tools=has_tools, agent=True)
     draft.enter(_workspace(origin.path))
     for request in requests:
-        id, at = identifier(request.get("requestId")), request.get("timestamp")
-        said, known = string(dig(request, "message", "text")) or string(request.get("message")), len(draft.turns)
-        if request.get("confirmation") or request.get("isSystemInitiated"):
-            draft.skipped[MACHINE_TEXT] += 1
-        elif request.get("hiddenFromTranscript"):
-            draft.withhold(id, at)
-        elif "text" in mapping(request.get("message")) or said:
-            draft.say("user", said, id, at)
-        else:
-            draft.not_understood(request)
-        _response(draft, request, id, at)
-        if _is_undone(request):
-            for anchor in list(draft.turns)[known:]:
-                draft.withdraw(anchor)
-        _tool_calls(draft, request, at)
-    for id in replaced:
-        draft.withdraw(id)
-        draft.withdraw(f"{id}-reply")
+        if not _is_undone(request):
+            _exchange(draft, request)
+        _tool_calls(draft, request, request.get("timestamp"))
+    withdrawn = Draft("copilot")
+    for request in (*replaced, *filter(_is_undone, requests)):
+        _exchange(withdrawn, request)
+    for anchor in sorted(withdrawn.turns.keys() - draft.turns.keys()):
+        draft.withdraw(anchor)
     yield from draft.finish(
         identifier(chat.get("sessionId")) or next((identifier(request.get("requestId")) for request in requests), ""),
         string(chat.get("customTitle")),
@@ -100,6 +90,20 @@ def read(chat: Json, origin: Origin, replaced: Iterable[str] = ()) -> Found:
         updated=chat.get("lastMessageDate"),
         global_anchors=all(map(is_uuid, draft.turns)),
     )
+
+
+def _exchange(draft: Draft, request: Json) -> None:
+    id, at, message = identifier(request.get("requestId")), request.get("timestamp"), request.get("message")
+    if request.get("confirmation") or request.get("isSystemInitiated"):
+        draft.skipped[MACHINE_TEXT] += 1
+    elif request.get("hiddenFromTranscript"):
+        draft.withhold(id, at)
+    elif isinstance(message, str):
+        draft.say("user", message, id, at)
+    else:
+        draft.expect(message, "text")
+        draft.say("user", string(dig(message, "text")), id, at)
+    _response(draft, request, id, at)
 
 
 def _is_undone(request: Json) -> bool:

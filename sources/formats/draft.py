@@ -17,7 +17,7 @@ from ..rebuilding import replies
 from ..rebuilding.files import Files, Moment
 from . import envelopes, markup
 from .backlog import backlog_work
-from .values import holds_prose
+from .values import holds_prose, mapping
 
 T = TypeVar("T")
 
@@ -51,8 +51,8 @@ class Draft:
         self._withheld: list[str] = []
         self._withdrawn: list[str] = []
         self._logged: list[Turn] = []  # the turns as the source has them, with their envelopes and markup
-        self._observer = False
-        self._unread = 0  # unknown records and blocks with words in them
+        self.observer = False  # it is a memory plug-in's log, so nothing in it is kept
+        self._examined = self._unread = 0  # unknown records and blocks; those with words in them
         self._uses: Counter[str] = Counter()
         self._times: list[str] = []  # the earliest and the latest
         self._output = 0
@@ -60,6 +60,7 @@ class Draft:
     def enter(self, cwd: str) -> None:
         """The first folder is the conversation's own; later ones only give meaning to relative paths."""
         self.cwd = cwd or self.cwd
+        self.observer |= not self.turns and cwd.replace("\\", "/").endswith("claude-mem/observer-sessions")
         self.files.root = self.files.root or self.cwd
 
     def time(self, value: Any) -> str | None:
@@ -96,9 +97,9 @@ class Draft:
             return None
         anchor = self.unique(anchor or stand_in(role, known_as[0] if known_as else text))
         turn = Turn(anchor, role, text, self.time(at), author or None, act)
-        self._observer |= not (self.turns or typed) and envelopes.is_observer(text)
+        self.observer |= not (self.turns or typed) and envelopes.is_observer(text, scripted=act == "automated")
         self._logged.append(replace(turn, text=known_as[0], at=known_as[1]) if known_as else turn)
-        if self._observer:
+        if self.observer:
             self.withhold(turn.anchor, reason=OBSERVED)
             return None
         if not (words := self._words(turn, typed)):
@@ -154,7 +155,14 @@ class Draft:
 
     def not_understood(self, value: Any, reason: str = UNKNOWN_RECORD) -> None:
         self.skipped[reason] += 1
+        self._examined += 1
         self._unread += holds_prose(value)
+
+    def expect(self, message: Any, *keys: str) -> None:
+        """Counts a message that has none of the keys under which its words should be."""
+        if not any(key in mapping(message) for key in keys):
+            self.not_understood(None, UNKNOWN_BLOCK)
+            self._unread += 1
 
     def amend(self, anchor: str, **changes: Any) -> None:
         if anchor in self.turns:
@@ -243,6 +251,8 @@ class Draft:
         sides = {"user" if turn.act == "automated" else turn.role for turn in self.turns.values()}
         if self._unread:
             return self._unread * _TURNS_TO_A_LOSS >= len(self.turns)
+        if unknown - self._examined > len(self.turns) + len(self.activities):
+            return True
         unheard = unknown + self.skipped[UNKNOWN_ENVELOPE]
         return len(sides) == 1 and 1 < len(self.turns) <= unheard
 

@@ -19,7 +19,7 @@ _KNOWN = re.compile(
     r"|attached_files|uploaded_files|additional_data|long_conversation_reminder"
 )
 _LAYOUT = re.compile(
-    r"(?:my|additional|project|output|response|input|background|task|code|error)?[-_]?(?:tasks?|goals?|context|role"
+    r"(?:my[-_])?(?:tasks?|goals?|context|role|(?:output|response)[-_]format|(?:task|problem)[-_]description"
     r"|instructions?|requirements?|constraints?|rules?|examples?|format|description|objectives?|background|questions?"
     r"|answer|feedback|request|prompt|problem|plan|spec|steps|notes?|input|output|documents?|code|error|logs?|text"
     r"|decisions?|important)(?:[-_]?\d+)?|(?:acceptance|success)[-_]criteria|attachment|pasted_content"
@@ -32,17 +32,20 @@ _OPENING = re.compile(
 _QUERY = re.compile(r"^[ \t]*<(user_query|USER_REQUEST)>(.*?)(?:</\1>|\Z)", re.MULTILINE | re.DOTALL)
 _SHARED = re.compile(r"\s*<codex_multi_user_message>.*?<body>(.*)</body>", re.DOTALL)
 _NOTICE = re.compile(
-    r"This session is being continued from a previous|Operation stopped by hook:|Automation: [^\n]*\nAutomation ID:"
+    r"Operation stopped by hook:|Automation: [^\n]*\nAutomation ID:"
     r"|\[Terminal [\w-]+ notification:|\[SYSTEM NOTIFICATION|The following is the Codex agent history"
     r"|(?:Another|A peer|The) [\w ]{0,30}(?:session|agent|coordinator) sent a message[^\n]{0,40}:[ \t]*(?:\n|\Z)"
     r"|<<[\w-]+>>\Z|<[A-Z][A-Z ]+ [A-Z]+>\Z"
 )
+_COMPACTED = "This session is being continued from a previous conversation"
 _SUMMARY = re.compile(r"^[ \t]*<(?:state_snapshot|observed_from_primary_session)>", re.MULTILINE)
-_OBSERVER = re.compile(r"(?:(?:You are|Hello)\b.*?\n)?[ \t]*<observed_from_primary_session>", re.DOTALL)
+_OBSERVER = re.compile(r"(?:(?:You are|Hello)\b.*?)?<observed_from_primary_session>\s*<", re.DOTALL)
+_SENT = re.compile(r"\b(?:from|source|sender)=")
 # What a harness says about a message that it passes on.
 _ADVICE = re.compile(r"\b(?:(?:the|your) user|session|agent|teammate|peer)\b", re.IGNORECASE)
 _IMAGE_NOTE = re.compile(
-    r"^[ \t]*(?:(?:\[Image(?: #?\d+| source)?(?::[^\n\]]*)?\]|</?image(?:_data)?\b[^<>\n]*>)[ \t]*)+$\n?"
+    r"^[ \t]*(?:(?:\[Image(?: #?\d+| source)?(?::[^\n\]]*)?\]|\[external unsupported block: \w+\]"
+    r"|</?image(?:_data)?\b[^<>\n]*>)[ \t]*)+$\n?"
     r"|^The next image (?:shows|is|was)\b[^\n]*\bComment \d[^\n]*\n?|^The next image is untrusted[^\n]*\n?",
     re.MULTILINE,
 )
@@ -67,7 +70,8 @@ def opened(text: str, *, agent: bool) -> Opened:
     """Returns what a person said in `text`. Only an `agent`'s harness is suspected of envelopes that are unknown."""
     cut = attached.start() if (attached := _ATTACHED.search(text)) else len(text)
     said, attachments = text[:cut].strip(), text[cut:]
-    if _NOTICE.match(said) or any(fences.outside(said, _SUMMARY.finditer(said))):
+    notice = agent and (_NOTICE.match(said) or any(fences.outside(said, _SUMMARY.finditer(said))))
+    if notice or said.startswith(_COMPACTED):
         return Opened("")
     words, unknown = _without_elements(_request(said, agent), agent)
     words = without_image_notes(_IMPORTED_RESULT.sub("", words)).strip()
@@ -80,9 +84,9 @@ def without_image_notes(text: str) -> str:
     return fences.substituted(_IMAGE_NOTE, lambda note: "", text) if "mage" in text else text
 
 
-def is_observer(prompt: str) -> bool:
+def is_observer(prompt: str, *, scripted: bool = False) -> bool:
     """Whether a prompt opens the log of a memory plug-in, whose model is shown another session and retells it."""
-    return "<observed_from" in prompt and bool(_OBSERVER.match(prompt.lstrip()))
+    return "<observed_from" in prompt and (scripted or bool(_OBSERVER.match(prompt.lstrip())))
 
 
 def _request(text: str, agent: bool) -> str:
@@ -133,8 +137,10 @@ def _without_elements(text: str, agent: bool) -> tuple[str, int]:
         # A person introduces what they paste, and may lay out a prompt with any plain word.
         pasted = not opens and (not ends or between[spoken[-1]].rstrip().endswith(":"))
         plain = bool(spoken) and element.name.isalpha() and not element.attributes
+        sent = _SENT.search(element.attributes)
+        own = pasted or plain or (_LAYOUT.fullmatch(element.name) and not sent)
         known, following = _KNOWN.fullmatch(element.name), between[number + 1]
-        if (known and (agent or not pasted)) or (agent and not (pasted or plain or _LAYOUT.fullmatch(element.name))):
+        if (known and (agent or not pasted)) or (agent and not own):
             unknown += not known
             kept += "" if opens and "from=" in element.attributes and _ADVICE.search(following) else following
         else:

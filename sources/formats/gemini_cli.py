@@ -100,6 +100,8 @@ def _words(message: Json) -> tuple[str, str]:
 
 def _message(draft: Draft, message: Json, *, speaks: bool) -> None:
     anchor, at, content = identifier(message.get("id")), message.get("timestamp"), message.get("content")
+    if message.get("type") in ("user", "gemini"):
+        draft.expect(message, "content", "toolCalls")
     if speaks and message.get("type") == "user":
         typed, _, files = (text_of(message.get("displayContent")) or text_of(content)).partition(_REFERENCED)
         prompt = harness.classify(typed)
