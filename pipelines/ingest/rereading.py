@@ -8,19 +8,27 @@ from ...knowledge.conversation import Conversation, Skip, Turn
 from ...knowledge.hashing import digest
 from ...knowledge.store import twins
 from ...knowledge.store.conversations import Provenance, load_conversations, load_provenance, save_conversations
+from ...knowledge.store.database import Database
 from ...knowledge.store.working import Store
 
 Versions = list[tuple[Conversation, Provenance]]
 
 # The sources that have no ids, so that theirs are made from dates, which a later reader may read better.
 _KNOWN_BY_DATE = ("transcript", "cursor", "gemini_takeout")
+_REMOVED = "removed turns"
 _TELLING = 200  # characters of a chat that no other is likely to repeat word for word
 
 
-def corrected(stored: Conversation, read: Conversation) -> Conversation:
+def corrected(store: Store, stored: Conversation, read: Conversation, *, same_input: bool = False) -> Conversation:
     """Returns `stored` without what is now known to be nobody's speech, and with what was withdrawn marked so."""
+    times = {turn.anchor: turn.at for turn in read.turns}
+    redated = any(times.get(turn.anchor, turn.at) != turn.at for turn in stored.turns)
+    if same_input and redated and all(turn.anchor in times for turn in stored.turns):
+        # A misread date would otherwise pass for the later version's, or for the chat's start.
+        stored = replace(stored, started_at=read.started_at, updated_at=read.updated_at)
     withheld, withdrawn = set(read.withheld), set(read.withdrawn)
-    kept = (turn for turn in stored.turns if turn.anchor not in withheld)
+    kept = [turn for turn in stored.turns if turn.anchor not in withheld]
+    _note_removed(store, len(stored.turns) - len(kept))
     return replace(stored, turns=tuple(replace(t, abandoned=True) if t.anchor in withdrawn else t for t in kept))
 
 
@@ -63,8 +71,19 @@ def drop_imported_copies(store: Store) -> list[Skip]:
         copied = list(_repeated(copy.turns, original.turns))
         if any(turn.role == "assistant" for turn in copied) or len(copied) == len(copy.turns):
             save_conversations(store, [copy.without({turn.anchor for turn in copied})], load_provenance(store, [id]))
+            _note_removed(store, len(copied))
             skips.append(Skip("turn imported from another tool's conversation", id, len(copied)))
     return skips
+
+
+def removed_turns(database: Database) -> int:
+    """Returns how many turns were ever removed here, so that the data checks do not take them for a loss."""
+    return int(database.state(_REMOVED) or 0)
+
+
+def _note_removed(store: Store, count: int) -> None:
+    if count:
+        store.note(_REMOVED, str(removed_turns(store) + count))
 
 
 def _words(turns: Iterable[Turn]) -> list[tuple[str, str]]:

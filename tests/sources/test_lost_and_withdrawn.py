@@ -25,7 +25,7 @@ from chat_files import (
     uuid,
     zipped,
 )
-from support import conversation
+from support import conversation, onrecord
 
 from onrecord.extractors.offline.chat import from_chat
 from onrecord.interfaces.commands.status import changed_formats
@@ -219,22 +219,28 @@ def thread_file(day, texts, suffix="", cut=None):
     return f"sessions/2026/04/0{day}/rollout-2026-04-0{day}T10-00-00-{id}{suffix}.jsonl", content
 
 
-def test_an_edited_prompt_starts_a_second_file():
+def test_an_edited_prompt_starts_a_second_file(store):
     name, content = thread_file(1, ["Go", "Use pine"])
     stored = read_path(first := save(f"{name}.zst", zstandard.compress(content.encode()))).chat
     second_name, second_content = thread_file(2, ["Use cedar"], f"_{uuid(2)}", cut=3)
     edited = read_path(save(second_name, second_content)).chat
     assert [turn.text for turn in read_path(first).chat.turns] == ["Go"]
     assert [turn.text for turn in edited.turns] == ["Go", "Use cedar"]
-    merged = merge(rereading.corrected(stored, edited), edited)
+    merged = merge(rereading.corrected(store, stored, edited), edited)
     assert [(t.text, t.abandoned) for t in merged.turns] == [("Go", False), ("Use pine", True), ("Use cedar", False)]
     assert "unpack the archive" in read(zipped({name: content, second_name: second_content})).warnings[0]
 
 
-def test_a_new_reading_removes_what_was_nobodys_speech():
+def test_a_new_reading_removes_what_was_nobodys_speech(store):
     first = read(lines(*session(user("Go"), reply("Done"), user("Use pine")))).chat
     again = read(lines(*session(user("Go"), reply("Done"), user("Use pine", turnOrigin="scheduled")))).chat
-    assert merge(rereading.corrected(first, again), again).turns == first.turns[:2]
+    assert merge(rereading.corrected(store, first, again), again).turns == first.turns[:2]
+    assert rereading.removed_turns(store) == 1
+
+
+def test_a_date_that_was_read_too_late_is_corrected(store):
+    stored, again = conversation("Go", "Done", day="2026-04-03"), conversation("Go", "Done", day="2026-03-04")
+    assert merge(rereading.corrected(store, stored, again, same_input=True), again) == again
 
 
 @pytest.fixture
@@ -311,3 +317,13 @@ def test_status_warns_once_for_each_changed_format():
     changed = f"the codex {CHANGED_FORMAT}"
     skips = [{"reason": reason, "subject": name} for reason, name in ((changed, "a"), ("empty", "b"), (changed, "c"))]
     assert list(changed_formats(skips)) == [f"Warning: {changed} (a and 1 more)."]
+
+
+@pytest.mark.slow
+def test_a_home_is_published_after_a_correction_that_removes_many_turns():
+    def run(**origin):
+        save("log.jsonl", lines(*session(user("Go"), reply("Done"), user("We decided to use pine.", **origin))))
+        onrecord("run", "log.jsonl")
+        return [len(onrecord("export", what).rows) for what in ("turns", "records")]
+
+    assert [run(), run(turnOrigin="scheduled")] == [[3, 1], [2, 0]]
