@@ -46,8 +46,9 @@ def under_stored_ids(store: Store, versions: Versions) -> Versions:
 
     def twin(read: Conversation, origin: Provenance, start: int) -> Conversation | None:
         for stored in by_opening.get((read.source, read.turns[start].text), ()):
-            telling = sum(len(turn.text) for turn in stored.turns) >= _TELLING and len(stored.turns) > 1
-            alike = _words(stored.turns) == _words(read.turns[start : start + len(stored.turns)])
+            size = len(stored.turns)
+            telling = size > 1 and sum(len(turn.text) for turn in stored.turns) >= _TELLING
+            alike = _words(stored.turns) == _words(read.turns[start : start + size])
             known = stored.id not in current and (telling or origins[stored.id].input_key == origin.input_key)
             if alike and known and _is_misread(stored.turns[0].at, read.turns[start].at):
                 current.add(stored.id)

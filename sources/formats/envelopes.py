@@ -54,7 +54,7 @@ _CONTEXT = re.compile(r"#{1,2} [^\n]{1,60}:[ \t]*\n|<[a-z][\w-]*[ >]|\{\"|\[from
 _EDITOR = re.compile(r"#+ (?:Context from my IDE setup|\w+ (?:mentioned|pasted) by the user|Referenced \w+ \w+):")
 _COMMENTS = re.compile(r"^# (?:Diff|Browser) comments:\n(.*?)(?=^# [^\n]*:$|\Z)", re.MULTILINE | re.DOTALL)
 _COMMENT = re.compile(r"^Comment:\s*(.*?)(?=^## |^<[a-z][\w-]*[ >]|\Z)", re.MULTILINE | re.DOTALL)
-_ANNOTATIONS = re.compile(r"^<response-annotations>(.*?)</response-annotations>", re.MULTILINE | re.DOTALL)
+_ANNOTATIONS = re.compile(r"^<response-annotations>(.*?)(?:</response-annotations>|\Z)", re.MULTILINE | re.DOTALL)
 _IMPORTED_RESULT = re.compile(r"^\[external_agent_tool_result.*?(?:\[/external_agent_tool_result\]|\Z)", re.M | re.S)
 _ATTACHED = re.compile(r'^<attachment name="', re.MULTILINE)
 _MOST_ELEMENTS = 200

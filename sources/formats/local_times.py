@@ -149,4 +149,4 @@ def _parser(*, year_first: bool) -> Any:
         "STRICT_PARSING": True,
         **({"DATE_ORDER": "YMD"} if year_first else {}),
     }
-    return DateDataParser(languages=_LANGUAGES.split(), use_given_order=True, settings=settings)
+    return DateDataParser(languages=tuple(_LANGUAGES.split()), use_given_order=True, settings=settings)

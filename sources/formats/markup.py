@@ -18,7 +18,7 @@ _CONTAINER = re.compile(
 _LEAF = re.compile(rf"^[ \t]*::[a-z][\w-]*({_ATTRIBUTES})[ \t]*$\n?", re.MULTILINE)
 _WORDS = re.compile(r'\b(?:title|subject|body|summary)="((?:[^"\\]|\\.)*)"')
 _INLINE = re.compile(
-    r" ?(?:&#8203;)?:{1,2}(?:contentReference\[[^\]\n]*\]|codex-[\w-]+)\{[^{}\n]*\}"
+    r" ?(?:&#8203;)?:{1,2}(?:contentReference\[[^\]\n]{0,99}\]|codex-[\w-]+)\{[^{}\n]*\}"
     r"|\[cite_(?:start|end)\]| ?\[cite: [\d, -]+\]|\[span_\d+\]\((?:start|end)_span\)"
     r"|^[ \t]*https?://googleusercontent\.com/\w+/\d+[ \t]*$\n?|<grok:render\b[^<>]*>.{0,500}?</grok:render>"
     r"|<cite index=[^<>]*>(?P<cited>.{0,5000}?)</cite>",
@@ -31,7 +31,7 @@ _NOT_SAID = re.compile(
     r"|^<heartbeat>(?P<report>.*?)(?:</heartbeat>|\Z)",
     re.MULTILINE | re.DOTALL,
 )
-_NOTIFIED = re.compile(r"<decision>NOTIFY</decision>\s*<message>(.*?)</message>", re.DOTALL)
+_NOTIFIED = re.compile(r"<decision>NOTIFY</decision>\s*<message>(.*?)(?:</message>|\Z)", re.DOTALL)
 
 
 def without_markup(reply: str) -> str:

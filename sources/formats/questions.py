@@ -10,7 +10,7 @@ from .values import Json, first_string, mapping, objects, sequence, string
 
 REPLY = "<send_user_message_question_reply>"
 
-_PAIR = re.compile(r"^Q: (.+?)\nA: ?(.*?)(?=\n+Q: |\n\n|\Z)", re.MULTILINE | re.DOTALL)
+_PAIR = re.compile(r"^Q: ((?:(?!\nQ: ).)+?)\nA: ?(.*?)(?=\n+Q: |\n\n|\Z)", re.MULTILINE | re.DOTALL)
 _HINT = re.compile(r" \([^()]*\)\Z")  # such as how many may be picked
 
 
