@@ -6,11 +6,11 @@ from ..conversation import IMPORTED
 from .database import Database, among
 
 
-def opening_with(database: Database, digests: Sequence[str], sources: Sequence[str]) -> list[str]:
-    """Returns the conversations of these sources whose first turn has one of the digests."""
-    (opens, first), (is_from, second) = among("t.digest", digests), among("source", sources)
-    sql = "SELECT id FROM conversations JOIN turns t ON conversation_id = id WHERE turn = 0"
-    return database.column(f"{sql} AND {opens} AND {is_from} ORDER BY id", [*first, *second])
+def opening_with(database: Database, digests: Sequence[str], source: str) -> list[str]:
+    """Returns the conversations of a source whose first turn has one of the digests."""
+    opens, parameters = among("t.digest", digests)
+    sql = "SELECT id FROM conversations JOIN turns t ON conversation_id = id WHERE turn = 0 AND source = ?"
+    return database.column(f"{sql} AND {opens} ORDER BY id", [source, *parameters])
 
 
 def imports(database: Database) -> list[tuple[str, str]]:

@@ -13,8 +13,8 @@ from ...knowledge.store.working import Store
 
 Versions = list[tuple[Conversation, Provenance]]
 
-# The sources that have no ids, so that theirs are made from dates, which a later reader may read better.
-_KNOWN_BY_DATE = ("transcript", "cursor", "gemini_takeout")
+# Its entries have no ids, so theirs are made from their dates, which a later reader may read better.
+_TAKEOUT = "gemini_takeout"
 _REMOVED = "removed turns"
 _TELLING = 200  # characters of a chat that no other is likely to repeat word for word
 
@@ -33,19 +33,19 @@ def corrected(store: Store, stored: Conversation, read: Conversation, *, same_in
 
 
 def under_stored_ids(store: Store, versions: Versions) -> Versions:
-    """Gives a chat whose dates are now read differently the id and the anchors under which it is stored."""
-    dated = [conversation for conversation, _ in versions if conversation.source in _KNOWN_BY_DATE]
+    """Gives a Takeout chat whose dates are now read differently the id and the anchors under which it is stored."""
+    dated = [conversation for conversation, _ in versions if conversation.source == _TAKEOUT]
     prompts = [digest(turn.text) for conversation in dated for turn in conversation.turns]
-    if not (ids := twins.opening_with(store, prompts, _KNOWN_BY_DATE) if dated else []):
+    if not (ids := twins.opening_with(store, prompts, _TAKEOUT) if dated else []):
         return versions
     origins = load_provenance(store, ids)
-    by_opening: dict[tuple[str, str], list[Conversation]] = {}
+    by_opening: dict[str, list[Conversation]] = {}
     for stored in load_conversations(store, ids, speech_only=True):
-        by_opening.setdefault((stored.source, stored.turns[0].text), []).append(stored)
+        by_opening.setdefault(stored.turns[0].text, []).append(stored)
     current = {conversation.id for conversation in dated}
 
     def twin(read: Conversation, origin: Provenance, start: int) -> Conversation | None:
-        for stored in by_opening.get((read.source, read.turns[start].text), ()):
+        for stored in by_opening.get(read.turns[start].text, ()):
             size = len(stored.turns)
             telling = size > 1 and sum(len(turn.text) for turn in stored.turns) >= _TELLING
             alike = _words(stored.turns) == _words(read.turns[start : start + size])
@@ -57,10 +57,10 @@ def under_stored_ids(store: Store, versions: Versions) -> Versions:
 
     result: Versions = []
     for read, origin in versions:
-        # Takeout entries that had no date were a conversation each, and stay so.
-        starts = range(len(read.turns) if read.source == "gemini_takeout" else min(1, len(read.turns)))
-        found = {n: stored for n in starts if read.source in _KNOWN_BY_DATE and (stored := twin(read, origin, n))}
-        result += [(part, origin) for part in _parts(read, found)]
+        # Entries that had no date were a conversation each, and stay so.
+        starts = range(len(read.turns)) if read.source == _TAKEOUT else ()
+        found = {start: stored for start in starts if (stored := twin(read, origin, start))}
+        result += [(part, origin) for part in (_parts(read, found) if found else [read])]
     return result
 
 

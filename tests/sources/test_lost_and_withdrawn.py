@@ -322,7 +322,10 @@ def test_status_warns_once_for_each_changed_format():
 @pytest.mark.slow
 def test_a_home_is_published_after_a_correction_that_removes_many_turns():
     def run(**origin):
-        save("log.jsonl", lines(*session(user("Go"), reply("Done"), user("We decided to use Postgres for the hive log.", **origin))))
+        save(
+            "log.jsonl",
+            lines(*session(user("Go"), reply("Done"), user("We decided to use Postgres for the hive log.", **origin))),
+        )
         onrecord("run", "log.jsonl")
         return [len(onrecord("export", what).rows) for what in ("turns", "records")]
 
