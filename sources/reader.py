@@ -26,7 +26,8 @@ BUILT_IN_VERSION = 6
 # Ends the reason of a skip by which a reader says that it understood too little of a file. `status` repeats it.
 CHANGED_FORMAT = "format seems to have changed, so messages may be missing; try a newer onrecord"
 
-_TOOL_OUTPUT = frozenset({"tool-results", "tool-outputs", "tool-output"})
+TOOL_OUTPUT = "a tool's output that an agent saved beside its log"
+_OUTPUT_FOLDERS = frozenset({"tool-results", "tool-outputs", "tool-output"})
 
 Shape = Literal["object", "log", "text", "database"]
 Found = Iterator[Conversation | Skip]
@@ -45,7 +46,7 @@ class Origin:
     def is_tool_output(self) -> bool:
         """Whether an agent saved it beside its log. It may look like a chat, if that is what the tool printed."""
         folders = re.split(r"[\\/!]", self.subject)[-3:-1]
-        return not self.named and not _TOOL_OUTPUT.isdisjoint(folders)
+        return not self.named and not _OUTPUT_FOLDERS.isdisjoint(folders)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Finds conversations that open with the same words, and so may be one."""
+"""Finds stored conversations that may repeat another, or what a tool printed."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,11 @@ def opening_with(database: Database, digests: Sequence[str], source: str) -> lis
     opens, parameters = among("t.digest", digests)
     sql = "SELECT id FROM conversations JOIN turns t ON conversation_id = id WHERE turn = 0 AND source = ?"
     return database.column(f"{sql} AND {opens} ORDER BY id", [source, *parameters])
+
+
+def transcripts_from(database: Database, input_keys: Sequence[str]) -> list[str]:
+    condition, parameters = among("input_key", input_keys)
+    return database.column(f"SELECT id FROM conversations WHERE source = 'transcript' AND {condition}", parameters)
 
 
 def imports(database: Database) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Squares a new reading with what the store holds: corrections of an earlier reading, and another tool's copies."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -10,6 +10,7 @@ from ...knowledge.store import twins
 from ...knowledge.store.conversations import Provenance, load_conversations, load_provenance, save_conversations
 from ...knowledge.store.database import Database
 from ...knowledge.store.working import Store
+from ...sources.reader import TOOL_OUTPUT
 
 Versions = list[tuple[Conversation, Provenance]]
 
@@ -75,6 +76,16 @@ def drop_imported_copies(store: Store) -> list[Skip]:
             _note_removed(store, len(copied))
             skips.append(Skip("turn imported from another tool's conversation", id, len(copied)))
     return skips
+
+
+def drop_tool_output(store: Store, skips: Mapping[str, Sequence[Skip]]) -> None:
+    """Empties the transcripts that were read from files now known to be a tool's output. `skips` are by input."""
+    keys = [key for key, own in skips.items() if any(s.reason == TOOL_OUTPUT and "!" not in s.subject for s in own)]
+    ids = twins.transcripts_from(store, keys) if keys else []
+    if stored := [chat for chat in (load_conversations(store, ids) if ids else ()) if chat.turns]:
+        emptied = [replace(chat, title="Untitled", turns=(), activities=(), artefacts=()) for chat in stored]
+        save_conversations(store, emptied, load_provenance(store, ids))
+        _note_removed(store, sum(len(chat.turns) for chat in stored))
 
 
 def removed_turns(database: Database) -> int:

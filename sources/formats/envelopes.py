@@ -46,7 +46,8 @@ _ADVICE = re.compile(r"\b(?:(?:the|your) user|session|agent|teammate|peer)\b", r
 _IMAGE_NOTE = re.compile(
     r"^[ \t]*(?:(?:\[Image(?: #?\d+| source)?(?::[^\n\]]*)?\]|\[external unsupported block: \w+\]"
     r"|</?image(?:_data)?\b[^<>\n]*>)[ \t]*)+$\n?"
-    r"|^The next image (?:shows|is|was)\b[^\n]*\bComment \d[^\n]*\n?|^The next image is untrusted[^\n]*\n?",
+    r"|^The next image (?:shows|is|was)\b[^\n]*\bComment \d[^\n]*\n?|^The next image is untrusted[^\n]*\n?"
+    r"| ?\[Image(?: #\d+)?:? (?:source|original)\b[^\n\]]{0,500}\]|<image name=[^<>\n]*>\s*</image>",
     re.MULTILINE,
 )
 _REQUEST = re.compile(r"^#+ My request(?P<to> for \w+)?:", re.MULTILINE)

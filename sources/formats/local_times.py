@@ -20,7 +20,7 @@ AMBIGUOUS = "date that could have the day or the month first, so it was left emp
 _LANGUAGES = "en de fr es pt it nl pl tr sv da nb fi cs ro hu id vi ru uk el zh ja ko hi bn mr ta te ar he"
 # Names that several zones share, with the hours of the one that most people live in.
 _SHARED_ZONES = {"IST": 5.5, "BST": 1}
-_CHINESE = re.compile("[\u4e00-\u9fff]")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]|^\d{4}/|CST \d\d?:")  # its script, or its order of the parts
 _CLOCK = re.compile(r"(?<![\d+:])(\d{1,2}):(\d\d)(?::(\d\d))?")
 _OTHER_CLOCK = re.compile(r"(?<= )(\d\d?)(?:\.|시 )(\d\d?)(?:\.|분 )(\d\d?)(?:초|(?![\d.]))")
 _OFFSET = re.compile(r"\(?(?:GMT|UTC) ?([+−-])(\d{1,2})(?::?(\d\d))?\)?|(?<=\d\d:\d\d) ?([+−])(\d\d):?(\d\d)")

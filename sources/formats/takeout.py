@@ -180,7 +180,8 @@ def _write_canvas(draft: Draft, entry: _Entry) -> None:
     note = entry.note.strip()
     whole = next((block for block in fences.blocks(note) if (block.start, block.end) == (0, len(note))), None)
     kind = whole.info if whole else "html" if note.lower().startswith(("<!doctype", "<html")) else "markdown"
-    name, moment = names.titled(entry.canvas, kind), draft.moment(entry.at)
+    stated = entry.canvas.rpartition("(")[2].removesuffix(")")  # as in "Backend (api/index.py)"
+    name, moment = stated if names.is_file_name(stated) else names.titled(entry.canvas, kind), draft.moment(entry.at)
     draft.files.write(f"canvas:{name}", whole.content if whole else entry.note, "canvas", moment, name=name)
 
 
@@ -189,7 +190,9 @@ def _prefix(entries: list[_Entry]) -> str:
     if any(entry.title.startswith(("Prompted ", "Prompted\xa0")) for entry in entries):
         return "Prompted "
     titles = [entry.title for entry in entries if entry.reply]
-    marked = Counter(found[0] for title in titles if (found := re.match(r"[^\n:\xa0]{1,40}(?:\xa0?: ?|\xa0)", title)))
+    marked = Counter(
+        found[0] for title in titles if (found := re.match(r"[^\n:：\xa0]{1,40}(?:\xa0?[:：] ?|\xa0)", title))
+    )
     words = Counter(title.partition(" ")[0] + " " for title in titles if len(titles) >= 5)
     common = (opening for counts in (marked, words) for opening, n in counts.most_common(1) if n >= 0.8 * len(titles))
     return next(common, "").replace("\xa0", " ")

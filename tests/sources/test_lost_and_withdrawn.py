@@ -29,13 +29,14 @@ from support import conversation, onrecord
 
 from onrecord.extractors.offline.chat import from_chat
 from onrecord.interfaces.commands.status import changed_formats
+from onrecord.knowledge.conversation import Skip
 from onrecord.knowledge.hashing import stand_in
 from onrecord.knowledge.store.conversations import Provenance, load_conversations, save_conversations
 from onrecord.knowledge.versions import merge
 from onrecord.pipelines.ingest import rereading
 from onrecord.pipelines.session import open_session
 from onrecord.sources.formats import code_mode, local_times
-from onrecord.sources.reader import CHANGED_FORMAT
+from onrecord.sources.reader import CHANGED_FORMAT, TOOL_OUTPUT
 
 WOOD = {"title": "Wood?", "options": ["Cedar", "Pine"]}
 ASKED = ("question", "Wood?\n- Cedar\n- Pine")
@@ -271,6 +272,13 @@ def test_an_import_keeps_only_what_its_original_lacks(store):
     assert [turn.text for turn in load_conversations(store, [copy.id])[0].turns] == ["Wax it", "Two."]
 
 
+def test_a_transcript_that_was_a_tools_output_is_emptied(store):
+    keep(store, conversation("Use pine", "Done", source="transcript"), conversation("Go", id="log", source="codex"))
+    for subject, left in (("logs.zip!tool-results/a.txt", 2), ("tool-results/a.txt", 0)):
+        rereading.drop_tool_output(store, {"input": [Skip(TOOL_OUTPUT, subject)]})
+        assert [len(chat.turns) for chat in load_conversations(store, ["chat-1", "log"])] == [left, 1]
+
+
 def test_takeout_entries_that_had_no_date_keep_their_ids(store):
     dated = conversation("Go", "Done", "Wax it", "Waxed", source="gemini_takeout", id="new")
     old = [
@@ -287,7 +295,7 @@ def test_takeout_entries_that_had_no_date_keep_their_ids(store):
     ("text", "at"),
     [
         ("2026年4月7日 GMT+8 下午6:00:01", second(1)),
-        ("2026/4/7 CST 下午6:00:01", second(1)),
+        ("2026/4/7 CST 18:00:01", second(1)),
         ("Apr 7, 2026, 4:00:01\u202fAM CST", second(1)),
         ("7 abr 2026, 12:00:01 p.\xa0m. CEST", second(1)),
         ("2026. 4. 7. 오후 7시 0분 1초 KST", second(1)),

@@ -91,6 +91,7 @@ def test_known_envelopes_and_markup_go_in_every_format(source):
         ("Automation: Nightly\nAutomation ID: n\n\nUse pine.", ""),
         ("[Image: source: /a.png]\n[Image: original 900x600, displayed at 450x300.]", ""),
         ('<image name=[Image #1] path="a.png">\n</image>\nGo', "Go"),
+        ("Go [Image: source: /a.png]", "Go"),
         ("<a-b/><c_d>Pine</c_d> Go\n<e-f>Pine</e-f>", "Go"),
         ("<user_info>Pine</user_info>\n<user_query>\nGo\n</user_query>", "Go"),
         ("# Open tabs:\n- pine.md\n\n## My request:\nGo", "Go"),
