@@ -60,7 +60,7 @@ def read(items: Iterable[Json], origin: Origin) -> Found:
             links = json.dumps([item.get(key) for key in ("titleUrl", "details", "subtitles")])
             notes = (string(note.get("name")) for note in objects(item.get("subtitles")))
             note = next((text for text in notes if not _is_file_note(text) and not text.startswith("- ")), "")
-            entries.append(_Entry(string(item.get("title")), reply, iso(item.get("time")), _chat(links), note))
+            entries.append(_Entry(string(item.get("title")).lstrip(), reply, iso(item.get("time")), _chat(links), note))
         else:
             others += 1
     return _conversations(entries, others)
