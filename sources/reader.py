@@ -43,10 +43,10 @@ class Origin:
     named: bool = False  # the user gave this very path
 
     @property
-    def is_tool_output(self) -> bool:
-        """Whether an agent saved it beside its log. It may look like a chat, if that is what the tool printed."""
+    def reason_to_skip(self) -> str:
+        """Why its place alone rules it out, if it does. What a tool printed may look like a chat."""
         folders = re.split(r"[\\/!]", self.subject)[-3:-1]
-        return not self.named and not _OUTPUT_FOLDERS.isdisjoint(folders)
+        return "" if self.named or _OUTPUT_FOLDERS.isdisjoint(folders) else TOOL_OUTPUT
 
 
 @dataclass(frozen=True, slots=True)
