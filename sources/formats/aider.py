@@ -15,8 +15,8 @@ from .draft import Draft
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$", re.MULTILINE)
 _COMMAND = re.compile(r"(?:/([a-z][\w-]*)(?:\s+|$)|(!))(.*)", re.DOTALL)
 _EDIT = re.compile(r"^<{5,9} SEARCH\n(.*?)^={5,9}\n(.*?)^>{5,9} REPLACE", re.MULTILINE | re.DOTALL)
-# aider opens a run with its command line. With one of these options it takes a single prompt from there, and exits.
-_SCRIPTED = re.compile(r"^> [^\n]*?(?:aider|main_*\.py)\b[^\n]* (?:--message(?:-file)?|--msg|-m|-f)[ =]", re.MULTILINE)
+# aider opens a run with its command line. People pass one prompt there too, but a script must also answer for them.
+_SCRIPTED = re.compile(r"> (?=.* --yes).*?(?:aider|main_*\.py)\b.* (?:--message(?:-file)?|--msg|-m|-f)[ =]")
 _APPLIED = re.compile(r"^> Applied edit to (.+?)\s*$", re.MULTILINE)
 
 Voice = Literal["user", "assistant", "tool"]

@@ -217,6 +217,7 @@ def test_a_person_may_join_a_scheduled_codex_thread():
 def test_a_scripted_run_of_aider():
     log = "# aider chat started at 2026-04-07 10:00:00\n\n> /bin/aider --yes -m Go  \n\n#### Go  \n\nDone\n"
     assert read(log).acts == [("automated", "Go"), ("speech", "Done")]
+    assert read(log.replace(" --yes", "")).said[0] == ("user", "Go")
 
 
 @pytest.mark.parametrize(
