@@ -10,6 +10,7 @@ afterwards. Its shape says what it is handed:
     database  the set of an SQLite file's table names     a read-only `sqlite3.Connection`
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -20,7 +21,13 @@ from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import OnrecordError
 
 # The version of all built-in readers, so that it is known without importing them. Raise it when one learns something.
-BUILT_IN_VERSION = 5
+BUILT_IN_VERSION = 6
+
+# Ends the reason of a skip by which a reader says that it understood too little of a file. `status` repeats it.
+CHANGED_FORMAT = "format seems to have changed, so messages may be missing; try a newer onrecord"
+
+TOOL_OUTPUT = "a tool's output that an agent saved beside its log"
+_OUTPUT_FOLDERS = frozenset({"tool-results", "tool-outputs", "tool-output"})
 
 Shape = Literal["object", "log", "text", "database"]
 Found = Iterator[Conversation | Skip]
@@ -34,6 +41,12 @@ class Origin:
     name: str
     path: Path | None = None  # None inside an archive
     named: bool = False  # the user gave this very path
+
+    @property
+    def reason_to_skip(self) -> str:
+        """Why its place alone rules it out, if it does. What a tool printed may look like a chat."""
+        folders = re.split(r"[\\/!]", self.subject)[-3:-1]
+        return "" if self.named or _OUTPUT_FOLDERS.isdisjoint(folders) else TOOL_OUTPUT
 
 
 @dataclass(frozen=True, slots=True)

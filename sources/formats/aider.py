@@ -15,6 +15,8 @@ from .draft import Draft
 _START = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$", re.MULTILINE)
 _COMMAND = re.compile(r"(?:/([a-z][\w-]*)(?:\s+|$)|(!))(.*)", re.DOTALL)
 _EDIT = re.compile(r"^<{5,9} SEARCH\n(.*?)^={5,9}\n(.*?)^>{5,9} REPLACE", re.MULTILINE | re.DOTALL)
+# aider opens a run with its command line. People pass one prompt there too, but a script must also answer for them.
+_SCRIPTED = re.compile(r"> (?=.* --yes).*?(?:aider|main_*\.py)\b.* (?:--message(?:-file)?|--msg|-m|-f)[ =]")
 _APPLIED = re.compile(r"^> Applied edit to (.+?)\s*$", re.MULTILINE)
 
 Voice = Literal["user", "assistant", "tool"]
@@ -34,13 +36,14 @@ def read(text: str, origin: Origin) -> Found:
         draft = Draft("aider", has_tools=True)
         draft.enter(str(origin.path.parent) if origin.path and in_place else "")
         _run(draft, run.split("\n"), ending, started)
-        opening = next((turn.text for turn in draft.turns.values()), "")
+        opening = next((turn.text for turn in draft.opening()), "")
         id = f"aider-{re.sub(r'[^0-9]', '', started)}-{stand_in(opening)[:8]}"
         yield from draft.finish(id, started=started, whole=False)
 
 
 def _run(draft: Draft, lines: list[str], ending: str, at: str) -> None:
     reply, asked = "", ""
+    scripted = bool(_SCRIPTED.match("\n".join(lines[:8]).lstrip()))
     for voice, group in groupby(_voices(lines, ending), key=lambda line: line[0]):
         text = "\n".join(line for _, line in group).strip()
         if voice == "tool":
@@ -49,6 +52,8 @@ def _run(draft: Draft, lines: list[str], ending: str, at: str) -> None:
         elif voice == "assistant" and text:
             reply = text
             draft.say("assistant", text, at=at)
+        elif voice == "user" and scripted and not text.startswith("/"):
+            draft.say("assistant", text, stand_in("user", text), at, act="automated")
         elif voice == "user":
             asked = _prompt(draft, text, asked, at)
 
@@ -58,9 +63,9 @@ def _prompt(draft: Draft, text: str, asked: str, at: str) -> str:
     command = _COMMAND.fullmatch(text)
     if command is None:
         if text not in ("<blank>", asked):
-            draft.say("user", text, at=at)
+            draft.say("user", text, at=at, typed=True)
     elif command[1] in ("ask", "code", "architect", "context"):
-        draft.say("user", command[3].strip(), at=at)
+        draft.say("user", command[3].strip(), at=at, typed=True)
         return command[3].strip()
     elif command[1] in ("run", "test", "git", None) and command[3]:
         tools.begin(draft, "", "shell", {"command": f"git {command[3]}" if command[1] == "git" else command[3]}, at)
