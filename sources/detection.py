@@ -53,6 +53,9 @@ class Detector:
 
     def read_text(self, stream: IO[bytes], start: bytes) -> Found:
         """`start` was only peeked at, and is still in the stream."""
+        if reason := self.origin.reason_to_skip:
+            yield Skip(reason)
+            return
         yield from _warning_if_blank(self._text(start, stream))
         yield from self.failures.values()
 

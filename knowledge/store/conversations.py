@@ -14,7 +14,8 @@ from .working import Store
 Item = TypeVar("Item")
 
 _BATCH_CHARACTERS = 8_000_000
-_HEADER = [f.name for f in fields(Conversation) if f.name not in ("turns", "activities", "artefacts", "project")]
+_NOT_IN_HEADER = ("turns", "activities", "artefacts", "project", "withheld", "withdrawn")
+_HEADER = [f.name for f in fields(Conversation) if f.name not in _NOT_IN_HEADER]
 _PARTS = {"turns": (Turn, "turn"), "activities": (Activity, "position"), "artefacts": (Artefact, "position")}
 
 

@@ -17,6 +17,7 @@ from ...knowledge.store.snapshot import open_snapshot
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
 from ..forget.reredact import FORGOTTEN, note_forgotten
+from ..ingest.rereading import removed_turns
 from ..progress import Progress
 from ..workers import SHARD_CHARACTERS, WorkerPool
 
@@ -190,6 +191,8 @@ def _scanned(redactor: Redactor, conversations: Sequence[Conversation]) -> Itera
 
 def _counts(database: Database, before: Database) -> list[Row]:
     now, then = facts.sizes(database), facts.sizes(before)
+    removed = max(0, removed_turns(database) - removed_turns(before))  # on purpose, with the records on them
+    then |= {what: max(0, then[what] - removed) for what in ("turns", "records")}
     # A model's records replace the offline ones, and the user may strike any number.
     explained = now["verdicts"] != then["verdicts"] or then["records"] < _FEW_RECORDS
     return [

@@ -19,6 +19,7 @@ from ...redaction import RedactionError, Redactor
 from ..forget.keep_out import unforgotten
 from ..progress import Counts, Progress
 from .read import Version
+from .rereading import corrected, drop_imported_copies, drop_tool_output, under_stored_ids
 
 _BATCH_CHARACTERS = 16_000_000
 
@@ -65,7 +66,7 @@ class Writer:
 
     def _save_versions(self) -> None:
         store, counts = self.store, self.counts
-        versions = unforgotten(self.redactor, self.progress, self.versions)
+        versions = under_stored_ids(store, unforgotten(self.redactor, self.progress, self.versions))
         ids = list(dict.fromkeys(conversation.id for conversation, _ in versions))
         stored = {conversation.id: conversation for conversation in load_conversations(store, ids)}
         merged, provenance = dict(stored), load_provenance(store, ids)
@@ -73,7 +74,8 @@ class Writer:
         for conversation, origin in versions:
             id, own = conversation.id, self._without_copies(conversation, owners)
             if id in merged:
-                merged[id] = merge(merged[id], own)
+                same_input = provenance[id].input_key == origin.input_key
+                merged[id] = merge(corrected(store, merged[id], own, same_input=same_input), own)
                 provenance[id] = replace(
                     origin,
                     folder=origin.folder or provenance[id].folder,
@@ -82,15 +84,19 @@ class Writer:
             elif own.turns or own.activities or own.artefacts:
                 merged[id], provenance[id] = own, origin
         as_read = {conversation.id: conversation for conversation, _ in self.versions}
-        merged = {id: c if c is as_read[id] else self._redacted(c) for id, c in merged.items()}
+        merged = {id: c if c is as_read.get(id) else self._redacted(c) for id, c in merged.items()}
         save_conversations(store, list(merged.values()), provenance)
+        drop_tool_output(store, self.skips)
+        for skip in drop_imported_copies(store) if merged else ():
+            self.progress.skip(skip)
+            self.skips[skip.subject] = [skip]
         for id, conversation in merged.items():
             before = stored.get(id)
             counts["new conversations"] += before is None
             counts["changed conversations"] += before is not None and before != replace(
                 conversation, project=before.project
             )
-            counts["new turns"] += len(conversation.turns) - len(before.turns if before else ())
+            counts["new turns"] += max(0, len(conversation.turns) - len(before.turns if before else ()))
 
     def _redacted(self, merged: Conversation) -> Conversation:
         try:

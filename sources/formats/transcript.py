@@ -85,29 +85,32 @@ def read(text: str, origin: Origin) -> Found:
     header = front + text[: labels[0].start if labels else 0]
     cursor = _CURSOR.search(header)
     draft = Draft("cursor" if cursor else "transcript", has_tools=bool(cursor))
+    dates = local_times.Dates(text)
     if labels and labels[0].role == "assistant" and _is_paste(labels[0]):  # the selection began inside the first prompt
         draft.say("user", _DEBRIS.sub("", text[: labels[0].start]).strip())
         header = ""
     for label, end in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=False):
-        body, at = _body(text[label.end : end], label)
-        draft.say(label.role, body, at=at)
+        body, at = _body(text[label.end : end], label, dates)
+        draft.say(label.role, body, at=at, known_as=_body(text[label.end : end], label, local_times.NamingDates()))
     heading = re.search(r"^# (.+)", header, re.MULTILINE)
     dated = cursor or _CREATED.search(header)
     link = _CHAT_LINK.search(header)
     yield from draft.finish(
         draft.stand_in_id(),
         stated_title(front) or (heading[1] if heading else ""),
-        started=dated and (iso(dated[1]) or local_times.parse(dated[1]) or iso(dated[1][:10])),
+        started=dated and (iso(dated[1]) or dates.parse(dated[1]) or iso(dated[1][:10])),
         whole=False,
         url=link[0] if link else "",
     )
+    yield from dates.skips()
 
 
-def _body(raw: str, label: _Label) -> tuple[str, str | None]:
-    body, at = trimmed(_FOOTER.sub("", raw)), iso(label.note) or local_times.parse(label.note)
+def _body(raw: str, label: _Label, dates: local_times.Dates) -> tuple[str, str | None]:
+    body, at = trimmed(_FOOTER.sub("", raw)), iso(label.note) or dates.parse(label.note)
     first, _, rest = body.partition("\n")
-    if local_times.is_date_line(first) and re.fullmatch(r"[\W\d]*(?:[AP]M\W*)?|<time .*", first, re.IGNORECASE):
-        body, at = rest.strip(), local_times.parse(first)
+    bare = local_times.is_date_line(first) and re.fullmatch(r"[\W\d]*(?:[AP]M\W*)?|<time .*", first, re.IGNORECASE)
+    if bare or (rest.strip() and dates.is_stamp(first)):
+        body, at = rest.strip(), dates.parse(first)
     if label.role == "assistant":
         body = without_markers(_THINKING.sub("", body))
     elif all(line.startswith(">") for line in body.split("\n") if line.strip()):
