@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from ..knowledge.errors import OnrecordError
 from ..knowledge.files import write_atomically
 from ..knowledge.hashing import keyed
 from ..knowledge.home import Home
+from .spelling import Spelling, cased, spellings
 
 if TYPE_CHECKING:
     import numpy as np
@@ -79,18 +81,23 @@ class Forgotten:
         return frozenset(mark for marks in self.things.values() for mark in marks)
 
     def places(self, key: bytes, text: str) -> Iterator[tuple[int, int]]:
-        """Where forgotten values stand in a text, in any case."""
-        if not self.values:
-            return
+        """Where forgotten values stand in a text, in any case, spacing or composition of accents."""
+        if self.values:
+            found = set(self._exactly(key, text))
+            for spelling in spellings(text):
+                if spelling.text != text.lower():
+                    found.update(spelling.place(*place) for place in self._exactly(key, spelling.text))
+            yield from (place for place in sorted(found) if not _inside_a_word(text, *place))
+
+    def _exactly(self, key: bytes, text: str) -> Iterator[tuple[int, int]]:
         longest = max(trace.length for trace in self.values)
         for offset in range(0, len(text), _BLOCK):
             block = _folded(text[offset : offset + _BLOCK + longest])
             sums = _running_sums(key, block)
             for length, sieve, mark in self.values:
                 for start in ((sums[length:] - sums[:-length]) == sieve).nonzero()[0].tolist():
-                    place = offset + start, offset + start + length
-                    if _mark(key, block[start : start + length]) == mark and not _inside_a_word(text, *place):
-                        yield place
+                    if _mark(key, block[start : start + length]) == mark:
+                        yield offset + start, offset + start + length
 
 
 def _inside_a_word(text: str, start: int, end: int) -> bool:
@@ -98,9 +105,9 @@ def _inside_a_word(text: str, start: int, end: int) -> bool:
     value = text[start:end]
     if len(value) >= 8 or not (value.isascii() and value.isalpha()):
         return False
-    left, right = text[start - 1 : start], text[end : end + 1]
+    right = text[end : end + 1]
     escaped = text[max(0, start - 2) : start - 1] == "\\"
-    return (left.isalpha() and value[0].islower() and not escaped) or (right.islower() and right != "s")
+    return (cased(text, start - 1) and value[0].islower() and not escaped) or (right.islower() and right != "s")
 
 
 def _file(home: Home) -> Path:
@@ -119,10 +126,22 @@ def _mark(key: bytes, *parts: object) -> str:
 
 
 def _traces(key: bytes, value: str) -> set[Trace]:
+    """Of each spelling of the value. Escapes hide a difference in accents from `Spelling`, so both forms are kept."""
+    forms = {unicodedata.normalize(form, " ".join(value.split())) for form in ("NFC", "NFD")} | {value}
+    spelled = Spelling(value).text
+    traces = {trace for form in forms if len(form) >= SHORTEST for trace in _as_written(key, form)}
+    return traces | {_trace(key, spelled)} if len(spelled.strip()) >= SHORTEST else traces
+
+
+def _as_written(key: bytes, value: str) -> set[Trace]:
     """Of the value as it is, and as JSON and addresses write it."""
     escaped = json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]
-    spellings = map(_folded, (value, *escaped, quote(value, safe=""), quote_plus(value)))
-    return {Trace(len(text), int(_running_sums(key, text)[-1]), _mark(key, text)) for text in spellings}
+    return {_trace(key, text) for text in (value, *escaped, quote(value, safe=""), quote_plus(value))}
+
+
+def _trace(key: bytes, text: str) -> Trace:
+    text = _folded(text)
+    return Trace(len(text), int(_running_sums(key, text)[-1]), _mark(key, text))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 import time
+import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -15,10 +16,12 @@ import re2
 from ..knowledge.hashing import keyed
 from ..knowledge.settings.redaction import RedactionSettings
 from . import names, presidio, rules
+from .denied import DenyList
 from .forgotten import Forgotten
 from .rules.tables import answered
 from .rules.words import STOCK, ordinary
 from .spans import Span, compile_gate, merged, outside_tags, stands_alone
+from .spelling import GAP
 from .view import view_of
 
 _BATCH = 1 << 20  # characters scanned in one call
@@ -28,7 +31,8 @@ _SECONDS, _SECONDS_PER_MB = 60, 60  # of CPU time: far more than any text needs
 _LONGEST_ANSWER = 400
 _MOST_USES_OF_A_WORD = 12
 _NUMBERS = {"PHONE", "AADHAAR", "CARD", "ACCOUNT"}
-_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN", "PRIVATE", "FORGOTTEN", "NAME"}
+_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN"}
+_NAMES = {"PRIVATE", "FORGOTTEN", "NAME"}
 _WORDS = (re.compile(r"[^\s\"'`=]{4,}"), re.compile(r"\w\S{2,200}\w"))  # with and without punctuation around them
 
 Found = defaultdict[str, list[Span]]
@@ -44,8 +48,7 @@ class Masker:
         self.patterns: list[tuple[str, Any]] = [
             (name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()
         ]
-        denied = (r"\s+".join(map(re2.escape, entry.split())) for entry in sorted(settings.deny, key=len, reverse=True))
-        self.denied: Any = re2.compile(f"(?i){'|'.join(denied)}") if settings.deny else None
+        self.denied = DenyList(settings.deny)
 
     def mask(
         self,
@@ -120,14 +123,12 @@ class Masker:
         """What the user named: forgotten values, the deny list and patterns."""
         for start, end in self.forgotten.places(self.key, text):
             yield Span(start, end, "FORGOTTEN")
-        for match in self.denied.finditer(text) if self.denied else ():
-            start, end = match.span()
-            if _is_word(text, start, end):
-                yield Span(start, end, "PRIVATE")
+        for start, end in self.denied.places(text):
+            yield Span(start, end, "PRIVATE")
         for offset, part in _parts(text) if self.patterns else ():
             for kind, pattern in self.patterns:
                 for match in pattern.finditer(part):
-                    start, end = match.span(min(1, pattern.groups))
+                    start, end = match.span(next((n + 1 for n, g in enumerate(match.groups()) if g is not None), 0))
                     if end > start and not self.allowed.fullmatch(part[start:end]):
                         yield Span(offset + start, offset + end, kind)
 
@@ -148,6 +149,8 @@ class Masker:
             value = re.sub(r"\D", "", view_of(value))[-10 if kind == "PHONE" else 0 :]
         elif kind == "IP":
             value = value.lower().replace("-", ".")
+        elif kind in _NAMES:
+            value = unicodedata.normalize("NFC", GAP.sub("", value).replace(" ", "")).lower()
         elif kind in _CASELESS:
             value = "".join(value.lower().split())
         return f"[{kind}_{keyed(self.key, 'tag', value, length=6)}]"
@@ -155,14 +158,6 @@ class Masker:
 
 def _wildcard(entry: str) -> str:
     return translate(re.sub(r"[?\[]", r"[\g<0>]", entry))
-
-
-def _is_word(text: str, start: int, end: int) -> bool:
-    """Whether it is no mere part of a word. A change of case, as in `acmeClient`, also ends a word."""
-    left, right = text[start - 1 : start], text[end : end + 1]
-    escaped = text[max(0, start - 2) : start - 1] == "\\"
-    joined_left = left.isalpha() and text[start].islower() and not escaped
-    return not joined_left and not (right.islower() and text[end - 1].isalpha())
 
 
 def _scan(texts: Iterable[str], spans_in: Callable[[str, str], Iterable[Span]]) -> Found:
