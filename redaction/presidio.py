@@ -5,6 +5,7 @@ Its patterns and checks are used, but never its pattern search, which skips a pa
 
 import time
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any
 
@@ -25,7 +26,7 @@ def valid(recognizer: str, value: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_phone(value: str) -> bool:
-    found = _recognizer("PhoneRecognizer").analyze(value, ["PHONE_NUMBER"])
+    found = _phones().analyze(value, ["PHONE_NUMBER"])
     return any(result.end - result.start >= len(value) - 1 for result in found)
 
 
@@ -43,15 +44,6 @@ def find(name: str, view: str, deadline: float) -> Iterator[Span]:
 @cache
 def searches(name: str) -> list[tuple[Any, Any]]:
     """Returns each pattern of a recognizer that the settings name, after its gate."""
-    from presidio_analyzer import PatternRecognizer, predefined_recognizers
-
-    # The other kinds would download a model or send the text to a service.
-    kind = getattr(predefined_recognizers, name, None)
-    if not (isinstance(kind, type) and issubclass(kind, PatternRecognizer)):
-        raise OnrecordError(
-            f"`recognizers` under [redaction] names {name}, which is none of Presidio's predefined pattern "
-            "recognizers, such as UsSsnRecognizer or UkNinoRecognizer."
-        )
     recognizer = _recognizer(name)
     return [(_gate(own.regex), regex.compile(own.regex, recognizer.global_regex_flags)) for own in recognizer.patterns]
 
@@ -66,6 +58,33 @@ def _gate(pattern: str) -> Any:
 
 @cache
 def _recognizer(name: str) -> Any:
-    from presidio_analyzer import predefined_recognizers
+    """By its class's name or its entity's, such as UK_NINO, in any case."""
+    from presidio_analyzer import PatternRecognizer, predefined_recognizers
 
-    return getattr(predefined_recognizers, name)()
+    # The other kinds would download a model or send the text to a service.
+    kinds = {
+        own: kind
+        for own, kind in vars(predefined_recognizers).items()
+        if isinstance(kind, type) and issubclass(kind, PatternRecognizer)
+    }
+    if name in kinds:
+        return kinds[name]()
+    for own in kinds:
+        if _plain(name) in (_plain(own), _plain(_recognizer(own).supported_entities[0])):
+            return _recognizer(own)
+    near = get_close_matches(_plain(name), names := {_plain(own): own for own in kinds}, n=2, cutoff=0.5)
+    raise OnrecordError(
+        f"`recognizers` under [redaction] names {name}, which is none of Presidio's predefined pattern "
+        f"recognizers, such as {' or '.join(names[one] for one in near) or 'UsSsnRecognizer or UkNinoRecognizer'}."
+    )
+
+
+@cache
+def _phones() -> Any:
+    from presidio_analyzer.predefined_recognizers import PhoneRecognizer
+
+    return PhoneRecognizer()
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower())).removesuffix("recognizer")

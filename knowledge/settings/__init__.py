@@ -6,21 +6,22 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from ...text.decoding import decode
+from ...text.decoding import decode, with_lf
 from ..errors import OnrecordError, describe
+from .faults import refuse_misnamed, syntax_hint, value_faults
 from .issues import IssueSettings
 from .llm import LlmSettings
 from .nightly import NightlySettings
 from .projects import ProjectSettings
 from .redaction import RedactionSettings
 from .search import SearchSettings
-from .section import ExtractorName, Location, Section, registered
+from .section import ExtractorName, Location, Names, Section, Several, registered
 
 
 class Settings(Section):
     extractor: ExtractorName = "offline"  # of `onrecord run`, and of nothing that starts by itself
-    sources: tuple[Location, ...] = ()  # what `onrecord run` reads when it is given no PATH
-    mixed: tuple[str, ...] = ()  # names of folders that hold chats of several projects
+    sources: Annotated[tuple[Location, ...], Several] = ()  # what `onrecord run` reads when it is given no PATH
+    mixed: Names = ()  # names of folders that hold chats of several projects
     processes: int | None = Field(default=None, ge=1)  # that a large run may use; none: one for each core, up to 4
     judge: Annotated[str, AfterValidator(lambda name: registered(name, "judges"))] | None = None  # of unsure pairs
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)
@@ -36,18 +37,15 @@ class Settings(Section):
 
 def load_settings(file: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(decode(file.read_bytes())), context={"folder": file.parent})
+        refuse_misnamed(file)
+        text = with_lf(decode(file.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except OSError as error:
         raise OnrecordError(f"Cannot read {file}: {describe(error)}.") from None
+    try:
+        return Settings.model_validate(tomllib.loads(text), context={"folder": file.parent})
     except tomllib.TOMLDecodeError as error:
-        hint = " Put Windows paths in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
-        raise OnrecordError(f"{file} is not valid TOML: {error}.{hint}") from None
+        raise OnrecordError(f"{file} is not valid TOML: {error}.{syntax_hint(error, text)}") from None
     except ValidationError as error:
-        faults = (
-            ".".join(map(str, fault["loc"]))
-            + (" is not a setting" if fault["type"] == "extra_forbidden" else f": {fault['msg']}")
-            for fault in error.errors()
-        )
-        raise OnrecordError(f"{file}: {'; '.join(faults)}.") from None
+        raise OnrecordError(f"{file}: {'; '.join(value_faults(error, Settings))}.") from None

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .section import PluginSection
+from .section import Names, PluginSection
 
 
 class LlmSettings(PluginSection):
@@ -11,7 +11,7 @@ class LlmSettings(PluginSection):
     budget: float = Field(default=2.0, ge=0)  # for one run, unless --budget is given
     total_budget: float | None = Field(default=None, ge=0)  # for all runs together
     max_requests: int | None = Field(default=None, ge=0)  # attempts in one run; none: as many as the budget covers
-    exclude: tuple[str, ...] = ()  # projects that are never sent
+    exclude: Names = ()  # projects that are never sent
     window: int = Field(default=80_000, ge=1_000)  # characters of one chat in a request
     max_output_tokens: int = Field(default=8_192, ge=64)  # thinking included
     concurrency: int = Field(default=4, ge=1, le=64)

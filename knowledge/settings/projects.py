@@ -3,21 +3,20 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, StringConstraints
+from pydantic import StringConstraints
 
-from .section import Location, Section
+from .section import Listed, Location, Section, Unescaped
 
-# One value needs no brackets. An empty one would match everything.
+# An empty one would match everything.
 Rules = Annotated[
-    tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), Unescaped], ...], Listed
 ]
 
 
 class ProjectSettings(Section):
     repo: Location | None = None
-    out: Path | None = None  # relative to `repo` when there is one
-    corrections: Path | None = None  # likewise
+    out: Annotated[Path, Unescaped] | None = None  # relative to `repo` when there is one
+    corrections: Annotated[Path, Unescaped] | None = None  # likewise
     priority: int = 100  # lower numbers are sent to a model first
 
     conversations: Rules = ()  # ids, or their first eight or more characters

@@ -1,11 +1,13 @@
 """The base of every table in onrecord.toml, and of those that hold tables of plug-ins, such as `[llm.gemini]`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     ValidationError,
     ValidationInfo,
@@ -21,12 +23,39 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+def _listed(value: Any) -> Any:
+    values = value if isinstance(value, list) else [value] if isinstance(value, str | int) else None
+    return value if values is None else [str(one) if type(one) is int else one for one in values]
+
+
+def _one_or_a_list(value: Any) -> Any:
+    if isinstance(value, str) and re.search(r"[,;]|\n.*\n", value):
+        raise ValueError('several values are written ["one", "two"], and one that holds a comma ["one, whole"]')
+    return _listed(value)
+
+
+# One value needs no brackets, and a whole number no quotes. `Several` refuses what may be a list in one string.
+Listed = BeforeValidator(_listed)
+Several = BeforeValidator(_one_or_a_list)
+Names = Annotated[tuple[str, ...], Several]
+
+
+def _unescaped(value: Any) -> Any:
+    if isinstance(value, str) and re.search(r"[\b\t\n\f\r]", value):
+        raise ValueError("in double quotes a backslash starts an escape, such as \\t, so put it in 'single quotes'")
+    return value
+
+
+# For paths: TOML reads "C:\temp\new" without complaint, as text with a tab and a line break in it.
+Unescaped = BeforeValidator(_unescaped)
+
+
 def _located(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {}).get("folder", Path()) / path.expanduser()
 
 
 # A path in which `~` is the user's folder, and which is otherwise relative to the folder of onrecord.toml.
-Location = Annotated[Path, AfterValidator(_located)]
+Location = Annotated[Path, Unescaped, AfterValidator(_located)]
 
 
 class PluginSection(Section):

@@ -87,7 +87,7 @@ def test_a_recognizer_that_runs_out_of_time_fails_closed():
         list(presidio.find("UrlRecognizer", "a.b-" * 5000 + " example.org", deadline=0))
 
 
-@pytest.mark.parametrize("name", ["UsSSN", "AzureAILanguageRecognizer", "__doc__"])
+@pytest.mark.parametrize("name", ["UsSocial", "AzureAILanguageRecognizer", "__doc__"])
 def test_a_wrong_recognizer_stops_the_run(home, tmp_path, name):
     configured(home, f'recognizers = ["{name}"]')
     assert f"[redaction] names {name}," in onrecord("run", tmp_path, expect=1).err
