@@ -22,6 +22,9 @@ HOSTILE = [
     "a", "a.b-", "1", "1 ", "1.", "+1 ", "a@", "a@b.", "aB3", "::1", "a:", "://a:", '"', "\\", "é", "[", "password ",
     "password=", 'password="', "password is x1 ", "token: (", "key ", "login a ", "--token ", "mysql -", "phone 1",
     "4111 ", "DE12", "eyJ", "sk-", "|password|\n", "cookie: a=", "-----BEGIN " + "PRIVATE KEY-----", "insert into a(",
+    "seed phrase ", "seed phrase: apple ", "backup codes ", "backup codes: 7a1b2c3d ", "kind: Secret\ndata:\n",
+    "kind: Secret data: {", "://api.a/v1/a1b2c3d4e5f6a1b2c3d4e5f6/", 'a1B2" + "', "key a1B2c3\n", "4111\n", "pass: ",
+    "password: ab cd ", "fix/9876543211", "HDFC0001234/", "a@b.co:", "connect(a, '", "电话1",
 ]  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from .spelling import Spelling, cased, spellings
 
 class DenyList:
     def __init__(self, entries: Iterable[str]) -> None:
-        spelled = {Spelling(entry).text.strip() for entry in entries} - {""}
+        spelled = {text for entry in entries for text in (Spelling(entry).text, entry.lower()) if text}
         self._entries = sorted(spelled, key=lambda entry: (-len(entry), entry))
         self._pattern: Any = re2.compile(f"(?i){'|'.join(map(re2.escape, self._entries))}")
 

@@ -130,7 +130,7 @@ def _traces(key: bytes, value: str) -> set[Trace]:
     forms = {unicodedata.normalize(form, " ".join(value.split())) for form in ("NFC", "NFD")} | {value}
     spelled = Spelling(value).text
     traces = {trace for form in forms if len(form) >= SHORTEST for trace in _as_written(key, form)}
-    return traces | {_trace(key, spelled)} if len(spelled.strip()) >= SHORTEST else traces
+    return traces | {_trace(key, spelled)} if len(spelled) >= SHORTEST else traces
 
 
 def _as_written(key: bytes, value: str) -> set[Trace]:

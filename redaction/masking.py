@@ -18,10 +18,11 @@ from ..knowledge.settings.redaction import RedactionSettings
 from . import names, presidio, rules
 from .denied import DenyList
 from .forgotten import Forgotten
+from .rules import neighbours
 from .rules.tables import answered
 from .rules.words import STOCK, ordinary
 from .spans import Span, compile_gate, merged, outside_tags, stands_alone
-from .spelling import GAP
+from .spelling import blanked
 from .view import view_of
 
 _BATCH = 1 << 20  # characters scanned in one call
@@ -105,6 +106,7 @@ class Masker:
 
     def _spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
         spans = [*rules.find(view, deadline), *(names.find(self.model, text) if self.model else ())]
+        spans += list(neighbours.find(text, view, spans, deadline))
         for offset, part in _parts(view) if self.recognizers else ():
             found = (span for name in self.recognizers for span in presidio.find(name, part, deadline))
             spans += (Span(offset + span.start, offset + span.end, span.kind) for span in found)
@@ -150,7 +152,7 @@ class Masker:
         elif kind == "IP":
             value = value.lower().replace("-", ".")
         elif kind in _NAMES:
-            value = unicodedata.normalize("NFC", GAP.sub("", value).replace(" ", "")).lower()
+            value = unicodedata.normalize("NFC", "".join(blanked(value).split())).lower()
         elif kind in _CASELESS:
             value = "".join(value.lower().split())
         return f"[{kind}_{keyed(self.key, 'tag', value, length=6)}]"

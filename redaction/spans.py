@@ -45,6 +45,14 @@ def compile_gate(pattern: str) -> Any:
     return re2.compile(pattern.encode("ascii"), gate_options())
 
 
+def rejudged(view: str, rules: Iterable[Rule]) -> Iterator[Span]:
+    """What rules find in a short stretch that was put together for them."""
+    data = view.encode("ascii")
+    for rule in rules:
+        for gate in rule.pattern.finditer(data):
+            yield from rule.judge(view, *gate.span())
+
+
 def before(pattern: re.Pattern[str], view: str, position: int, reach: int = 40) -> re.Match[str] | None:
     """Searches the stretch that ends at `position`, which is where `\\Z` in the pattern matches."""
     return pattern.search(view, max(0, position - reach), position)

@@ -3,18 +3,24 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-_BREAK = r"(?:[\n\r\x85\u2028\u2029]|\\{1,2}[nr])"
-_BLANK = r"(?:[^\S\n\r\x85\u2028\u2029]|\\{1,2}t|&nbsp;)"
-_MARGIN = rf"(?:{_BLANK}*+(?:>+|#+|//+|--|[*+])(?=\s))*+"  # of a quotation, a comment or a diff
-# The look-ahead lets the search skip what cannot start a gap, and a lone space, which needs no change.
-GAP = re.compile(rf"(?=[\s\\&])(?! [^\s\\&])(?:{_BREAK}{_MARGIN}|{_BLANK})++")
-_NOT_ASCII = re.compile(r"[!-~]?[^\0-\x7f]+")
+_ESCAPE = re.compile(r"\\\\?[nrt]")
+_MARGIN = re.compile(r"\n(?:[ \t]*+(?:>+|#+|//+|--|[*+])(?=\s))++")  # of a quotation, a comment or a diff
+_GAP = re.compile(r"\s+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_WITH_BASE = re.compile(r"[!-~]?[^\0-\x7f]+")  # slower, and needed only where an accent may follow an ASCII letter
 _SAME = str.maketrans("İ‘’ʼ“”‐‑‒–—−", "i'''\"\"------", "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")
 
 Edit = tuple[int, int, str]
+
+
+def blanked(text: str) -> str:
+    """The text at the same length, with white space for the escapes and margins that a line break brings with it."""
+    text = _ESCAPE.sub(lambda escape: (" " if escape[0][-1] == "t" else "\n") * len(escape[0]), text)
+    return _MARGIN.sub(lambda margin: "\n" * len(margin[0]), text.replace("&nbsp;", " " * 6))
 
 
 class Spelling:
@@ -24,11 +30,11 @@ class Spelling:
     """
 
     def __init__(self, original: str, *, joined: bool = False) -> None:
-        self._original = original
-        self._gap: Callable[[re.Match[str]], str] = _unwrapped if joined else lambda _: " "
-        self._spaced = GAP.sub(_unwrapped if joined else " ", original)
-        plain = self._spaced.isascii()
-        self.text = (self._spaced if plain else _NOT_ASCII.sub(_letters_of, self._spaced)).lower()
+        self._blanked, self._joined = blanked(original), joined
+        lines = self._blanked.split("\n") if joined else [self._blanked]
+        self._spaced = "".join([" ".join(line.split()) for line in lines])
+        self._runs = _WITH_BASE if not self._spaced.isascii() and _ACCENT.search(self._spaced) else _NOT_ASCII
+        self.text = (self._spaced if self._spaced.isascii() else self._runs.sub(_respelled, self._spaced)).lower()
 
     def place(self, start: int, end: int) -> tuple[int, int]:
         for shifts in self._shifts:
@@ -37,8 +43,20 @@ class Spelling:
 
     @cached_property
     def _shifts(self) -> "tuple[_Shifts, _Shifts]":
-        gaps = ((*gap.span(), self._gap(gap)) for gap in GAP.finditer(self._original))
-        return _Shifts(_letter_edits(self._spaced)), _Shifts(gaps)
+        return _Shifts(self._letter_edits()), _Shifts(self._gap_edits())
+
+    def _gap_edits(self) -> Iterator[Edit]:
+        for gap in _GAP.finditer(self._blanked):
+            start, end = gap.span()
+            dropped = start == 0 or end == len(self._blanked) or (self._joined and "\n" in gap[0])
+            yield start, end, "" if dropped else " "
+
+    def _letter_edits(self) -> Iterator[Edit]:
+        for run in self._runs.finditer(self._spaced):
+            start = run.start()
+            for length, new in _letters(run[0]):
+                yield start, start + length, new
+                start += length
 
 
 class _Shifts:
@@ -56,27 +74,16 @@ class _Shifts:
         return (start, end) if position < last else (end + position - last, end + position - last + 1)
 
 
-def _unwrapped(gap: re.Match[str]) -> str:
-    return "" if re.search(_BREAK, gap[0]) else " "
+def _respelled(run: re.Match[str]) -> str:
+    return "".join([new for _, new in _letters(run[0])])
 
 
-def _letters_of(run: re.Match[str]) -> str:
-    return "".join(new for _, new in _letters(run[0]))
-
-
-def _letter_edits(text: str) -> Iterator[Edit]:
-    for run in _NOT_ASCII.finditer(text):
-        start = run.start()
-        for length, new in _letters(run[0]):
-            yield start, start + length, new
-            start += length
-
-
-def _letters(run: str) -> Iterator[tuple[int, str]]:
+@lru_cache(maxsize=1024)
+def _letters(run: str) -> list[tuple[int, str]]:
     """The length of each letter with its accents, and its one spelling."""
     import regex
 
-    return map(_letter, regex.findall(r"\X", run))
+    return list(map(_letter, regex.findall(r"\X", run)))
 
 
 @lru_cache(maxsize=16384)

@@ -8,6 +8,7 @@ import unicodedata
 LETTER = "\x01"  # a letter of another script
 SYMBOL = "\x02"
 TAGGED = "\x03"  # a character of a tag, which no rule may look into
+PHONE_LABEL, ID_LABEL, CARD_LABEL = "\x04", "\x05", "\x06"  # such a word in another script
 BREAK = "\x0b"  # a line break or tab written as an escape, as in JSON inside a string
 
 TAG = re.compile(r"\[[A-Z][A-Z0-9_]{0,39}_[0-9a-f]{6}\]")
@@ -23,12 +24,18 @@ _LABELS = {
     "パスワード": "pwd",
     "비밀번호": "pwd",
     "密码是": "pw:",
+    "密码为": "pw:",
     "密码": "pw",
     "密碼": "pw",
     "आधार": "uid",
-    "मोबाइल": "mobile",
-    "फोन": "tel",
-    "खाता": "acct",
+    "खाता": "acc",
+    "银行账号": "acc",
+    # A number may touch these, and two characters leave no room for a word and a gap.
+    **dict.fromkeys(
+        ("मोबाइल", "फोन", "电话", "電話", "手机", "手機", "联系方式", "携帯", "전화", "휴대폰"), PHONE_LABEL
+    ),
+    **dict.fromkeys(("身份证", "身份證", "身分證", "证件号"), ID_LABEL),
+    **dict.fromkeys(("银行卡", "信用卡", "卡号", "卡號"), CARD_LABEL),
 }
 _LABEL = re.compile("|".join(_LABELS))
 

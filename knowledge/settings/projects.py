@@ -8,9 +8,7 @@ from pydantic import StringConstraints
 from .section import Listed, Location, Section, Unescaped
 
 # An empty one would match everything.
-Rules = Annotated[
-    tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), Unescaped], ...], Listed
-]
+Rules = Annotated[tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), Unescaped], ...], Listed]
 
 
 class ProjectSettings(Section):

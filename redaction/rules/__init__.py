@@ -8,20 +8,44 @@ from typing import Any
 import re2
 
 from ..spans import Rule, Span, gate_options
-from . import addresses, commands, fields, keys, numbers, prose, tables
+from . import (
+    addresses,
+    banks,
+    chinese,
+    codes,
+    commands,
+    fields,
+    joined_numbers,
+    keys,
+    links,
+    manifests,
+    numbers,
+    phrases,
+    pieces,
+    prose,
+    tables,
+)
 
 # Where two rules find the same span, the earlier one names its kind.
 RULES = (
     *keys.RULES,
+    *phrases.RULES,
     *commands.RULES,
     *fields.RULES,
     *addresses.RULES,
     *numbers.RULES,
+    *banks.RULES,
+    *chinese.RULES,
+    *joined_numbers.RULES,
     *prose.RULES,
+    *codes.RULES,
     *tables.RULES,
+    *manifests.RULES,
+    *links.RULES,
+    *pieces.RULES,
     keys.LAST_RESORT,
 )
-_GROUP = 8
+_GROUP = 9
 _STRETCH = 1500
 
 

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from ..spans import Rule, Span, before
-from .values import REACH, Value, full_end, key_like, literal, password_like, placeholder, read_value
+from .values import REACH, Value, full_end, key_like, literal, password_like, placeholder, read_value, strong
 from .words import ordinary
 
 _ARGS = r"(?:[^\n\0|;]|\\\r?\n){0,200}?"
-_STRING = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|[\w$.]{1,40}),\s*"""
+_STRING = r"""(?:(?:F\()?\\?"[^"\n]{0,80}"\)?|b?'[^'\n]{0,80}'|[\w$.]{1,40}(?:\(\))?)\s*,\s*"""
+_WORD = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|\S+)"""
 _QUOTED = r"""(?=N?\\*["'])"""
+_SECOND = rf"""\s?\(\s*{_STRING}(?:F\(|(?=b["']))?(?=b?\\*["'])"""
 _BY = r"(?i: (?:with \w+ )?(?:by|as) (?:password )?)"
 # What starts each form, and what leads from there to the password.
 _FORMS = {
@@ -37,6 +39,12 @@ _FORMS = {
     r"mysqli?_p?connect|new mysqli": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"new PDO|getConnection|ftp_login|ssh2_auth_password|ldap_bind": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"login|signIn|authenticate|\w{0,16}(?:BasicAuth|DigestAuth|Credentials?)": rf"\(\s*{_STRING}{_QUOTED}",
+    r"(?i:(?:esp\d*)?wifi\w{0,8}|wlan\d?|sta(?:tion|_if)?|nic|radio)\.(?:begin|softAP|addAP|(?:autoC|c)onnect\w{0,8})": _SECOND,
+    r"username_pw_set|simple_bind_s|basic_?[aA]uth|\w{0,16}PasswordAuthentication(?:Token)?|UserPassword": _SECOND,
+    r"Sequelize|FTP|PlainAuth|Blynk\.begin|\w{1,12}WithEmailAndPassword": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
+    r"wpa_passphrase": rf" {_WORD} ",
+    r"networksetup": rf" -setairportnetwork \w+ {_WORD} ",
+    r"nmcli": rf"{_ARGS} (?:password|[\w.-]+\.psk) ",
     r"auth": rf" ?= ?[(\[]{_STRING}{_QUOTED}",
     r"password_hash|hashpw|hashSync|bcrypt\.hash|crypt|make_password": r"""\((?=b?["'])""",
     r"jwt\.(?:sign|verify|encode|decode)|createHmac": rf"\(\s*(?:{_STRING}|\{{[^{{}}\n]{{0,120}}\}},\s*){_QUOTED}",
@@ -98,6 +106,8 @@ _TOKEN = re.compile(r"[\w.%/-]+")
 def _token_as_argument(view: str, start: int, end: int) -> Iterator[Span]:
     """A one-time code in a link, or a key given to curl as the user's name."""
     token = _TOKEN.match(view, end - 16, end + REACH)
+    if token and view[start] == " " and view[token.end() : token.end() + 1] != ":":
+        return
     if token and key_like(token[0]):
         yield Span(*token.span(), "SECRET", spreads=True)
 
@@ -111,6 +121,27 @@ def _given_to_client(view: str, start: int, end: int) -> Iterator[Span]:
     for found in _ARGUMENT.finditer(view, end, end + len(arguments)):
         if key_like(found[1]) and re.fullmatch(r"(?:.*,)?\s*", view[end : found.start()], re.DOTALL):
             yield Span(*found.span(1), "SECRET", spreads=True)
+
+
+_LATER_STRING = re.compile(r""",\s*(?:F\()?(?=b?\\?["'])""")
+
+
+def _given_to_connection(view: str, start: int, end: int) -> Iterator[Span]:
+    """As in `connect(host, user, "…")`, whatever the library. Only what looks like a password counts."""
+    arguments = re.split(r"\)(?!\s*,)|\0", view[end : end + 240])[0]
+    for comma in _LATER_STRING.finditer(view, end, end + len(arguments)):
+        value = read_value(view, comma.end())
+        if not value or not password_like(value.text) or re.search(r"[:/ ]|\w\.[a-z]|@.*\.", value.text):
+            continue
+        if strong(value.text) or re.fullmatch(r"[A-Za-z]{4,}[^A-Za-z]*\d\d\W*|[A-Za-z0-9]{10,}", value.text):
+            yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
+def _in_wifi_code(view: str, start: int, end: int) -> Iterator[Span]:
+    """The text of a network's QR code."""
+    text = re.split(r"(?<!\\);|[\n\0]", view[end : end + 80])[0]
+    if literal(text):
+        yield Span(end, end + len(text), "PASSWORD", spreads=True)
 
 
 def _in_pgpass(view: str, start: int, end: int) -> Iterator[Span]:
@@ -127,5 +158,7 @@ RULES = (
     Rule(r"""(?:[?&](?:code|appid|ticket|invite|hmac)=| (?:-u|--user) ["']?)[\w-]{16}""", _token_as_argument),
     Rule(r"://[\w-]{16,}(?::x-oauth-basic|:)?@", _token_in_address),
     Rule(r"(?:Client|Api|API|Auth)\(", _given_to_client),
+    Rule(r"(?i:connect|log_?[io]n|auth(?:enticate)?|wifi|credentials)(?:[A-Z_]\w{0,12})?\(", _given_to_connection),
+    Rule(r"WIFI:(?:[STH]:[^;\n\x00]*;)*P:", _in_wifi_code),
     Rule(r"[a-z0-9*]:(?:5432|5433|6432|\*):[\w*-]+:[A-Za-z_][\w-]*:", _in_pgpass),
 )

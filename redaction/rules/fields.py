@@ -6,10 +6,24 @@ from collections.abc import Iterator
 
 from ..spans import Rule, Span, before
 from .labels import LABEL_WORDS, Sense, sense_of
-from .values import Value, code, full_end, key_like, literal, password_like, placeholder, read_value, reference
+from .phrases import several_words
+from .prose import account_before, means_password
+from .values import (
+    Value,
+    code,
+    compound,
+    full_end,
+    jumble,
+    key_like,
+    literal,
+    password_like,
+    placeholder,
+    read_value,
+    reference,
+)
 from .words import TECHNICAL, ordinary, parts
 
-_CLOSE = r"""(?:\\*["'`]|&quot;|%22|\*\*|__|\]){0,3}"""
+_CLOSE = r"""(?:\\*["'`]|&quot;|%22|\*\*|__|\]|\[\d*\]){0,3}"""
 _LINK = (
     # `name: DB_PASSWORD` with its `value:` below, and `<add key="Password" value="…">`
     r"""[,\s]+\\*"?(?:[Vv]alue|default|content)\\*"?[ ]*[:=]|[ ]?\{\s+default +="""
@@ -19,12 +33,12 @@ _LINK = (
 _FIELD = re.compile(
     rf"""(?P<tail>[\w-]*)(?P<close>{_CLOSE})(?P<link>{_LINK})"""
     # what may stand before the value: the end of bold, a type, a scheme, YAML's block mark
-    r"""(?:\*\*(?=\s))?(?P<gap>[ \t]*)(?:[\w&\[\]]{3,20} = )?(?:<!\[CDATA\[|[|>]-?\r?\n[ \t]+|\[(?=["']))?"""
+    r"""(?:\*\*(?=\s))?(?P<gap>[ \t]*)(?:[\w&\[\]]{3,20} = )?(?:<!\[CDATA\[|[|>]-?\r?\n[ \t]+"""
+    r"""|\[(?=["'])|\(\s{0,40}(?=b?["']))?(?:\\\r?\n[ \t]*)?"""
 )
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 _QUALIFIER = re.compile(r"(?i)\b(?:api|access|secret|private|license|public|primary|foreign|cache|sort|pin|pass)[ .]\Z")
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|api-key|key|bot|ssws|oauth) +(?=\S)")
-_REST_OF_LINE = re.compile(r"(?: [A-Za-z0-9]+){1,23}(?=[ \t\r]*(?:[\n\0;]|\Z))")
 _ENDS_LINE = re.compile(r"""[ \t\r]*(?:[\n\0\x0b#;,|&)}<"'`]|\.?\Z|\.\s|\w+[:=])""")
 _FALLBACK = re.compile(r"""[\w.]{1,60}(?:\[[^\]\n]{1,60}\]|\([^()\n]{1,60}\))? (?:\|\||\?\?|or|\?:) (?=["'])""")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}")
@@ -44,6 +58,8 @@ def _assigned(view: str, start: int, end: int) -> Iterator[Span]:
     if sense is None:
         return
     link, position = field["link"].strip(), field.end()
+    if link == "=" and name in {"pass", "pw"} and view[position : position + 1] in {'"', "'"}:
+        sense = Sense.PASSWORD
     if link[-1] in "\"'":  # an argument: `define("DB_PASSWORD", "…")`, `setPassword("…")`
         if link[0] == "," and not field["close"]:
             return
@@ -60,10 +76,27 @@ def _assigned(view: str, start: int, end: int) -> Iterator[Span]:
     setting = link == ">" or (link == "=" and not field["gap"] and (name.isupper() or view[first - 1 : first] == ";"))
     if link == "|" and not view[value.end : value.end + 40].lstrip("`* ").startswith("|"):
         return
-    if sense is Sense.PASSWORD and not value.quoted and (phrase := _phrase(view, value)):
+    if _no_label(view, name, first, link, value):
+        return
+    spaced = sense is Sense.PASSWORD and not value.quoted and link != "|"
+    if spaced and (phrase := several_words(view, value.start, name, assigned=True)):
         yield phrase
     elif kind := kind_of(sense, value, view, name, setting=setting):
         yield Span(value.start, full_end(view, value), kind, spreads=True)
+
+
+def _no_label(view: str, name: str, first: int, link: str, value: Value) -> bool:
+    """Whether the name has another of its meanings here: a verdict, a working folder, what a text was signed with."""
+    if name.lower() == "pass" and link != "=":
+        return not means_password(view, first, first + len(name), value)
+    if link == ":" and not value.quoted and value.text == name.lower() and view.startswith(",", value.end):
+        return True  # a variable of the same name
+    if link == ">" and view[first - 2 : first] == "/<":
+        return True  # a placeholder in a path
+    if name.lower() == "pwd" and view[first - 1 : first] != ";" and not account_before(view, first):
+        named = not value.quoted and value.text.isalpha() and not value.text.islower() and not password_like(value.text)
+        return named or len(value.text) < 6 or bool(re.search(r"\w\|\w|\$PWD", value.text))
+    return name.lower().endswith("signature") and link == ":" and (len(value.text) > 120 or value.text[:1] == "{")
 
 
 def _doubted(sense: Sense) -> Sense:
@@ -77,17 +110,6 @@ def _after_scheme(view: str, position: int) -> Value | None:
     return value
 
 
-def _phrase(view: str, value: Value) -> Span | None:
-    """A passphrase of several words without quotes, which fills the rest of its line."""
-    rest = _REST_OF_LINE.match(view, value.end)
-    if not rest or not value.text.isalpha():
-        return None
-    words = view[value.start : rest.end()].split()
-    if len(words) < 3 or sum(map(ordinary, words)) * 4 > len(words):
-        return None
-    return Span(value.start, rest.end(), "PASSWORD", spreads=True)
-
-
 def kind_of(sense: Sense, value: Value, view: str, name: str = "", *, setting: bool = False) -> str | None:
     """The kind of secret that a labelled value is, if any. In a `setting` even a bare word is a value, not code."""
     text = value.text
@@ -98,15 +120,27 @@ def kind_of(sense: Sense, value: Value, view: str, name: str = "", *, setting: b
     if sense is Sense.PASSWORD:
         return "PASSWORD" if value.quoted or _bare_password(value, view, setting) else None
     if sense is Sense.MAYBE_PASSWORD:
-        is_test = name.lower() == "pass" and re.match("(?i)test", text)
-        return "PASSWORD" if password_like(text) and not is_test else None
+        return "PASSWORD" if password_like(text) else None
+    if value.quoted and jumble(text) and name.isupper():
+        return "SECRET"
     if sense is Sense.SECRET:
+        if _describes_itself(name, text):
+            return None
         chosen = password_like(text) and len(text) >= 6 and (value.quoted or setting or not code(text))
-        outright = (value.quoted or setting) and len(text) >= 8 and not all(map(ordinary, parts(text)))
-        return "SECRET" if chosen or (outright and " " not in text and "(" not in text) or key_like(text, 10) else None
-    if name.lower() in {"key", "keys", "sid"} and _UUID.fullmatch(text):
+        fills = name == "salt" and text.isalpha() and not code(text) and view[value.end : value.end + 1] in "\n\0"
+        outright = (value.quoted or setting or fills) and len(text) >= 8 and not all(map(ordinary, parts(text)))
+        spaced = " " in text and not re.search("(?i)secret|salt|pepper", name)
+        return "SECRET" if chosen or (outright and not spaced and "(" not in text) or key_like(text, 10) else None
+    if name.lower() in {"key", "keys", "sid"} and (_UUID.fullmatch(text) or compound(text)):
         return None
-    return "SECRET" if key_like(text) else None
+    return "SECRET" if key_like(text) and not (text.isdigit() and "seed" in name.lower()) else None
+
+
+def _describes_itself(name: str, text: str) -> bool:
+    """Whether it is a stand-in such as `expired-token`. People choose secrets and salts, but tokens are issued."""
+    if re.search("(?i)secret|salt|pepper|sign|crypt|master", name) or not re.fullmatch(r"[a-z]+(?:[-_.][a-z]+)+", text):
+        return False
+    return not key_like(text) and not {"token", "key", "jwt", "bearer", *parts(name)}.isdisjoint(parts(text))
 
 
 def _bare_password(value: Value, view: str, setting: bool) -> bool:
@@ -117,7 +151,7 @@ def _bare_password(value: Value, view: str, setting: bool) -> bool:
         return len(text) >= 4
     if password_like(text):
         return True
-    if code(text) or TECHNICAL.fullmatch(text) or not re.search("[A-Za-z]{3}|\\d{4}", text):
+    if code(text) or "://" in text or TECHNICAL.fullmatch(text) or not re.search("[A-Za-z]{3}|\\d{4}", text):
         return False
     words = parts(text)
     return len(text) > 3 and sum(map(ordinary, words)) * 2 < len(words) and bool(_ENDS_LINE.match(view, value.end))
@@ -134,7 +168,7 @@ def _flagged(view: str, start: int, end: int) -> Iterator[Span]:
 def _named(view: str, name: str, position: int, *, setting: bool = False) -> Iterator[Span]:
     if (sense := sense_of(name)) and (value := read_value(view, position)):
         is_word = not value.quoted and ordinary(value.text)  # "the --password flag"
-        if not is_word and (kind := kind_of(sense, value, view, setting=setting)):
+        if not is_word and (kind := kind_of(sense, value, view, name, setting=setting)):
             yield Span(value.start, full_end(view, value), kind, spreads=True)
 
 

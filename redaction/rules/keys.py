@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from ..spans import Rule, Span, before, stands_alone
 from .values import placeholder, random_looking
 
-_PREFIXES = (
+PREFIXES = (
     r"gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|cbt|soat|oas|sa|c)[-_]|xox[a-z][-.]|xapp-|sk-|[sr]k_(?:live|test)_|whsec_|"
     r"GOCSPX-|ya29\.|1//0|npm_|pypi-|hf_|gsk_|xai-|pplx-|r8_|tvly-|nvapi-|pcsk_|lsv2_|ls__|sbp_|sb_secret_|do[opr]_v1_|"
     r"shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|SG\.|xkeysib-|rzp_(?:live|test)_|lin_api_|ntn_|secret_|figd_|dckr_pat_|"
     r"hv[sbr]\.|dp\.(?:pt|st|sa)\.|pscale_(?:tkn|pw)_|PMAK-|NRAK-|sntry[su]_|tskey-|ATATT|ATBB|AGE-SECRET-KEY-|"
     r"rubygems_|pul-|sq[upa]_|sgp_|phx_|fo1_|nfp_|rnd_|napi_|bkua_|CCIPAT_|pat-(?:na|eu)1-|sk_|AIza"
 )
-_PREFIXED = re.compile(rf"(?:{_PREFIXES})(.*)")
+PREFIX = re.compile(f"{PREFIXES}|AKIA|eyJ")
+_PREFIXED = re.compile(rf"(?:{PREFIXES})(.*)")
 # A piece of a name such as `sk-learn-pipeline-v2` or `npm_config_userAgent`.
 _WORDS = re.compile(r"(?:[A-Z]{0,15}|[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,12}){0,3})\d{0,4}")
 _SHAPES = (
@@ -84,8 +85,9 @@ ID_PREFIX = re.compile(
     r"team|user|cus|sub|price|prod|pi|ch|in|evt|acct|dpl|ses|session|trace|span|sha\d+|pk|[A-Z]{1,4}_kw)[-_DO]"
 )
 _DIGEST_BEFORE = re.compile(
-    r"""(?ix) (?: h1: | base64, | sha\d*[:-] | ssh-\w+[ ] | nistp\d+[ ] |
-    (?:id|ids|hash|digest|checksum|integrity|etag|nonce|cursor|fingerprint|public[ _]?key|sha\d*)
+    r"""(?ix) (?: \b[a-z]1: | base64, | sha\d*[:-] | ssh-\w+[ ] | nistp\d+[ ] |
+    (?:id|ids|hash|digest|checksum|integrity|etag|nonce|cursor|fingerprint|signature|challenge|sum|
+       public[ _]?key|sha\d*)
     [\\"'`*]*(?:[ ]is)?[ :=]+[\\"'`*]* )\Z"""
 )
 _IN_ADDRESS = re.compile(r"(?://|www\.|\w\.\Z)[^\s\"'`\0?#]*\Z")
@@ -96,6 +98,8 @@ def _random(view: str, start: int, end: int) -> Iterator[Span]:
     text = view[start:end]
     if not 28 <= len(text) <= 260 or ID_PREFIX.match(text) or not random_looking(text):
         return
+    if re.fullmatch("[0-9A-F-]+", text) or (text.startswith("eyJ") and view.startswith("...", end)):
+        return  # hexadecimal, or a token that is cut off after its header
     if before(_DIGEST_BEFORE, view, start, 24) or before(_IN_ADDRESS, view, start, 120):
         return
     pieces = re.split("[/_-]", text)
@@ -108,7 +112,7 @@ def _random(view: str, start: int, end: int) -> Iterator[Span]:
 _CHARS = r"[\w+/-]*"
 _FLIP = r"[a-z0-9][A-Z]+[a-z]{0,2}[A-Z0-9]"
 RULES = (
-    Rule(rf"(?:{_PREFIXES})[\w-]{{8}}[\w.=-]{{7,}}[\w=-]", _prefixed),
+    Rule(rf"(?:{PREFIXES})[\w-]{{8}}[\w.=-]{{7,}}[\w=-]", _prefixed),
     Rule("|".join(_SHAPES), _shaped),
     Rule(_HOOKS, _webhook),
     Rule(r"\d{8,10}:[\w-]{34,}", _bot_token),

@@ -7,7 +7,8 @@ from itertools import repeat
 from ..spans import Rule, Span, before, stands_alone
 from .keys import ID_PREFIX
 from .labels import PASSWORD_WORDS
-from .values import Value, full_end, gibberish, key_like, literal, password_like, placeholder, read_value
+from .phrases import several_words
+from .values import Value, code, compound, full_end, gibberish, key_like, literal, password_like, read_value, strong
 from .words import TECHNICAL, ordinary, parts
 
 _LINKS = {"is", "was", "are", "be", "to", "it's", "its", "as", "use", "try", "becomes", "remains", "reads", "with"}
@@ -21,6 +22,7 @@ _PLAIN_KEY = re.compile(r"(?i)\b(?:public|primary|foreign|cache|sort|partition|i
 
 _GAP = re.compile(r"[ \t]*(?:(?:\*\*|__|[`\"'\]),.;?!*])+(?=[\s\0:]|\Z)[ \t]*)?")
 _NEW_LINE = re.compile(r"(?:[\s>]|```[a-z]*(?=\s)){1,24}")
+_OWN_LABEL = re.compile(r"[A-Za-z][\w-]{1,40}(?::| =) ")
 _MARK = re.compile(r"[:=(|](?:\*\*(?=\s))?|[-=]*>|-{1,2}(?=\s)|-(?=\w)|/(?=\s)")
 _ENDS_CLAUSE = re.compile(r"""[*_]*(?:[.,;!)]?[ \t\r]*(?:[\n\0]|\Z)|[.,;)] | (?:for|and|but|if|on|hai|-) | \()""")
 _CHANGE = re.compile(r"(?i)\b(?:set|reset|chang|updat|rotat)\w* [^.\n]*\Z")
@@ -51,6 +53,8 @@ def _following(view: str, position: int) -> Iterator[tuple[Value, str, int]]:
             blank = _NEW_LINE.match(view, position)
             if not blank or previous not in {"", ":", "is", "?"}:
                 return
+            if not previous and _OWN_LABEL.match(view, blank.end()):
+                return
             position, previous = blank.end(), "\n"
         if mark := _MARK.match(view, position):
             position, previous = mark.end(), mark[0].rstrip("*")
@@ -71,8 +75,8 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
     if view[end : end + 1].isalnum() or view[end : end + 1] in {"_", "(", "/", "=", "@", "}"}:
         return
     cue = view[start:end].lower()
-    if cue == "pwd" and view[end : end + 1] not in {" ", ":"}:  # the shell's command
-        return
+    if cue == "pwd" and (view[end : end + 1] not in {" ", ":"} or view[start - 1 : start] in {"$", ".", "-"}):
+        return  # the shell's command or variable
     certain = cue not in {"pass", "pw", "passwords"}
     if not certain and not stands_alone(view, start, end):
         return
@@ -87,14 +91,16 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
         linked = previous in _LINKS or previous in {"", ",", "?", "\n"}
         if not certain and previous not in _COPULAS and not re.search(r"\d", text):  # "pass `checkpointID`"
             continue
-        if topic and not (_strong(text) or key_like(text)):
+        if cue in {"pass", "pwd"} and not _near_enough(view, start, end, value, distance):
+            continue
+        spaced = told and distance < 7 and not topic and not value.quoted and previous not in {"=", "es", "est"}
+        if spaced and (phrase := several_words(view, value.start, cue, assigned=previous == ":")):
+            yield phrase
+            return
+        if topic and not (strong(text) or key_like(text)):
             continue
         if (
-            (
-                password_like(text)
-                and " " not in text
-                and (_strong(text) or (linked and (cue != "pass" or distance < 2)))
-            )
+            (password_like(text) and " " not in text and (strong(text) or linked))
             or (told and distance < 7 and _plain_password(view, value, distance))
             or (certain and not previous and literal(text) and _adjacent_password(view, value))
         ) and not _names_something(value, previous, told):
@@ -108,29 +114,72 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
         yield from _earlier_in_sentence(view, start)
 
 
+def _near_enough(view: str, start: int, end: int, value: Value, distance: int) -> bool:
+    """The short labels have other meanings, so they reach less far."""
+    if view[start:end].lower() == "pass":
+        return (distance < 2 or strong(value.text)) and means_password(view, start, end, value)
+    if (len(value.text) < 6 or "|" in value.text) and not account_before(view, start):
+        return False
+    return distance < 2 or strong(value.text) or (distance < 6 and view.startswith((" for ", " of ", " on "), end))
+
+
+_WHOSE = re.compile(
+    r"(?i)\b(?:my|your|his|her|our|their|new|old|temp|db|root|admin|wi-?fi|ssh|s?ftp|smtp|mail|vpn|sudo|sql|mysql|router)"
+    r"[ *]+\Z"
+)
+_ACCOUNT = re.compile(r"(?i)(?:\b(?:user(?:name)?|login|uid|id|ssid|e-?mail|account|host|creds)\b|\w@\w|\x03)[^\0]*\Z")
+_VERB = re.compile(
+    r"(?i)(?:\b(?:tests?|specs?|checks?|cases?|suites?|builds?|files|all|both|they|ci|lint|still|now|also|to|not|and|"
+    r"will|would|should|must|can|could|might|may|do|does|did|we|you|i|that|which|first|second|one|single|each|\d+)"
+    r"[ *]+|n't |[\t-]|[a-z]:\s+)\Z"
+)
+_OPENS = re.compile(r"""(?:\A|[\n\x0b\0{,(])[\s"'*>-]*\Z""")
+_GIVES = re.compile(r"""\\*["'*]*(?: ?[:=]| is | - )""")
+
+
+def account_before(view: str, position: int) -> bool:
+    return bool(before(_ACCOUNT, view, position, 60))
+
+
+def means_password(view: str, start: int, end: int, value: Value) -> bool:
+    """Whether the word "pass" labels this value, and is neither a verb nor a test's verdict."""
+    if re.match(r"(?i)test[_A-Z]|.*::", value.text) or "\n" in view[end : value.start].strip(":\n\r "):
+        return False
+    gives, chosen = bool(_GIVES.match(view, end)), strong(value.text) and not code(value.text)
+    if before(_WHOSE, view, start, 12):
+        return True
+    if before(_VERB, view, start, 14):
+        conjoined = view[max(0, start - 4) : start] == "and " or view[start - 1] in "\t0123456789"
+        return chosen or (conjoined and gives and account_before(view, start))
+    if account_before(view, start):
+        return chosen or (view[end : end + 1] != "\t" and value.start - end < 8 and view[value.start - 1] != "`")
+    if view[start:end] == "PASS":
+        return chosen
+    noun = before(_OPENS, view, start, 16) or view[max(0, start - 4) : start].lower() == "the "
+    return chosen or (gives and bool(noun) and (value.quoted or _ends_clause(view, value)))
+
+
 def _earlier_in_sentence(view: str, label: int) -> Iterator[Span]:
     """As in "it rejects … though that is the right password". So far from its label, only a strong one counts."""
     for word in _COMPOSED.finditer(view, max(0, label - 100), label):
-        if _strong(word[0]) and _SENTENCE.match(view, word.end(), label):
+        if strong(word[0]) and _SENTENCE.match(view, word.end(), label):
             yield Span(*word.span(), "PASSWORD", spreads=True)
 
 
 def _names_something(value: Value, previous: str, told: bool) -> bool:
     """Whether it is a commit, an address, an assignment or a host, which sentences about passwords also hold."""
     text = value.text
+    if re.match(r"[*`\[]*[\w/.-]+\.[a-z]{1,4}:\d", text):
+        return True
     if told:
         return False
+    if not strong(text) and re.search(r"\w\(|\w/\w+/|::|\w\|\w", text):
+        return True
     if ID_PREFIX.match(text) and len(text) > 20:
         return True
     if re.search(r"^[Tt]est[_A-Z]|@[\w-]+\.\w|^\[?[\w.-]+=|^@?[a-z-]+[@/]|[\"<>{}]", text):
         return True
     return bool(previous) and bool(re.fullmatch(r"[0-9a-f-]{7,}|[a-z]+(?:[-_.:][a-z0-9]+)+|[a-z]{2,4}0\d", text))
-
-
-def _strong(text: str) -> bool:
-    """Whether it has what password rules ask for, and so is one wherever in the sentence it stands."""
-    classes = ("[a-z]", "[A-Z]", r"\d", r"[!@#$%^&*]|[a-z]_\d{3}")
-    return len(text) >= 8 and all(re.search(chars, text) for chars in classes) and not re.search(r"[(\[]", text)
 
 
 def _plain_password(view: str, value: Value, distance: int) -> bool:
@@ -186,11 +235,13 @@ _LONG = re.compile(r"[\w+/=.~-]{12,}")
 
 
 def _key(view: str, start: int, end: int) -> Iterator[Span]:
-    if view[end : end + 1].isalnum() or before(_PLAIN_KEY, view, start, 14):
+    if view[end : end + 1].isalnum() or view[end : end + 1] == "/" or before(_PLAIN_KEY, view, start, 14):
         return
     if (value := _preceding(view, start)) and key_like(value.text, 20):
         yield Span(value.start, value.end, "SECRET", spreads=True)
-    chosen = view[start:end].lower() == "secret" or view[max(0, start - 4) : start].lower() == "api "
+    chosen = (
+        view[start:end].lower() in {"secret", "salt", "pepper"} or view[max(0, start - 4) : start].lower() == "api "
+    )
     if not (
         _ANY_VALUE.match(view, end) if chosen else any(map(key_like, _LONG.findall(view, end, end + 240), repeat(12)))
     ):
@@ -199,6 +250,8 @@ def _key(view: str, start: int, end: int) -> Iterator[Span]:
         if previous in _OTHER_THINGS and distance < 2 and previous not in {"in", "at"}:
             return
         if previous not in _LINKS and previous not in {"", "\n", "?"}:
+            continue
+        if not chosen and view[start:end].lower() == "key" and compound(value.text):
             continue
         close = distance < 2 and previous in _COPULAS
         if re.fullmatch(r"[\w+/=.~:!@#$%^&*-]+", value.text) and (
@@ -216,7 +269,7 @@ def _after_account(view: str, start: int, end: int) -> Iterator[Span]:
     value = read_value(view, end)
     if not value or not re.fullmatch(r"[^/]*\d\d[^/]*|\w{12,}", value.text):
         return
-    likely = _strong(value.text) if view[end - 1] == ":" else password_like(value.text)
+    likely = strong(value.text) if view[end - 1] == ":" else password_like(value.text)
     if likely and not _names_something(value, "/", told=False):
         yield Span(value.start, value.end, "PASSWORD", spreads=True)
 
@@ -232,7 +285,7 @@ def _login(view: str, start: int, end: int) -> Iterator[Span]:
             value, previous = Value(value.start + pair.start(2), value.end, pair[2], value.quoted), "/"
         if not password_like(value.text) or " " in value.text or _names_something(value, previous, told=False):
             continue
-        if _strong(value.text) or (
+        if strong(value.text) or (
             previous in {"/", ":", "and", "using"}
             and distance > 0
             and re.fullmatch(r"(?=.*(?:\d\d|\W))[\w!@#$%^&*.-]{6,}|\w{12,}", value.text)
@@ -240,59 +293,13 @@ def _login(view: str, start: int, end: int) -> Iterator[Span]:
             yield Span(value.start, value.end, "PASSWORD", spreads=True)
 
 
-_PIN = re.compile(
-    r"""(?i)(?: (?:number|for|of|on|the|my|card|is|was|to|now))*[\s:=*`"'-]{1,6}(\d{3,8})(?![\w-]|\.\d)"""
-)
-
-
-_HAS_A_PIN = re.compile(r"(?i)\b(?:atm|card|upi|sim|bank|phone|door|login|my|his|her) \Z")
-_CODE_FIRST = re.compile(r"(?<![\w.])((?!20\d\d )\d{4,8}) is (?:your|the|my) (?:[\w-]+ ){0,2}\Z")
-
-
-def _pin(view: str, start: int, end: int) -> Iterator[Span]:
-    pin = _PIN.match(view, end, end + 60)
-    told = before(_HAS_A_PIN, view, start, 10) or (pin and re.search("is|was|:|=", pin[0]))
-    verb = view[start:end] == "pin" and not told  # "pin to 2024"
-    if pin and not verb and (len(pin[1]) > 3 or view[start] in "cC"):
-        yield Span(*pin.span(1), "PIN", spreads=True)
-    if first := before(_CODE_FIRST, view, start, 60):
-        yield Span(*first.span(1), "PIN", spreads=True)
-
-
-_ISSUED = re.compile(r"""(?: (?:is|are|was|for \w+))*[\s,:=*`"'-]{1,6}([A-Za-z0-9]{4,}(?:-[A-Za-z0-9]{4,})*)\b""")
-
-
-def _issued_codes(view: str, start: int, end: int) -> Iterator[Span]:
-    """Licence keys, recovery codes and authenticator seeds: groups of letters and digits, perhaps a list of them."""
-    position = end
-    while (found := _ISSUED.match(view, position, position + 120)) and _is_issued(found[1]):
-        yield Span(*found.span(1), "SECRET", spreads=True)
-        position = found.end()
-
-
-def _is_issued(text: str) -> bool:
-    if len(text) < 8 or placeholder(text) or (TECHNICAL.fullmatch(text) and not re.fullmatch("[0-9a-f-]+", text)):
-        return False
-    return not any(len(word) > 3 and ordinary(word) for word in parts(text)) and (
-        text.isupper() or bool(re.search(r"\d", text))
-    )
-
-
 RULES = (
     Rule(r"(?:^|[ (`\n\x00])(?:admin|root|administrator|sa)(?: ?/ ?|:)", _after_account),
     Rule(rf"(?i:{PASSWORD_WORDS})s?|\b(?:[Pp]ass|[Pp]/?[Ww])\b", _password),
-    Rule(r"(?i)(?:\b|api)(?:key|token|secret|bearer|pat|credential|auth string)\b", _key),
+    Rule(r"(?i)(?:\b|api)(?:key|token|secret|salt|pepper|bearer|pat|credential|auth string)\b", _key),
     Rule(
         r"(?i)\b(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|creds|credentials|username|user/pass\w*"
         r"|wi-?fi)\b",
         _login,
-    ),
-    Rule(
-        r"(?i)\b(?:[mt]?pin|otp|cvv|cvc|(?:verification|security|recovery|backup|2fa|one-time|access|door) code)\b",
-        _pin,
-    ),
-    Rule(
-        r"(?i)\b(?:(?:licen[cs]e|product|activation|recovery|backup) (?:key|code)|(?:2fa|mfa|totp) (?:seed|code))s?\b",
-        _issued_codes,
     ),
 )

@@ -3,24 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from ..spans import Rule, Span
-from . import fields, numbers, prose
+from ..spans import Rule, Span, rejudged
+from . import codes, fields, numbers, phrases, prose
 from .labels import PASSWORD_WORDS, sense_of
 
-_LABELLED_RULES = (*fields.RULES, *prose.RULES, *numbers.RULES)
+_LABELLED_RULES = (*phrases.RULES, *fields.RULES, *prose.RULES, *codes.RULES, *numbers.RULES)
 _LABELS = rf"{PASSWORD_WORDS}|pass|secret|token|api[ _]?key|pin|otp|cvv|aa?dhaa?r|phone|mobile|account|card"
 _NUMBER_LABEL = re.compile(rf"(?i)(?:\w+[ _])?(?:{numbers.LABELS})(?:[ _]?(?:no\.?|num|number))?")
 
 
 def _under(label: str, view: str, start: int, end: int) -> Iterator[Span]:
     """What the rules find in a stretch when the label is put right before it."""
-    line = label + view[start:end]
-    shift, data = start - len(label), line.encode("ascii")
-    for rule in _LABELLED_RULES:
-        if gate := rule.pattern.search(data):
-            for span in rule.judge(line, *gate.span()):
-                if span.start >= len(label):
-                    yield span._replace(start=span.start + shift, end=span.end + shift)
+    shift = start - len(label)
+    for span in rejudged(label + view[start:end], _LABELLED_RULES):
+        if span.start >= len(label):
+            yield span._replace(start=span.start + shift, end=span.end + shift)
 
 
 def _private_columns(names: list[str]) -> dict[int, str]:
@@ -31,6 +28,7 @@ def _private_columns(names: list[str]) -> dict[int, str]:
 
 
 _CELLS = {mark: re.compile(rf"""(?: *"[^"\n]*"|[^{mark}\n])*""") for mark in "|,\t;"}
+_RULED = re.compile(r"\n[ |+:]*[-=]{2}")
 _LINE = re.compile(r"[^\n\0]{0,2000}")
 
 
@@ -53,6 +51,8 @@ def _table(view: str, start: int, end: int) -> Iterator[Span]:
     columns = _private_columns([view[first:last] for first, last in header])
     if mark in ",;" and view[start:end].rstrip().endswith(mark):
         return  # a list in code
+    if mark == "|" and view[max(0, start - 3) : start].rstrip().endswith("|") and not _RULED.match(view, end):
+        return  # a row in the midst of a table
     while columns and view[end : end + 1] == "\n" and (line := _LINE.match(view, end + 1)) and line[0].strip():
         end = line.end()
         if not line[0].strip("|+-=: \r"):
@@ -87,7 +87,7 @@ def _insert(view: str, start: int, end: int) -> Iterator[Span]:
 
 _ASKS = re.compile(
     rf"""(?ix) \b(?:what(?:'s|[ ]is|[ ]was)?|which|send|give|provide|paste|enter|share|tell|need|have|know|confirm)\b
-    [^.?!\n]{{0,50}}? \b({_LABELS}|key|credentials)\b
+    [^.?!\n]{{0,50}}? \b({_LABELS}|key|credentials|(?:seed|recovery)[ ]phrase|mnemonic|(?:backup|recovery)[ ]codes?)\b
     (?:[ ](?:number|for|of|on|to|so|do|did|should|you|that|here|please|and)\b[^?!\n]{{0,80}}|[*`]*) (?:[?:.]|\Z)"""
 )
 _OPENING = re.compile(

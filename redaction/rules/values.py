@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from ...text.wordlists import word_set
 from .words import TECHNICAL, ordinary, parts
 
 REACH = 400  # a value is judged by this much of it
@@ -20,7 +21,7 @@ _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _PLACEHOLDER = re.compile(
     r"""(?x)
     \$\{.* | \$\(.* | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:(?:[-.\[]|::).*)?
-    | \{\{.* | \#\{.* | <%.* | \\u003c.*
+    | eyJ[\w-]*\.?(?:\.\.\.|\x02) | \{\{.* | \#\{.* | <%.* | \\u003c.*
     | \{[A-Za-z_.\[\]'"()]*\}? | <[A-Za-z_ .:/'-]*>? | \[[A-Za-z_ .:-]*\]? | \([A-Za-z_ .-]*\)?
     | %\w+% | %\(\w+\)s | %[a-z]
     | [:@][a-z_]+ | [^A-Za-z0-9\x01]* | [\w-]{0,12}(?:\.\.\.|\*{3,}|[xX]{4,}|\x02{3,})[-_xX*.]* | [xX]{3}
@@ -42,6 +43,21 @@ _PLACE = re.compile(
         xml|pub|com|org|net|io|internal|local)(?::\d+)*"""
 )
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+")
+_OF_MESSAGES = word_set("""
+    password passwords passphrase passcode phrase credentials token characters chars digits letters symbols words length
+    required optional invalid incorrect must cannot should enter please provide confirm match least minimum maximum min
+    max user users username authentication authenticate login field value string default encrypt encrypted decrypt
+    hashed hash stored prompt forgot reset error failed missing empty used unlock protects vault manager env variable
+    passwort kennwort contrasena senha wachtwoord passe sensitive protected generated
+""")
+# A path from a root that systems have, whatever random names follow.
+_ROOTED = re.compile(
+    r"(?:file://)?(?:/(?:private|var|tmp|home|Users|mnt|opt|usr|etc|run|srv|root|dev|workspaces?|app|data)/|~[/\\]|"
+    r"[A-Za-z]:[/\\\x0b]|%\w+%[/\\]).*"
+)
+_CALL = re.compile(
+    r"(?:[A-Za-z_]\w*\.)+[A-Za-z_]{3,}\w*\(.*|[a-z_]{3,}\[\w*:\w*\]|\**`?\[?[\w/.-]+\.[a-z]{1,4}:\d+\b.*"
+)
 _CHUNK = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _UNSAYABLE = re.compile(
     r"[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptchs]|[^aeiouynrdblst]{3}|[^aeiouynrtdsl]z|[^aeioubdn]j", re.IGNORECASE
@@ -120,11 +136,15 @@ def placeholder(text: str) -> bool:
 
 def reference(text: str) -> bool:
     """Whether it names the place of a value: a path, an address or an environment variable."""
+    if _ROOTED.fullmatch(text):
+        return True
     return bool(_PLACE.fullmatch(text) or _VARIABLE.fullmatch(text)) and not random_looking(text)
 
 
 def code(text: str) -> bool:
     """Whether it reads as an expression or a name in a program, when it has no quotes."""
+    if _CALL.fullmatch(text):
+        return True
     if not _CODE.fullmatch(text) or random_looking(text):
         return False
     words = parts(text)
@@ -166,12 +186,20 @@ def key_like(text: str, shortest: int = 16) -> bool:
     return bool(hexadecimal) or mixed or random_looking(text) or any(len(p) >= 12 and gibberish(p) for p in parts(text))
 
 
+def compound(text: str) -> bool:
+    """Whether it is a name put together from words and an id, as the keys of caches, maps and buckets are."""
+    pieces = re.split(r"[-_./:#|\\]+", text)
+    words = sum(piece.isalpha() and _word_like(piece, shouting=False) and not random_looking(piece) for piece in pieces)
+    placed = re.match(r"[a-z]{3,}(?:[A-Z][a-z]+)*:", text) or re.search(r"\.[a-z]{2,5}(?:[#:]\d+)?\Z", text)
+    return bool(placed) or words >= (2 if "/" in text else 3)
+
+
 @lru_cache(maxsize=4096)
 def password_like(text: str) -> bool:
     """Whether it is no word, name or number that a sentence about passwords would hold."""
     if len(text) < 5 or placeholder(text) or reference(text) or TECHNICAL.fullmatch(text):
         return False
-    if not re.search("[A-Za-z]", text) or re.search(r"^\\u00|\\u20", text):
+    if not re.search("[A-Za-z]", text) or re.search(r"^\\u00|\\u20|\\x1b|://", text):
         return False
     if re.search(r"\d", text):
         return not code(text) or not re.search(r"[(\[._]", text)
@@ -182,11 +210,33 @@ def password_like(text: str) -> bool:
     return text.isalpha() and jumbled and not any(len(word) > 2 and ordinary(word) for word in words)
 
 
+def strong(text: str) -> bool:
+    """Whether it has what password rules ask for, and so is one wherever in the sentence it stands."""
+    classes = ("[a-z]", "[A-Z]", r"\d", r"[!@#$%^&*]|[a-z]_\d{3}")
+    return len(text) >= 8 and all(re.search(chars, text) for chars in classes) and not re.search(r"[(\[]", text)
+
+
 def literal(text: str) -> bool:
     """Whether what is given outright as a password is one, and not a placeholder or a message to the user."""
     if not text.strip() or placeholder(text) or reference(text):
         return False
-    if " " not in text:
+    if " " not in text or jumble(text):
         return True
     words = text.split()
-    return text == text.strip() and sum(ordinary(word.strip(".,:!?")) for word in words) * 2 < len(words)
+    everyday = sum(ordinary(word.strip(".,:!?")) for word in words)
+    if text != text.strip() or "{{" in text or everyday == len(words):
+        return False
+    return not message(text) or (everyday * 2 < len(words) and any(map(password_like, words)))
+
+
+def jumble(text: str) -> bool:
+    """Whether it was drawn from all of a keyboard's characters, as some salts are."""
+    signs = set(re.findall(r"[^\w\s\x01-\x03]", text))
+    if len(text) < 24 or len(signs) < 6 or text.count(" ") * 8 > len(text):
+        return False
+    return sum(_word_like(chunk, shouting=False) for chunk in _CHUNK.findall(text)) < 3
+
+
+def message(text: str) -> bool:
+    """Whether several words are a prompt, a description or a complaint about a secret."""
+    return text.endswith(":") or not _OF_MESSAGES.isdisjoint(re.findall(r"[a-z]+(?![\w@#])", text.lower()))

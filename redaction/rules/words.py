@@ -59,7 +59,7 @@ TECHNICAL = re.compile(
         [-_(]?\d[\d.]*\)?[a-z]{0,2}
       | \d[\d.,]*[-+]?(?:[a-z]{1,2}|bits?|bytes?|chars?|characters?|digits?|days?|hours?|hrs?|mins?|minutes?|secs?|
          seconds?|weeks?|months?|years?|words?|rounds?|password|fa)
-      | (?-i:[A-Z]{2,6}-\d{1,4}) | \#\d+ | \d+(?:[-./:]\d+)+ | \d+[%+]
+      | (?-i:[A-Z]{2,6}-\d{1,4}) | \(?(?:\d+(?:\.\d+)?(?:h|m|s|ms)){1,3}\)? | \#\d+ | \d+(?:[-./:]\d+)+ | \d+[%+]
     ) (?:[-_/+](?:[a-z]+\d{0,3}|\d{1,4}))*
     """
 )
@@ -72,8 +72,12 @@ def parts(name: str) -> list[str]:
     return [part.lower() for part in _PART.findall(name)]
 
 
+def listed(word: str) -> bool:
+    return word.lower() in _ORDINARY or word.lower().removesuffix("s") in _ORDINARY
+
+
 def ordinary(word: str) -> bool:
     lower = word.lower()
-    if lower in _ORDINARY or lower.removesuffix("s") in _ORDINARY:
+    if listed(lower):
         return True
     return len(word) > 4 and word.isalpha() and (word[1:].islower() or word.isupper()) and bool(_ENDING.search(lower))

@@ -70,7 +70,7 @@ def test_an_accent_is_part_of_its_word():
 
 
 def test_a_value_that_the_first_release_forgot_is_found_in_other_spellings():
-    released = Forgotten((Trace(9, 30894, '938f8cc174a8133ddb4b'),))
+    released = Forgotten((Trace(9, 30894, "938f8cc174a8133ddb4b"),))
     assert shown(Redactor(KEY, forgotten=released), decomposed("ask Zoë\r\nHeron")) == "ask §"
 
 
