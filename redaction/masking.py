@@ -3,9 +3,11 @@
 import re
 import time
 import unicodedata
+from base64 import b64decode
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fnmatch import translate
 from itertools import accumulate
 from typing import Any
@@ -20,6 +22,7 @@ from .denied import DenyList
 from .forgotten import Forgotten
 from .rules import neighbours
 from .rules.tables import answered
+from .rules.values import password_like
 from .rules.words import STOCK, ordinary
 from .spans import Span, compile_gate, merged, outside_tags, stands_alone
 from .spelling import blanked
@@ -202,7 +205,17 @@ def _secrets(found: Found) -> Iterator[tuple[str, str]]:
                 forms = {value, value.rstrip("!?"), unquote(value), quote(value, safe="")}
                 if span.kind in _NUMBERS:
                     forms.add(re.sub(r"\D", "", value))
+                elif span.kind == "SECRET":
+                    forms.update(_decoded(value))
                 yield from ((form, span.kind) for form in sorted(forms) if _distinctive(form))
+
+
+def _decoded(value: str) -> Iterator[str]:
+    """The password behind a manifest's or a header's Base64, if that is what it holds."""
+    with suppress(ValueError):
+        text = b64decode(value, validate=True).decode("ascii").strip().split(":", 1)[-1]
+        if text.isprintable() and "/" not in text and len(text) >= 8 and " " not in text and password_like(text):
+            yield text
 
 
 def _distinctive(value: str) -> bool:

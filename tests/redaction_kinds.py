@@ -107,6 +107,7 @@ HASH_SALT=§
 export PASSWORD_SALT='§'
   hashids_salt: "§"
 PEPPER=§
+const cookieSalt =⏎  "§";
 {"apiTokenSalt": "§"}
 the salt is §
 """),
@@ -116,7 +117,7 @@ define( 'LOGGED_IN_KEY', '§' );
 """),
     ],
     "several words": [
-        *_each([listed(3), listed(5), lambda: f"{words(1)[0].title()} {simple()}!", lambda: f"Monsoon {digits(4)}!"], """
+        *_each([listed(3), listed(5), lambda: f"Coral {simple()}!", lambda: f"Monsoon {digits(4)}!"], """
 the passphrase is §
 My pass phrase is §, and it works.
 The wifi password is § for now
@@ -128,6 +129,7 @@ password = "§"
 tool --passphrase '§' --verbose
 I changed the password to §.
 """),
+        *_each([listed(4)], "Passphrase:⏎§⏎\n| passphrase | § |"),
         *_each([lambda: "{} and the {} of {}".format(*words(3)), lambda: "my {} is a {} {}".format(*words(3))], """
 passphrase: §
 the passphrase is §
@@ -174,6 +176,7 @@ Authorization: Bearer §⏎§
 const token = "§" +⏎  "§";
 api_key = ("§"⏎           "§")
 """),
+        *_each([cut(lambda: "a7" + hexa(30), place) for place in (2, 29)], "Engine(api_key='§⏎§', on=True)"),
         ('token = "§" + "§"', cut(lambda: "gh" + "p_" + mixed(36), 4)),
         ("secret: §\n  §\n  §", cut(lambda: mixed(90), 40, 80)),
         ('password = "§" + "§"', lambda: (password(), simple())),
@@ -282,6 +285,8 @@ kind: Secret⏎data:⏎  url: {{ .Values.url | b64enc }}⏎  other: <base64 valu
 https://api.github.com/repos/example/crm/commits/9fceb02d0ae598e95dc970b74767f19372d61af8
 https://api.example.org/v1/orders/5f2b8c1e5d4a4e7b9c6d1a2b
 https://example.org/blog/9fceb02d0ae598e95dc970b74767f193
+"sha512-Qx7LmP2vRt9ZkB4nWc8YhJ3dFs6GaU1eXo5Ti⏎N0qKbVrMwEyHzApQx7LmP2vRt9ZkB4nWc8YhJ3dFs6GaU1eXo=="
+'src': 'https://img.example.org/a⏎Qx7LmP2vRt9ZkB4nWc8YhJ3dFs6GaU1eXo5Ti/small'
 label = "first" + "second2"
 connect("localhost", "utf8mb4") and begin("setup", "Step 12")
 12345678⏎87654321⏎2024 2025⏎2026 2027

@@ -12,6 +12,7 @@ _STRING = r"""(?:(?:F\()?\\?"[^"\n]{0,80}"\)?|b?'[^'\n]{0,80}'|[\w$.]{1,40}(?:\(
 _WORD = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|\S+)"""
 _QUOTED = r"""(?=N?\\*["'])"""
 _SECOND = rf"""\s?\(\s*{_STRING}(?:F\(|(?=b["']))?(?=b?\\*["'])"""
+_RADIO = r"(?i:(?:esp\d*)?wifi\w{0,8}|wlan\d?|sta(?:tion|_if)?|nic|radio)"
 _BY = r"(?i: (?:with \w+ )?(?:by|as) (?:password )?)"
 # What starts each form, and what leads from there to the password.
 _FORMS = {
@@ -39,7 +40,7 @@ _FORMS = {
     r"mysqli?_p?connect|new mysqli": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"new PDO|getConnection|ftp_login|ssh2_auth_password|ldap_bind": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"login|signIn|authenticate|\w{0,16}(?:BasicAuth|DigestAuth|Credentials?)": rf"\(\s*{_STRING}{_QUOTED}",
-    r"(?i:(?:esp\d*)?wifi\w{0,8}|wlan\d?|sta(?:tion|_if)?|nic|radio)\.(?:begin|softAP|addAP|(?:autoC|c)onnect\w{0,8})": _SECOND,
+    rf"{_RADIO}\.(?:begin|softAP|addAP|(?:autoC|c)onnect\w{{0,8}})": _SECOND,
     r"username_pw_set|simple_bind_s|basic_?[aA]uth|\w{0,16}PasswordAuthentication(?:Token)?|UserPassword": _SECOND,
     r"Sequelize|FTP|PlainAuth|Blynk\.begin|\w{1,12}WithEmailAndPassword": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"wpa_passphrase": rf" {_WORD} ",

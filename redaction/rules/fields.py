@@ -34,7 +34,7 @@ _FIELD = re.compile(
     rf"""(?P<tail>[\w-]*)(?P<close>{_CLOSE})(?P<link>{_LINK})"""
     # what may stand before the value: the end of bold, a type, a scheme, YAML's block mark
     r"""(?:\*\*(?=\s))?(?P<gap>[ \t]*)(?:[\w&\[\]]{3,20} = )?(?:<!\[CDATA\[|[|>]-?\r?\n[ \t]+"""
-    r"""|\[(?=["'])|\(\s{0,40}(?=b?["']))?(?:\\\r?\n[ \t]*)?"""
+    r"""|\[(?=["'])|\(\s{0,40}(?=b?["']))?(?:\\\r?\n[ \t]*|(?<==)\r?\n[ \t]*(?=["'][^\s"']+["'](?!:)))?"""
 )
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 _QUALIFIER = re.compile(r"(?i)\b(?:api|access|secret|private|license|public|primary|foreign|cache|sort|pin|pass)[ .]\Z")
@@ -78,7 +78,7 @@ def _assigned(view: str, start: int, end: int) -> Iterator[Span]:
         return
     if _no_label(view, name, first, link, value):
         return
-    spaced = sense is Sense.PASSWORD and not value.quoted and link != "|"
+    spaced = sense is Sense.PASSWORD and not value.quoted and (link != "|" or "phrase" in name.lower())
     if spaced and (phrase := several_words(view, value.start, name, assigned=True)):
         yield phrase
     elif kind := kind_of(sense, value, view, name, setting=setting):
@@ -121,7 +121,7 @@ def kind_of(sense: Sense, value: Value, view: str, name: str = "", *, setting: b
         return "PASSWORD" if value.quoted or _bare_password(value, view, setting) else None
     if sense is Sense.MAYBE_PASSWORD:
         return "PASSWORD" if password_like(text) else None
-    if value.quoted and jumble(text) and name.isupper():
+    if value.quoted and jumble(text) and name.endswith(("KEY", "SALT", "SECRET")):
         return "SECRET"
     if sense is Sense.SECRET:
         if _describes_itself(name, text):
@@ -138,6 +138,8 @@ def kind_of(sense: Sense, value: Value, view: str, name: str = "", *, setting: b
 
 def _describes_itself(name: str, text: str) -> bool:
     """Whether it is a stand-in such as `expired-token`. People choose secrets and salts, but tokens are issued."""
+    if name.lower() == "token" and re.fullmatch(r"[a-z]+(?:[-:][a-z<>]+)+", text) and not key_like(text):
+        return True  # a word of some syntax
     if re.search("(?i)secret|salt|pepper|sign|crypt|master", name) or not re.fullmatch(r"[a-z]+(?:[-_.][a-z]+)+", text):
         return False
     return not key_like(text) and not {"token", "key", "jwt", "bearer", *parts(name)}.isdisjoint(parts(text))

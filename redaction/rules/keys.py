@@ -93,6 +93,23 @@ _DIGEST_BEFORE = re.compile(
 _IN_ADDRESS = re.compile(r"(?://|www\.|\w\.\Z)[^\s\"'`\0?#]*\Z")
 
 
+_SUBRESOURCE = re.compile(r"sha(?:256-[\w+/]{43,45}=|512-[\w+/]{86,88}==)\Z")
+_OPEN_ADDRESS = re.compile(r"""["']https?://[^\s\0?#]*(?:\?(?:[^\s\0]*[&;])?\w*id=[\w-]*)?""")
+
+
+def _ends_a_digest(view: str, start: int, end: int) -> bool:
+    """Whether it is the rest of a lock file's digest, which a terminal wrapped. A diff may have added a sign."""
+    stretch = view[max(0, start - 110) : end]
+    return "\n" in view[max(0, start - 2) : start] and bool(_SUBRESOURCE.search(re.sub(r"\s", "", stretch)))
+
+
+def _in_wrapped_address(view: str, start: int) -> bool:
+    """Whether an address was opened with a quote on an earlier line, and nothing but line breaks has cut it since."""
+    lead = view[max(0, start - 1200) : start]
+    opened = lead[max(map(lead.rfind, "\"'")) :]
+    return bool(_OPEN_ADDRESS.fullmatch(opened.replace("\r", "").replace("\n", "")))
+
+
 def _random(view: str, start: int, end: int) -> Iterator[Span]:
     """A long random string with nothing to say what it is. A lost id costs less than a leaked key."""
     text = view[start:end]
@@ -101,6 +118,8 @@ def _random(view: str, start: int, end: int) -> Iterator[Span]:
     if re.fullmatch("[0-9A-F-]+", text) or (text.startswith("eyJ") and view.startswith("...", end)):
         return  # hexadecimal, or a token that is cut off after its header
     if before(_DIGEST_BEFORE, view, start, 24) or before(_IN_ADDRESS, view, start, 120):
+        return
+    if _ends_a_digest(view, start, end) or _in_wrapped_address(view, start):
         return
     pieces = re.split("[/_-]", text)
     if sum(len(piece) for piece in pieces if re.fullmatch(r"[A-Z]?[a-z]{3,}|[0-9a-f]{4,}", piece)) * 4 > len(text):

@@ -27,7 +27,7 @@ class Sense(Enum):
 
 _PASSWORD = re.compile(rf"[a-z]*(?:{PASSWORD_WORDS})|(?:db|my|user|admin|root|ssh|store|key|smtp|require)(?:pass|pw)")
 _SECRET = re.compile(
-    r"[a-z]*(?:secret|token|salt|pepper)|(?:api|access|secret|private|app|auth|license)key|psk|jwt|bearer"
+    r"[a-z]*(?:secret|token|(?<!ba)salt|pepper)|(?:api|access|secret|private|app|auth|license)key|psk|jwt|bearer"
 )
 _SESSION = re.compile(r"(?:php|j|asp)?sess(?:ion)?id")
 _MAYBE_SECRET = {"auth", "authorization", "credential", "credentials", "creds", "cookie", "sig", "signature", "seed"}

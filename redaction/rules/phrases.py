@@ -47,6 +47,8 @@ def _seed_phrase(view: str, start: int, end: int) -> Iterator[Span]:
 def _drawn(text: str) -> bool:
     """Whether the words are from all over the language, and not a list of steps or fields."""
     words = re.findall("[A-Za-z]+", text)
+    if 0 < text.count(",") < len(words) - 2 and "\n" not in text:  # a sentence's commas
+        return False
     return sum(map(ordinary, words)) * 4 <= len(words) * 3 or len(set(words)) < 4
 
 
@@ -195,7 +197,7 @@ def rest_of_password(view: str, start: int, end: int) -> Iterator[Span]:
 
 _SEED_LABELS = (
     r"(?:seed|recovery|backup|wallet|secret|restore|from)[ _-]?(?:phrase|words)|mnemonic|bip-?39|"
-    r"(?:wallet|ledger|trezor|metamask|electrum)(?:'s)?[ _-]?(?:seed|backup)?|(?:12|18|24|twelve)[ -]words?|"
+    r"(?:wallet|ledger|trezor|metamask|electrum)(?:'s)?[ _-]?(?:seed|backup|\W?[:=])|(?:12|18|24|twelve)[ -]words?|"
     r"seed(?:\W{0,3}[:=]| is )"
 )
 RULES = (Rule(f"(?i){_SEED_LABELS}", _seed_phrase),)

@@ -11,11 +11,11 @@ from .values import gibberish, placeholder, random_looking
 from .words import TECHNICAL, ordinary, parts
 
 _BREAK = r"(?:\r?\n|\x0b{2,4})"
-_WRAP = rf"[ \t]?[\\`]?{_BREAK}(?:[ \t]{{0,40}}(?:[>|#+]|//)[ \t])?[ \t]{{0,40}}"
+_WRAP = rf"[ \t|]{{0,80}}[\\`]?{_BREAK}(?:[ \t]{{0,40}}(?:[>#+]|//)[ \t])?[ \t|]{{0,80}}"  # perhaps within a box
 _LITERALS = r"""\\?["'`][\s\\]{0,40}(?:(?:[+.&,]|\.\.|\|\|)(?: _)?[\s\\]{0,40})?[bfr]?\\?["'`]"""
 _JOINT = re.compile(f"(?P<literals>{_LITERALS})|{_WRAP}")
-_PIECE = re.compile(r"[\w+/-]+(?:\.[\w+/-]+)*={0,2}")
-_ENDS_VALUE = re.compile(r"""[ \t]?[\\`]?(?:[\r\n\x0b\0]|\Z)|\\?["'`]""")
+_PIECE = re.compile(r"(?![A-Z][A-Z_]{2,}\d?=(?!=))[\w+/-]++(?:\.[\w+/-]++)*+(?:==?(?![^\s\\\"'`,;)\0]))?")
+_ENDS_VALUE = re.compile(r"""[ \t]{0,200}[\\`]?(?:[\r\n\x0b\0]|\Z)|\\?["'`]""")
 _NAME_OR_CALL = re.compile(r"[=:(\[@]|[ \t]*[=:]|\t")
 _JOINED_LIST = re.compile(r"""[^\]\0]{0,300}\](?:\.join|\))""")
 _STRING = re.compile(r"""[^\s"'`\\\0\x03]{1,400}(?=\\?["'`])""")
@@ -43,6 +43,8 @@ def _pieces_after(view: str, position: int, *, wrapped: bool = True) -> Iterator
         else:
             piece = _PIECE.match(view, joint.end()) if wrapped else None
             if not piece or _NAME_OR_CALL.match(view, piece.end()) or keys.ID_PREFIX.match(piece[0]):
+                return
+            if "|" in joint[0] and not random_looking(piece[0][:200]):  # it may be a table's next row
                 return
             if not _keyish(piece[0], alone=bool(_ENDS_VALUE.match(view, piece.end()))):
                 return

@@ -62,7 +62,7 @@ def _following(view: str, position: int) -> Iterator[tuple[Value, str, int]]:
         value = read_value(view, position)
         if value is None:
             return
-        if not value.quoted and (colon := re.match(r"[A-Za-z]+(?=:)", value.text)):
+        if not value.quoted and (colon := re.match(r"[A-Za-z]+(?=:(?!//))", value.text)):
             value = Value(value.start, value.start + colon.end(), colon[0], quoted=False)
         yield value, previous, distance
         word = value.text.lower()
@@ -93,8 +93,10 @@ def _password(view: str, start: int, end: int) -> Iterator[Span]:
             continue
         if cue in {"pass", "pwd"} and not _near_enough(view, start, end, value, distance):
             continue
-        spaced = told and distance < 7 and not topic and not value.quoted and previous not in {"=", "es", "est"}
-        if spaced and (phrase := several_words(view, value.start, cue, assigned=previous == ":")):
+        below = certain and previous == "\n" and ":" in view[end : value.start] and "phrase" in cue
+        beside = told and previous not in {"=", "es", "est"} and "\n" not in view[end : value.start]
+        spaced = (beside or below) and distance < 7 and not topic and not value.quoted
+        if spaced and (phrase := several_words(view, value.start, cue, assigned=previous in {":", "\n"})):
             yield phrase
             return
         if topic and not (strong(text) or key_like(text)):
@@ -146,6 +148,8 @@ def means_password(view: str, start: int, end: int, value: Value) -> bool:
     if re.match(r"(?i)test[_A-Z]|.*::", value.text) or "\n" in view[end : value.start].strip(":\n\r "):
         return False
     gives, chosen = bool(_GIVES.match(view, end)), strong(value.text) and not code(value.text)
+    if view[max(0, start - 2) : end + 1] == "--pass:":  # a style sheet's variable
+        return False
     if before(_WHOSE, view, start, 12):
         return True
     if before(_VERB, view, start, 14):
@@ -196,7 +200,7 @@ def _plain_password(view: str, value: Value, distance: int) -> bool:
     if text.isupper() and len(text) < 6:  # an abbreviation
         return False
     if len(words) > 2:
-        return not any(map(ordinary, words[1:]))
+        return sum(map(ordinary, words[1:])) <= (len(words) > 3 and "-" in text)
     return gibberish(text) or (not any(map(ordinary, words)) and (value.quoted or _ends_clause(view, value)))
 
 

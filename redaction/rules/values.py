@@ -11,6 +11,7 @@ REACH = 400  # a value is judged by this much of it
 
 _QUOTE = re.compile(r"""(?:[bruN@]|SecretStr\()?(\\{0,3}(?:\"\"\"|["'`])|&quot;)|(\*\*|__)(?=[^\s*_`"'])""")
 _AFTER_A_STRING = re.compile(r", |\);|\)\s| \+ |\+[a-z]+[A-Za-z]*[)+,;\s]")  # the quote closed one: `"token=" + token`
+_WRAPPED = re.compile(r"""[\w+/=.<>-]*+(?:\r?\n[\w+/=.<>-]*+)++""")  # in quotes, and cut by a terminal's width
 _RUN = re.compile(r"[^\s\0\x03]+")
 # Where the next field starts: in a connection string, a query, JSON, a table or markup.
 _NEXT_FIELD = re.compile(
@@ -22,6 +23,7 @@ _PLACEHOLDER = re.compile(
     r"""(?x)
     \$\{.* | \$\(.* | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:(?:[-.\[]|::).*)?
     | eyJ[\w-]*\.?(?:\.\.\.|\x02) | \{\{.* | \#\{.* | <%.* | \\u003c.*
+    | \{[a-z_]+[.\[(].*\}[.]*
     | \{[A-Za-z_.\[\]'"()]*\}? | <[A-Za-z_ .:/'-]*>? | \[[A-Za-z_ .:-]*\]? | \([A-Za-z_ .-]*\)?
     | %\w+% | %\(\w+\)s | %[a-z]
     | [:@][a-z_]+ | [^A-Za-z0-9\x01]* | [\w-]{0,12}(?:\.\.\.|\*{3,}|[xX]{4,}|\x02{3,})[-_xX*.]* | [xX]{3}
@@ -83,6 +85,9 @@ def read_value(view: str, position: int) -> Value | None:
         if end is not None:
             return Value(start, end, view[start:end], quoted=bool(opening[1]))
         if opening[1]:
+            wrapped = _WRAPPED.match(view, start, start + 4 * REACH)
+            if wrapped and opening[1] != "`" and view.startswith(opening[1], wrapped.end()):
+                return Value(start, wrapped.end(), "".join(wrapped[0].split())[:REACH], quoted=True)
             position = start
     run = _RUN.match(view, position, position + REACH)
     if not run:
@@ -224,8 +229,10 @@ def literal(text: str) -> bool:
         return True
     words = text.split()
     everyday = sum(ordinary(word.strip(".,:!?")) for word in words)
-    if text != text.strip() or "{{" in text or everyday == len(words):
+    if text != text.strip() or "{" in text or everyday == len(words):
         return False
+    if len(words) > 7:
+        return everyday * 2 < len(words) and not message(text)
     return not message(text) or (everyday * 2 < len(words) and any(map(password_like, words)))
 
 

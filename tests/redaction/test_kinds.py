@@ -1,5 +1,6 @@
 """Secrets in several words or pieces, those that a neighbour gives away, and what only looks like them."""
 
+import base64
 import re
 
 import pytest
@@ -59,3 +60,8 @@ def test_only_the_value_goes(redactor, text, expected):
 )
 def test_what_earlier_rules_masked_by_half_is_finished(redactor, stored, expected):
     assert kinds(redactor.text(stored)) == expected
+
+
+def test_a_manifests_value_also_goes_where_it_is_not_encoded(redactor):
+    manifest = f"kind: Secret\ndata:\n  a: {base64.b64encode(b'marigold42').decode()}"
+    assert kinds(redactor.texts(["echo -n marigold42 | base64", manifest])[0]) == "echo -n [SECRET] | base64"
