@@ -62,7 +62,7 @@ def _recognizer(name: str) -> Any:
     from presidio_analyzer import PatternRecognizer, predefined_recognizers
 
     # The other kinds would download a model or send the text to a service.
-    kinds = {
+    kinds: dict[str, Any] = {
         own: kind
         for own, kind in vars(predefined_recognizers).items()
         if isinstance(kind, type) and issubclass(kind, PatternRecognizer)

@@ -74,13 +74,14 @@ def _assigned(view: str, start: int, end: int) -> Iterator[Span]:
     if value is None:
         return
     setting = link == ">" or (link == "=" and not field["gap"] and (name.isupper() or view[first - 1 : first] == ";"))
-    if link == "|" and not view[value.end : value.end + 40].lstrip("`* ").startswith("|"):
-        return
     if _no_label(view, name, first, link, value):
         return
-    spaced = sense is Sense.PASSWORD and not value.quoted and (link != "|" or "phrase" in name.lower())
+    in_row = link == "|"
+    spaced = not value.quoted and (sense is Sense.PASSWORD or (in_row and name.lower().endswith("phrase")))
     if spaced and (phrase := several_words(view, value.start, name, assigned=True)):
         yield phrase
+    elif in_row and not view[value.end : value.end + 40].lstrip("`* ").startswith("|"):
+        return
     elif kind := kind_of(sense, value, view, name, setting=setting):
         yield Span(value.start, full_end(view, value), kind, spreads=True)
 

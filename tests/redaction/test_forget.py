@@ -15,7 +15,7 @@ from onrecord.knowledge.home import Home
 from onrecord.knowledge.readings import Finding, Item, Reading
 from onrecord.knowledge.spans import Place, Span
 from onrecord.knowledge.store import replies
-from onrecord.knowledge.store.conversations import Provenance, save_conversations
+from onrecord.knowledge.store.conversations import Provenance, load_conversations, save_conversations
 from onrecord.pipelines import stages
 from onrecord.pipelines.consolidate import records
 from onrecord.pipelines.definitions import defs
@@ -152,6 +152,15 @@ def test_new_settings_apply_to_what_is_stored_when_the_source_is_gone(home, tmp_
     assert "quillon" not in everything()
     assert "locking" in kept(tmp_path / "out")
     onrecord("verify")
+
+
+def test_new_rules_finish_what_is_stored(home):
+    stored = conversation("Log in as [EMAIL_0a1b2c]:marigold42", "HASH_SALT=jalebi77x", id="chat-old")
+    with open_session(home) as run:
+        save_conversations(run.store, [stored], {stored.id: Provenance()})
+        stages.reredaction(run).apply_if_due()
+        [chat] = load_conversations(run.store, [stored.id])
+    assert [turn.text[:-8] for turn in chat.turns] == ["Log in as [EMAIL_0a1b2c]:[PASSWORD", "HASH_SALT=[SECRET"]
 
 
 def test_a_fork_does_not_bring_forgotten_turns_back(home):
