@@ -24,8 +24,9 @@ class Section(BaseModel):
 
 
 def _listed(value: Any) -> Any:
-    values = value if isinstance(value, list) else [value] if isinstance(value, str | int) else None
-    return value if values is None else [str(one) if type(one) is int else one for one in values]
+    if isinstance(value, list):
+        return [str(one) if type(one) is int else one for one in value]
+    return [value] if isinstance(value, str) else value
 
 
 def _one_or_a_list(value: Any) -> Any:
@@ -34,7 +35,7 @@ def _one_or_a_list(value: Any) -> Any:
     return _listed(value)
 
 
-# One value needs no brackets, and a whole number no quotes. `Several` refuses what may be a list in one string.
+# One value needs no brackets, and a whole number in a list no quotes. `Several` refuses what may be a list in one string.
 Listed = BeforeValidator(_listed)
 Several = BeforeValidator(_one_or_a_list)
 Names = Annotated[tuple[str, ...], Several]

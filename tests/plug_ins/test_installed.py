@@ -147,7 +147,7 @@ def test_a_judge_that_fails_is_asked_again(unjudged, monkeypatch, variable, valu
 def test_an_unknown_judge_is_a_wrong_setting(home):
     write(BOOK)
     configure(home, "judge = 'lates'")
-    assert "judge: Value error, it should be one of latest" in onrecord(*RUN, expect=1).err
+    assert "judge: it should be one of latest" in onrecord(*RUN, expect=1).err
 
 
 def test_a_tracker_is_given_an_issue_once(home):
