@@ -107,6 +107,7 @@ HASH_SALT=§
 export PASSWORD_SALT='§'
   hashids_salt: "§"
 PEPPER=§
+ENV COOKIE_SALT §
 const cookieSalt =⏎  "§";
 {"apiTokenSalt": "§"}
 the salt is §

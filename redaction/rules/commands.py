@@ -41,6 +41,7 @@ _FORMS = {
     r"new PDO|getConnection|ftp_login|ssh2_auth_password|ldap_bind": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"login|signIn|authenticate|\w{0,16}(?:BasicAuth|DigestAuth|Credentials?)": rf"\(\s*{_STRING}{_QUOTED}",
     rf"{_RADIO}\.(?:begin|softAP|addAP|(?:autoC|c)onnect\w{{0,8}})": _SECOND,
+    r"(?i:wifi_?(?:connect|join|init|begin)|(?:connect|join|init|setup)_?(?:to_?)?wifi)": _SECOND,
     r"username_pw_set|simple_bind_s|basic_?[aA]uth|\w{0,16}PasswordAuthentication(?:Token)?|UserPassword": _SECOND,
     r"Sequelize|FTP|PlainAuth|Blynk\.begin|\w{1,12}WithEmailAndPassword": rf"\(\s*{_STRING}{_STRING}{_QUOTED}",
     r"wpa_passphrase": rf" {_WORD} ",

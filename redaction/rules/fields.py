@@ -177,7 +177,7 @@ def _named(view: str, name: str, position: int, *, setting: bool = False) -> Ite
 
 _SETTER = (
     r"#define|\bsetenv|\b(?:config|configure|secrets?|env|variables?) (?:set|add|put|create)|\bgit config"
-    r"|\bput-parameter"
+    r"|\bput-parameter|\bENV|\bSetEnv|\bsetx|\bset -[gxU]{1,3}|\bfastcgi_param"
 )
 _SET = re.compile(
     r"""(?: +(?:--global|--local|--name|-n|-g|--vault-name \S+))* +["']?(?P<name>[\w./:@-]{2,120})["']?"""

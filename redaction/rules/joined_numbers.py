@@ -50,7 +50,9 @@ _NUMBERED = re.compile(r"(?i)(?<![a-z])(?:run|job|build|order|id|pr|pull|artifac
 _WRAPPED = re.compile(rf"(?<![\w.,:/+-])\+?\(?\d(?:(?:[ -]|\) ?|{WRAP})?\d){{9,18}}(?!\w|[.,:/-]\d)")
 _BIG_ISSUER = re.compile(r"(?:4\d|5[1-5])\d{14}|3[47]\d{13}")
 _WORD = re.compile(r"[a-z] \Z")
-_PAYING = re.compile(r"(?i)(?:card|cc|visa|master|amex|rupay|pa(?:y|id)|charg|debit|credit|aa?dhaa?r|uid)[^\0\d]*\Z")
+_PAYING = re.compile(
+    r"(?i)(?:card|cc|visa|master|amex|rupay|pa(?:y|id)|charg|bill|debit|credit|aa?dhaa?r|uid)[^\0\d]*\Z"
+)
 
 
 def _wrapped(view: str, start: int, end: int) -> Iterator[Span]:

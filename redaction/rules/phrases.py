@@ -142,7 +142,9 @@ def several_words(view: str, position: int, label: str, *, assigned: bool) -> Sp
     """A password of several words without quotes. One that is `assigned` follows a colon or the like, not a verb."""
     words, ended = _clause(view, position)
     texts, is_phrase = [word[0] for word in words], "phrase" in label.lower()
-    if len(texts) < 2 or texts[0].lower() in _REMARK or (re.search("(?:ed|ly)\\Z", texts[0]) and len(texts[0]) > 5):
+    if len(texts) < 2 or (re.search(r"(?:ed|ly)\Z", texts[0]) and len(texts[0]) > 5):
+        return None
+    if texts[0].lower() in _REMARK and not (is_phrase and len(texts) > 3 and all(map(_unusual, texts[1:3]))):
         return None
     if not (ended and _sentence_like(texts, is_phrase, assigned)):
         texts = _until_stop(words)
@@ -157,7 +159,9 @@ def _sentence_like(texts: list[str], is_phrase: bool, assigned: bool) -> bool:
     """A pass phrase may be a sentence. Where four words stand before its grammar starts, the rest is a remark."""
     lower = [text.lower() for text in texts]
     stop = next((place for place, text in enumerate(lower[:4]) if text in _STOP), None)
-    if stop is None or len(texts) < 3 or lower[stop] in _ASIDES or any(map(password_like, texts[:stop])):
+    if stop is None or len(texts) < 3 or any(map(password_like, texts[:stop])):
+        return False
+    if lower[stop] in _ASIDES and not (lower[stop] == "for" and stop > 1 and all(map(_unusual, texts[stop + 1 :]))):
         return False
     share = sum(map(_unusual, texts)) / len(texts)
     if is_phrase:

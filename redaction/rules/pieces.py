@@ -108,5 +108,5 @@ _LAST_JOINT = re.compile(rf"(?<=[\w+/.-])(?:{_JOINT.pattern})[\w+/-]{{4}}\Z")
 _MARKS = rf"(?i:key|token|secret|bearer|salt)|\b(?:{keys.PREFIXES}|AKIA|eyJ)"
 RULES = (
     Rule(r"""[\w-]\\?["'`](?:[\s\\]+|[\s\\]*(?:[+.&]|\.\.|\|\|)(?: _)?[\s\\]*)[bfr]?\\?["'`][\w+/-]{4}""", _joined),
-    Rule(rf"(?:{_MARKS})(?:[^\n\x0b\x00]*[\w+/.-])?[\\`]?{_BREAK}[ \t>]*[\w+/-]{{4}}", _joined),
+    Rule(rf"(?:{_MARKS})(?:[^\n\x0b\x00]*[\w+/.-])?[\\`]?{_BREAK}(?:[ \t>#]|// )*[\w+/-]{{4}}", _joined),
 )

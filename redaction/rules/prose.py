@@ -257,6 +257,8 @@ def _key(view: str, start: int, end: int) -> Iterator[Span]:
             continue
         if not chosen and view[start:end].lower() == "key" and compound(value.text):
             continue
+        if re.match(r"[a-z]+=\w", value.text):  # a field, which its own name decides
+            continue
         close = distance < 2 and previous in _COPULAS
         if re.fullmatch(r"[\w+/=.~:!@#$%^&*-]+", value.text) and (
             (key_like(value.text, 12 if close else 16) and (distance < 7 and previous not in {"from", "(", "|", "-"}))

@@ -100,7 +100,7 @@ def read_value(view: str, position: int) -> Value | None:
 def full_end(view: str, value: Value) -> int:
     """Where a value ends that may be longer than what was read to judge it."""
     if value.quoted or len(value.text) < REACH - 20:
-        return value.end
+        return value.end - 3 * (not value.quoted and len(value.text) > 8 and value.text.endswith("..."))
     run = _RUN.match(view, value.start)
     return run.end() if run else value.end
 
