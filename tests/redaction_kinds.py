@@ -274,6 +274,7 @@ The wallet connects, signs, sends, waits, retries, logs and closes.
 Backup codes are generated once, hashed with SHA256 and shown for 10 minutes.
 Recovery codes: 10 per user, added in 2026-10-20 by CRM-1423
 SALT_ROUNDS=12 and salt = bcrypt.gensalt()
+salt: Uint8Array,
 RANDOM_SEED=1234567890123456
 The passphrase is stored encrypted inside the keyring.
 The passphrase is the only thing that protects the key.

@@ -11,7 +11,7 @@ from .values import placeholder, random_looking
 _ADDRESS = re.compile(r"(?:://|(?<![\w./-])(?=[\w-]+\.[\w.-]+/))([\w.:@\x03-]+)((?:/[\w.%:,{}$-]*)*)/\Z")
 _API = re.compile(
     r"(?i)(?<![a-z])(?:\w*api\d?|rpc|\w*hooks?|\w*ping|ingest\w*|collect\w*|push|trigger|notify|heartbeat|feed|ws|"
-    r"mainnet|testnet|\w*node|gateway|endpoint|v\d{1,2})(?![a-z])"
+    r"alerts?|integrations?|mainnet|testnet|\w*node|gateway|endpoint|v\d{1,2})(?![a-z])"
 )
 _SAYS_KEY = re.compile(r"(?i)(?:api[_-]?|access[_-]?)?(?:key|token)|auth|secret|\w*hooks?|\w*ping|heartbeat|push")
 # What follows these is the thing's id or digest.

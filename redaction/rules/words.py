@@ -60,7 +60,7 @@ TECHNICAL = re.compile(
       | \d[\d.,]*[-+]?(?:[a-z]{1,2}|bits?|bytes?|chars?|characters?|digits?|days?|hours?|hrs?|mins?|minutes?|secs?|
          seconds?|weeks?|months?|years?|words?|rounds?|password|fa)
       | (?-i:[A-Z]{2,6}-\d{1,4}) | \(?(?:\d+(?:\.\d+)?(?:h|m|s|ms)){1,3}\)?
-      | \d{4}-\d\d-\d\dT[\d:.]+Z? | (?:ctrl|cmd|alt|shift)(?:\+\w+)+
+      | \d{4}-\d\d-\d\dT[\d:.]+Z? | (?:u?int|float)\d+array | (?:ctrl|cmd|alt|shift)(?:\+\w+)+
       | \#\d+ | \d+(?:[-./:]\d+)+ | \d+[%+]
     ) (?:[-_/+](?:[a-z]+\d{0,3}|\d{1,4}))*
     """
