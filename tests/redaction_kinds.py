@@ -223,6 +223,14 @@ wpa_passphrase "Home Net" "§"
 nmcli dev wifi connect attic password '§'
 WIFI:T:WPA;S:attic;P:§;;
 """) + _each([simple], 'mqtt.connect("esp32", "sensor", "§")\nconnectToWifi("attic", "§");'),
+    "short label": _each([simple], """
+grafana pass: §
+auth:⏎  pass: §
+try ravi with pass §
+tool --pass § --verbose
+| pass | § |
+the new pwd will be §
+"""),
     "iban": _each(
         [lambda: iban().lower(), lambda: iban(" ").lower(), lambda: iban().title(), lambda: grouped(iban(), "\n", 12)],
         "wire it to § from savings\niban=§\nrefund_§.pdf",

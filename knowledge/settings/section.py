@@ -35,7 +35,7 @@ def _one_or_a_list(value: Any) -> Any:
     return _listed(value)
 
 
-# One value needs no brackets, and a whole number in a list no quotes. `Several` refuses what may be a list in one string.
+# One value needs no brackets, and a number in a list no quotes. `Several` refuses what may be a list in one string.
 Listed = BeforeValidator(_listed)
 Several = BeforeValidator(_one_or_a_list)
 Names = Annotated[tuple[str, ...], Several]

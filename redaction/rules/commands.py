@@ -103,13 +103,19 @@ def _token_in_address(view: str, start: int, end: int) -> Iterator[Span]:
         yield Span(start + 3, start + 3 + len(token), "SECRET", spreads=True)
 
 
+_FETCHES = re.compile(r"\b(?:curl|wget)\b")
 _TOKEN = re.compile(r"[\w.%/-]+")
 
 
 def _token_as_argument(view: str, start: int, end: int) -> Iterator[Span]:
     """A one-time code in a link, or a key given to curl as the user's name."""
     token = _TOKEN.match(view, end - 16, end + REACH)
-    if token and view[start] == " " and view[token.end() : token.end() + 1] != ":":
+    if (
+        token
+        and view[start] == " "
+        and view[token.end() : token.end() + 1] != ":"
+        and not before(_FETCHES, view, start, 200)
+    ):
         return
     if token and key_like(token[0]):
         yield Span(*token.span(), "SECRET", spreads=True)

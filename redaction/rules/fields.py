@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..spans import Rule, Span, before
 from .labels import LABEL_WORDS, Sense, sense_of
 from .phrases import several_words
-from .prose import account_before, means_password
+from .prose import account_before, means_password, working_folder
 from .values import (
     Value,
     code,
@@ -96,7 +96,7 @@ def _no_label(view: str, name: str, first: int, link: str, value: Value) -> bool
         return True  # a placeholder in a path
     if name.lower() == "pwd" and view[first - 1 : first] != ";" and not account_before(view, first):
         named = not value.quoted and value.text.isalpha() and not value.text.islower() and not password_like(value.text)
-        return named or len(value.text) < 6 or bool(re.search(r"\w\|\w|\$PWD", value.text))
+        return named or "$PWD" in value.text or (link == ":" and working_folder(view, first, value))
     return name.lower().endswith("signature") and link == ":" and (len(value.text) > 120 or value.text[:1] == "{")
 
 

@@ -120,11 +120,17 @@ def _near_enough(view: str, start: int, end: int, value: Value, distance: int) -
     """The short labels have other meanings, so they reach less far."""
     if view[start:end].lower() == "pass":
         return (distance < 2 or strong(value.text)) and means_password(view, start, end, value)
-    if (len(value.text) < 6 or "|" in value.text) and not account_before(view, start):
+    if working_folder(view, start, value) and view[end] == ":":
         return False
-    return distance < 2 or strong(value.text) or (distance < 6 and view.startswith((" for ", " of ", " on "), end))
+    return distance < 2 or strong(value.text) or (distance < 6 and bool(_OF_WHAT.match(view, end)))
 
 
+def working_folder(view: str, start: int, value: Value) -> bool:
+    """Whether what follows "pwd:" is too slight for a password, with no account near it."""
+    return (len(value.text) < 6 or value.text.count("|") > 1) and not account_before(view, start)
+
+
+_OF_WHAT = re.compile(r" (?:for|of|on|will|should|has|was|is) ")
 _WHOSE = re.compile(
     r"(?i)\b(?:my|your|his|her|our|their|new|old|temp|db|root|admin|wi-?fi|ssh|s?ftp|smtp|mail|vpn|sudo|sql|mysql|router)"
     r"[ *]+\Z"
@@ -133,9 +139,9 @@ _ACCOUNT = re.compile(r"(?i)(?:\b(?:user(?:name)?|login|uid|id|ssid|e-?mail|acco
 _VERB = re.compile(
     r"(?i)(?:\b(?:tests?|specs?|checks?|cases?|suites?|builds?|files|all|both|they|ci|lint|still|now|also|to|not|and|"
     r"will|would|should|must|can|could|might|may|do|does|did|we|you|i|that|which|first|second|one|single|each|\d+)"
-    r"[ *]+|n't |[\t-]|[a-z]:\s+)\Z"
+    r"[ *]+|n't |\t|\w-|[a-z]: +|\w +\| +)\Z"
 )
-_OPENS = re.compile(r"""(?:\A|[\n\x0b\0{,(])[\s"'*>-]*\Z""")
+_NO_LINK = re.compile(r"[\t(]|\A (?!is\b|was\b|for\b)[a-z]+")  # a column, a remark, or "pass rate"
 _GIVES = re.compile(r"""\\*["'*]*(?: ?[:=]| is | - )""")
 
 
@@ -157,10 +163,13 @@ def means_password(view: str, start: int, end: int, value: Value) -> bool:
         return chosen or (conjoined and gives and account_before(view, start))
     if account_before(view, start):
         return chosen or (view[end : end + 1] != "\t" and value.start - end < 8 and view[value.start - 1] != "`")
-    if view[start:end] == "PASS":
+    link = view[end : value.start]
+    if _NO_LINK.search(link) or (view[start:end] == "PASS" and not re.fullmatch(r"[^\s/_]{7,}", value.text)):
         return chosen
-    noun = before(_OPENS, view, start, 16) or view[max(0, start - 4) : start].lower() == "the "
-    return chosen or (gives and bool(noun) and (value.quoted or _ends_clause(view, value)))
+    closed = _ends_clause(view, value) or view.startswith(" |", value.end)
+    if gives:
+        return chosen or closed or " is " in link or (value.quoted and view[value.start - 1] != "`")
+    return chosen or view[start - 1 : start] == "-" or (closed and "`" not in link and "," not in link)
 
 
 def _earlier_in_sentence(view: str, label: int) -> Iterator[Span]:
@@ -177,7 +186,7 @@ def _names_something(value: Value, previous: str, told: bool) -> bool:
         return True
     if told:
         return False
-    if not strong(text) and re.search(r"\w\(|\w/\w+/|::|\w\|\w", text):
+    if not strong(text) and re.search(r"\w\(|::|\w\|\w+\||[a-z]{3}\d*/[a-z]{3,}\d*/", text):
         return True
     if ID_PREFIX.match(text) and len(text) > 20:
         return True

@@ -197,7 +197,8 @@ def compound(text: str) -> bool:
     words = sum(piece.isalpha() and _word_like(piece, shouting=False) and not random_looking(piece) for piece in pieces)
     placed = re.match(r"[a-z]{3,}(?:[A-Z][a-z]+)*:", text) or re.search(r"\.[a-z]{2,5}(?:[#:]\d+)?\Z", text)
     in_folder = re.match(r"[a-z]{3,12}/[0-9a-z_-]+(?:/|\Z)", text)
-    return bool(placed or in_folder) or words >= (2 if "/" in text else 3)
+    generated = any(len(piece) >= 16 and not _HEX.fullmatch(piece) for piece in pieces)
+    return bool(placed or in_folder) or (words >= 2 if "/" in text else words >= 3 and not generated)
 
 
 @lru_cache(maxsize=4096)
