@@ -2,9 +2,12 @@
 
 import re
 import time
+import unicodedata
+from base64 import b64decode
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fnmatch import translate
 from itertools import accumulate
 from typing import Any
@@ -15,10 +18,14 @@ import re2
 from ..knowledge.hashing import keyed
 from ..knowledge.settings.redaction import RedactionSettings
 from . import names, presidio, rules
+from .denied import DenyList
 from .forgotten import Forgotten
+from .rules import neighbours
 from .rules.tables import answered
+from .rules.values import password_like
 from .rules.words import STOCK, ordinary
 from .spans import Span, compile_gate, merged, outside_tags, stands_alone
+from .spelling import blanked
 from .view import view_of
 
 _BATCH = 1 << 20  # characters scanned in one call
@@ -28,7 +35,8 @@ _SECONDS, _SECONDS_PER_MB = 60, 60  # of CPU time: far more than any text needs
 _LONGEST_ANSWER = 400
 _MOST_USES_OF_A_WORD = 12
 _NUMBERS = {"PHONE", "AADHAAR", "CARD", "ACCOUNT"}
-_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN", "PRIVATE", "FORGOTTEN", "NAME"}
+_CASELESS = {"EMAIL", "UPI", "PAN", "GSTIN", "IFSC", "IBAN"}
+_NAMES = {"PRIVATE", "FORGOTTEN", "NAME"}
 _WORDS = (re.compile(r"[^\s\"'`=]{4,}"), re.compile(r"\w\S{2,200}\w"))  # with and without punctuation around them
 
 Found = defaultdict[str, list[Span]]
@@ -44,8 +52,7 @@ class Masker:
         self.patterns: list[tuple[str, Any]] = [
             (name.upper(), re2.compile(pattern)) for name, pattern in settings.patterns.items()
         ]
-        denied = (r"\s+".join(map(re2.escape, entry.split())) for entry in sorted(settings.deny, key=len, reverse=True))
-        self.denied: Any = re2.compile(f"(?i){'|'.join(denied)}") if settings.deny else None
+        self.denied = DenyList(settings.deny)
 
     def mask(
         self,
@@ -102,6 +109,7 @@ class Masker:
 
     def _spans(self, text: str, view: str, deadline: float) -> Iterator[Span]:
         spans = [*rules.find(view, deadline), *(names.find(self.model, text) if self.model else ())]
+        spans += list(neighbours.find(text, view, spans, deadline))
         for offset, part in _parts(view) if self.recognizers else ():
             found = (span for name in self.recognizers for span in presidio.find(name, part, deadline))
             spans += (Span(offset + span.start, offset + span.end, span.kind) for span in found)
@@ -120,14 +128,12 @@ class Masker:
         """What the user named: forgotten values, the deny list and patterns."""
         for start, end in self.forgotten.places(self.key, text):
             yield Span(start, end, "FORGOTTEN")
-        for match in self.denied.finditer(text) if self.denied else ():
-            start, end = match.span()
-            if _is_word(text, start, end):
-                yield Span(start, end, "PRIVATE")
+        for start, end in self.denied.places(text):
+            yield Span(start, end, "PRIVATE")
         for offset, part in _parts(text) if self.patterns else ():
             for kind, pattern in self.patterns:
                 for match in pattern.finditer(part):
-                    start, end = match.span(min(1, pattern.groups))
+                    start, end = match.span(next((n + 1 for n, g in enumerate(match.groups()) if g is not None), 0))
                     if end > start and not self.allowed.fullmatch(part[start:end]):
                         yield Span(offset + start, offset + end, kind)
 
@@ -148,6 +154,8 @@ class Masker:
             value = re.sub(r"\D", "", view_of(value))[-10 if kind == "PHONE" else 0 :]
         elif kind == "IP":
             value = value.lower().replace("-", ".")
+        elif kind in _NAMES:
+            value = unicodedata.normalize("NFC", "".join(blanked(value).split())).lower()
         elif kind in _CASELESS:
             value = "".join(value.lower().split())
         return f"[{kind}_{keyed(self.key, 'tag', value, length=6)}]"
@@ -155,14 +163,6 @@ class Masker:
 
 def _wildcard(entry: str) -> str:
     return translate(re.sub(r"[?\[]", r"[\g<0>]", entry))
-
-
-def _is_word(text: str, start: int, end: int) -> bool:
-    """Whether it is no mere part of a word. A change of case, as in `acmeClient`, also ends a word."""
-    left, right = text[start - 1 : start], text[end : end + 1]
-    escaped = text[max(0, start - 2) : start - 1] == "\\"
-    joined_left = left.isalpha() and text[start].islower() and not escaped
-    return not joined_left and not (right.islower() and text[end - 1].isalpha())
 
 
 def _scan(texts: Iterable[str], spans_in: Callable[[str, str], Iterable[Span]]) -> Found:
@@ -205,7 +205,17 @@ def _secrets(found: Found) -> Iterator[tuple[str, str]]:
                 forms = {value, value.rstrip("!?"), unquote(value), quote(value, safe="")}
                 if span.kind in _NUMBERS:
                     forms.add(re.sub(r"\D", "", value))
+                elif span.kind == "SECRET":
+                    forms.update(_decoded(value))
                 yield from ((form, span.kind) for form in sorted(forms) if _distinctive(form))
+
+
+def _decoded(value: str) -> Iterator[str]:
+    """The password behind a manifest's or a header's Base64, if that is what it holds."""
+    with suppress(ValueError):
+        text = b64decode(value, validate=True).decode("ascii").strip().split(":", 1)[-1]
+        if text.isprintable() and "/" not in text and len(text) >= 8 and " " not in text and password_like(text):
+            yield text
 
 
 def _distinctive(value: str) -> bool:
