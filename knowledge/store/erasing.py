@@ -71,12 +71,11 @@ def spawned(database: Database) -> list[tuple[str, str]]:
     )
 
 
-def turns_holding(database: Database, values: Sequence[str]) -> int:
-    return database.value(
-        """SELECT count(*) FROM turns
-           WHERE EXISTS (FROM unnest(?::VARCHAR[]) v(value) WHERE contains(lower(text), lower(value)))""",
-        [list(values)],
-    )
+def turns_changed(database: Database, change: Change) -> int:
+    """Returns how many stored turns `change` would alter."""
+    ranges = database.tuples(f"SELECT min(rowid), max(rowid) FROM turns GROUP BY rowid // {_ROWS}")
+    texts = (database.column("SELECT text FROM turns WHERE rowid BETWEEN ? AND ?", list(rows)) for rows in ranges)
+    return sum(change(text) != text for batch in texts for text in batch)
 
 
 def invalidate(store: Store, ids: Sequence[str]) -> None:

@@ -63,10 +63,18 @@ def plan(database: Database, request: Request) -> Plan:
     ids = [find_conversation(database, given) for given in request.conversations]
     return Plan(
         request.values,
-        erasing.turns_holding(database, request.values),
+        _turns_holding(database, request.values),
         {id: _with_dependants(database, [id]) for id in ids},
         {name: _with_dependants(database, _members(database, name)) for name in request.projects},
     )
+
+
+def _turns_holding(database: Database, values: Sequence[str]) -> int:
+    """Counted as they will be masked, in any spelling. Nothing is kept, so any key will do."""
+    key, forgotten = bytes(32), Forgotten()
+    for value in values:
+        forgotten = forgotten.with_value(key, value)
+    return erasing.turns_changed(database, Redactor(key, forgotten=forgotten).without_forgotten) if values else 0
 
 
 def _members(database: Database, project: str) -> list[str]:
