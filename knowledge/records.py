@@ -172,8 +172,8 @@ class Record(Claim):
     @property
     def approved(self) -> bool:
         """It is put down to the user, but the assistant worded it: the user is taken to have agreed."""
-        own = [c for c in self.evidence if c.purpose in ("states", "proposes", "restates") and c.source not in _WRITTEN]
-        return self.by == "user" and bool(own) and all(citation.role == "assistant" for citation in own)
+        own = (c for c in self.evidence if c.purpose in ("states", "proposes", "restates") and c.source not in _WRITTEN)
+        return self.by == "user" and {citation.role for citation in own} == {"assistant"}
 
     @property
     def undoing(self) -> Citation | None:

@@ -96,8 +96,8 @@ def warm(desk: Desk, stopped: Event) -> None:
     with desk.library.open() as catalog:
         steps: list[Callable[[], object]] = [
             lambda: chats.chats(catalog),
-            *(lambda name=name: desk.standing(catalog, name).queue for name in (*catalog.projects, None)),
             lambda: files.all_files(catalog),
+            *(lambda name=name: desk.queue(catalog, name) for name in (*catalog.projects, None)),
             Memory(desk.library).warm,
             lambda: masked.masked(catalog),
             desk.warm,

@@ -1,6 +1,6 @@
 """One request: what it asks for, checked, and how a page is made of the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -72,6 +72,11 @@ class Visit:
     def standing(self) -> Standing:
         return self.desk.standing(self.catalog, self.project)
 
+    @property
+    def shown(self) -> Collection[str]:
+        """The ids on the chosen project's CURRENT.md."""
+        return self.desk.shown(self.catalog, self.project) if self.project else ()
+
     def paged(self, items: Sequence[T], size: int = 50) -> Paged[T]:
         last = max(-(-len(items) // size), 1)
         number = min(self.number("page") or 1, last)
@@ -90,7 +95,7 @@ class Visit:
             "section": section,
             "address": self.here(),
             "projects": self.catalog.projects,
-            "to_review": len(self.desk.standing(self.catalog, project).queue),
+            "to_review": project and len(self.desk.queue(self.catalog, project)),
             "done": self.desk.filing(self.text("done")),
             "undoable": self.desk.latest(),
         }

@@ -17,9 +17,10 @@ from ...knowledge.records import Record
 from ...knowledge.store import projects
 from ...knowledge.store.corrections import stored_corrections
 from ...redaction import redactor_for
+from ...renderers import selection
 from ...search.browsing import records as stored
 from ...search.library import Library
-from ...search.retrieval.catalog import Catalog
+from ...search.retrieval.catalog import Catalog, Memo
 from . import actions, moves
 from .files import all_files, editing
 from .provisional import as_corrected
@@ -46,15 +47,11 @@ class Standing:
 
     records: Sequence[Record]  # oldest first
     pending: Sequence[Record]
-    shown: Sequence[str]  # the ids on CURRENT.md
+    memo: Memo = field(default_factory=Memo)  # for what is worked out from it
 
     @cached_property
     def by_id(self) -> dict[str, Record]:
         return {record.id: record for record in (*self.records, *self.pending)}
-
-    @cached_property
-    def queue(self) -> list[Item]:
-        return in_order(self.records, self.pending, self.shown)
 
 
 class Desk:
@@ -77,16 +74,31 @@ class Desk:
         key = (catalog.once("identity", object), self.version, self.applied)
         if (known := self._standings.get(project)) and known[0] == key:
             return known[1]
-        changed, names = self._changed(catalog), catalog.projects if project is None else [project]
-        shelves = [stored.of_project(catalog, name) for name in names]
-        own = {record.id: record for shelf in shelves for record in (*shelf.records, *shelf.pending)} | changed
+        shelves = [stored.of_project(catalog, name) for name in _names(catalog, project)]
+        own = {id: record for shelf in shelves for id, record in shelf.by_id.items()} | self._changed(catalog)
         kept = [record for record in own.values() if record and project in (None, record.project)]
-        waits = {record.id for record in kept if self.waits(catalog, record)}
-        shown = [id for shelf in shelves for id in shelf.shown if id not in changed]
-        shown = [*(r.id for r in kept if r.id in changed and _stays_shown(catalog, r, shelves)), *shown]
-        standing = Standing([r for r in kept if r.id not in waits], [r for r in kept if r.id in waits], shown)
+        waits = {id for id in stored.pending_ids(catalog) if (record := own.get(id)) and not record.reviewed}
+        standing = Standing([r for r in kept if r.id not in waits], [r for r in kept if r.id in waits])
         self._standings[project] = (key, standing)
         return standing
+
+    def shown(self, catalog: Catalog, project: str | None) -> dict[str, Record]:
+        """Returns the records on CURRENT.md, without those that will come in when a correction makes room."""
+        standing = self.standing(catalog, project)
+
+        def find() -> dict[str, Record]:
+            before = (stored.by_id(catalog, id) for n in _names(catalog, project) for id in stored.on_page(catalog, n))
+            kept = [now for was in before if was and (now := standing.by_id.get(was.id)) and now.status == was.status]
+            pinned = [record for record in standing.records if selection.pinned(record)]
+            return {record.id: record for record in (*pinned, *kept) if record.placement != "dropped"}
+
+        return standing.memo.once("shown", find)
+
+    def queue(self, catalog: Catalog, project: str | None) -> list[Item]:
+        standing = self.standing(catalog, project)
+        return standing.memo.once(
+            "queue", lambda: in_order(standing.records, standing.pending, self.shown(catalog, project))
+        )
 
     def waits(self, catalog: Catalog, record: Record) -> bool:
         """Says whether it is only a candidate."""
@@ -207,10 +219,8 @@ def _applied(catalog: Catalog) -> dict[str, Correction]:
     )
 
 
-def _stays_shown(catalog: Catalog, record: Record, shelves: Sequence[stored.Stored]) -> bool:
-    was = stored.by_id(catalog, record.id)
-    same = was and was.status == record.status and any(record.id in shelf.shown for shelf in shelves)
-    return record.placement != "dropped" and bool(same or (record.placement == "pinned" and record.live))
+def _names(catalog: Catalog, project: str | None) -> list[str]:
+    return catalog.projects if project is None else [project]
 
 
 def _withdraw(home: Home, id: str) -> Correction:

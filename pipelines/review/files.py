@@ -18,8 +18,6 @@ from ...knowledge.store.database import Database
 from ...knowledge.store.projects import former_names, project_of
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
-from ..forget.keep_out import unforgotten
-from ..ingest.assign import assign_projects
 from ..progress import Counts, Progress
 
 _FAULTS_SHOWN = 5
@@ -63,6 +61,9 @@ class Corrections:
 
     def sync(self, withdrawn: Sequence[str] = ()) -> Counts:
         """Stores what the files hold. A deleted line is withdrawn; a missing or faulty file withdraws nothing."""
+        from ..forget.keep_out import unforgotten  # with Polars, which the web app's start has no time for
+        from ..ingest.assign import assign_projects
+
         stored = stored_corrections(self.store)
         wanted, present = self._wanted(stored, withdrawn), set(stored_ids(self.store, CORRECTION))
         same = {entry.correction.conversation_id for entry in set(stored) & set(wanted)} & present

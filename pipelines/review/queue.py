@@ -1,8 +1,8 @@
 """What waits for the user's review, with what would do most harm if wrong first."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
 
 from ...knowledge.conversation import COMMIT
 from ...knowledge.records import Kind, Record
@@ -23,8 +23,7 @@ _WEIGHTS: dict[Kind, int] = {"decision": 3, "requirement": 3, "blocker": 3, "ope
 _EVERY: dict[Group, int] = {"conflict": 2, "backwards": 2, "approval": 1, "current": 1, "ruled_out": 2}
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     reason: Reason
     record: Record
     other: Record | None = None  # the earlier side of a conflict, or what a record goes back to
@@ -42,18 +41,21 @@ def queue(database: Database, project: str | None = None, only: Group | None = N
     return [item for item in in_order(records, pending, shown) if only in (None, *item.groups)]
 
 
-def in_order(records: Sequence[Record], pending: Sequence[Record], shown: Sequence[str]) -> list[Item]:
+def in_order(records: Sequence[Record], pending: Sequence[Record], shown: Collection[str]) -> list[Item]:
     """`records` come oldest first, and `shown` has the ids on CURRENT.md."""
     items = [*_of_records(records, set(shown)), *(Item("pending", record) for record in pending)]
     items = [item for item in items if item.record.kind != "script"]
     items.sort(key=lambda item: item.record.as_of or "", reverse=True)
     items.sort(key=_rank)
+    members: dict[Group, list[int]] = defaultdict(list)
+    for n, item in enumerate(items):
+        for group in item.groups:
+            members[group].append(n)
     turns = []
     for at, (group, every) in enumerate(_EVERY.items()):
-        own = [n for n, item in enumerate(items) if group in item.groups]
         order = _doubt if group == "approval" else _weight
-        own.sort(key=lambda n, order=order: order(items[n]))
-        turns += [(place * every, at, n) for place, n in enumerate(own)]
+        own = sorted((order(items[n]), n) for n in members[group])
+        turns += [(place * every, at, n) for place, (_, n) in enumerate(own)]
     ordered = (items[n] for n in dict.fromkeys([*(n for _, _, n in sorted(turns)), *range(len(items))]))
     # What is confirmed has kept its turn until here, so that the rest stay in their order as review goes on.
     return [item for item in ordered if item.reason == "conflict" or not item.record.reviewed]
@@ -63,8 +65,8 @@ def _of_records(records: Sequence[Record], shown: set[str]) -> Iterator[Item]:
     by_id = {record.id: record for record in records}
     position = {record.id: n for n, record in enumerate(records)}
     for record in records:
-        signs: dict[Harm, bool] = {"current": record.id in shown, "approval": record.approved and record.holds}
-        harms: tuple[Harm, ...] = tuple(harm for harm, found in signs.items() if found)
+        harms: tuple[Harm, ...] = ("current",) if record.id in shown else ()
+        harms += ("approval",) if record.holds and record.approved else ()
         rivals = [id for id in record.linked("conflicts_with") if id in by_id]
         yield from (Item("conflict", record, by_id[id], harms) for id in rivals if position[id] < position[record.id])
         if rivals:

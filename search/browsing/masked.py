@@ -6,7 +6,7 @@ from ...knowledge.store.database import Row
 from ...redaction.view import TAG
 from ..retrieval.catalog import Catalog
 
-_CREDENTIAL = re.compile("PASSWORD|SECRET|KEY|TOKEN")
+_CREDENTIAL = re.compile("PASSWORD|SECRET|KEY|TOKEN|^PIN$")
 _AROUND, _PLACES = 110, 3
 
 _MASKED = f"""

@@ -18,23 +18,51 @@ _BEFORE: dict[LinkType, str] = {"supersedes": "Replaces", "refines": "Refines", 
 _LEAST_ALIKE = 0.1
 
 
-@dataclass(frozen=True)
+# All that a project's records and its CURRENT.md are made from.
+_CHECKSUMS = """
+    SELECT project, sum(part) FROM (
+        SELECT project, hash(body) AS part FROM records UNION ALL SELECT project, hash(body, 1) FROM pending
+        UNION ALL SELECT project, hash(state) FROM artefact_states state
+    ) GROUP BY 1"""
+
+
+@dataclass
 class Stored:
+    checksum: int | None
     records: Sequence[Record]
     pending: Sequence[Record]
-    shown: Sequence[str]  # the ids on CURRENT.md
+    shown: Sequence[str] | None = None  # the ids on CURRENT.md, once they were asked for
 
     @cached_property
     def by_id(self) -> dict[str, Record]:
         return {record.id: record for record in (*self.records, *self.pending)}
 
 
+_kept: dict[str, Stored] = {}  # from one snapshot to the next, since most runs change one project
+
+
 def of_project(catalog: Catalog, name: str) -> Stored:
+    def checksums() -> dict[str, int]:
+        for gone in _kept.keys() - catalog.projects:
+            _kept.pop(gone, None)
+        return catalog.database.mapping(_CHECKSUMS)
+
     def load() -> Stored:
-        records, pending = records_of(catalog.database, name), records_of(catalog.database, name, "pending")
-        return Stored(records, pending, on_current_page(catalog.database, name, records))
+        checksum, known = catalog.once("checksums", checksums).get(name), _kept.get(name)
+        if not known or known.checksum != checksum:
+            database = catalog.database
+            known = _kept[name] = Stored(checksum, records_of(database, name), records_of(database, name, "pending"))
+        return known
 
     return catalog.once(("stored", name), load)
+
+
+def on_page(catalog: Catalog, name: str) -> Sequence[str]:
+    """Returns the ids on the project's CURRENT.md."""
+    own = of_project(catalog, name)
+    if own.shown is None:
+        own.shown = catalog.once(("shown", name), lambda: on_current_page(catalog.database, name, list(own.records)))
+    return own.shown
 
 
 def by_id(catalog: Catalog, id: str) -> Record | None:

@@ -24,6 +24,13 @@ class Memo:
     values: dict[object, Any] = field(default_factory=dict)
     locks: dict[object, Lock] = field(default_factory=dict)  # one for each key, so that slow work holds up no other
 
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self.values:
+            with self.locks.setdefault(key, Lock()):
+                if key not in self.values:
+                    self.values[key] = make()
+        return self.values[key]
+
 
 @dataclass(frozen=True)
 class Catalog:
@@ -32,11 +39,7 @@ class Catalog:
     memo: Memo = field(default_factory=Memo)
 
     def once(self, key: object, make: Callable[[], T]) -> T:
-        if key not in self.memo.values:
-            with self.memo.locks.setdefault(key, Lock()):
-                if key not in self.memo.values:
-                    self.memo.values[key] = make()
-        return self.memo.values[key]
+        return self.memo.once(key, make)
 
     @property
     def projects(self) -> list[str]:

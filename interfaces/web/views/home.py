@@ -31,22 +31,20 @@ def _projects(visit: Visit) -> Response:
         figures = {
             "holds": sum(record.holds and record.kind != "script" for record in standing.records),
             "open": sum(record.status == "open" for record in standing.records),
-            "first": [standing.by_id[id] for id in standing.shown[:2]],
+            "first": selection.ranked(r for r in standing.records if r.holds and r.kind != "script")[:2],
         }
         rows.append({"name": name, "chats": spoken[name], "lost": lost[name], "latest": latest.get(name)} | figures)
     return visit.page("projects.html", "home", rows=rows, unassigned=spoken[UNASSIGNED])
 
 
 def _project(visit: Visit, name: str) -> Response:
-    standing = visit.standing
-    records, shown = [record for record in standing.records if record.kind != "script"], set(standing.shown)
+    records, shown = [r for r in visit.standing.records if r.kind != "script"], visit.desk.shown(visit.catalog, name)
     holds = sorted(selection.ranked(record for record in records if record.holds), key=lambda r: r.id not in shown)
 
     def first(own: list[Record]) -> list[Record]:
         return [record for n, record in enumerate(own) if n < _OF_A_TOPIC or record.id in shown]
 
     topics = [(topic or OTHER, first(own), len(own)) for topic, own in selection.by_topic(holds).items()]
-    on_page = [standing.by_id[id] for id in standing.shown]
     waiting = selection.ranked(record for record in records if record.status == "open")
     return visit.page(
         "home.html",
@@ -55,10 +53,10 @@ def _project(visit: Visit, name: str) -> Response:
         more_topics=[topic for topic in topics[_TOPICS:] if topic[1][0].id not in shown],
         holds=len(holds),
         shown=shown,
-        confirmed=sum(record.reviewed for record in on_page),
+        confirmed=sum(record.reviewed for record in shown.values()),
         lately=heapq.nlargest(_ASIDE, (r for r in records if r.status not in ("proposed", "open")), key=changed_at),
         waiting=waiting[:_ASIDE],
         open=len(waiting),
-        ruled_out=[record for record in on_page if not record.current],
+        ruled_out=[record for record in shown.values() if not record.current],
         folder=project_folders(visit.desk.home).get(name),
     )

@@ -35,7 +35,7 @@ def listing(visit: Visit) -> Response:
         wanted=wanted,
         periods=periods,
         narrowed=bool(wanted or since or until),
-        shown=set(visit.standing.shown),
+        shown=visit.shown,
     )
 
 
@@ -54,7 +54,7 @@ def one(visit: Visit) -> Response:
         address=visit.here(id=record.id),
         record=record,
         waits=waits,
-        shown=record.id in standing.shown,
+        shown=record.id in visit.desk.shown(visit.catalog, record.project),
         story=browsing.story(record, standing.by_id),
         commits=[headers[id] for id in commits if id in headers],
         removed=headers.get(record.removed_in or ""),

@@ -33,17 +33,18 @@ def inbox(visit: Visit) -> Response:
     standing, only = visit.standing, visit.text("only")
     if only and only not in get_args(Group):
         raise UsageError(f"Review has no such part. It has: {', '.join(get_args(Group))}.")
+    queue = visit.desk.queue(visit.catalog, visit.project)
     skipped = [id for id in visit.text("skip").split(",") if id]
-    own = [item for item in standing.queue if not only or only in item.groups]
+    own = [item for item in queue if not only or only in item.groups]
     items = [item for item in own if item.record.id not in skipped]
     asked = standing.by_id.get(visit.text("id"))
-    item = next((item for item in standing.queue if item.record == asked), asked and Item("unconfirmed", asked))
+    item = asked and next((item for item in queue if item.record.id == asked.id), Item("unconfirmed", asked))
     item = item or next(iter(items), None)
-    on_page = [standing.by_id[id] for id in standing.shown]
+    on_page = visit.desk.shown(visit.catalog, visit.project).values()
     values = {
         "item": item,
         "groups": GROUPS,
-        "counts": Counter(group for item in standing.queue for group in item.groups),
+        "counts": Counter(group for item in queue for group in item.groups),
         "left": len(own),
         "on_page": len(on_page),
         "confirmed": sum(record.reviewed for record in on_page),
@@ -85,13 +86,11 @@ def correct(visit: Visit) -> Response:
 
 def undo(visit: Visit) -> Response:
     filing = visit.desk.undo(visit.text("id"))
-    record = filing.correction and filing.correction.record
-    if not record or not visit.text("next").startswith("/review"):
+    if not (filing.before and visit.text("next").startswith("/review")):
         return onward(visit, filing.id)
-    # A conflict is asked about under its later side.
-    pair = [before.id for before in filing.before] or [record.id]
-    queued = [i.record.id for i in visit.desk.standing(visit.catalog, None).queue if i.record.id in pair]
-    return onward(visit, filing.id, id=(queued or pair)[0])
+    pair = [record.id for record in filing.before]  # a conflict is asked about under its later side
+    queued = [item.record.id for item in visit.desk.queue(visit.catalog, filing.before[0].project)]
+    return onward(visit, filing.id, id=next((id for id in pair if id in queued), pair[0]))
 
 
 def apply(visit: Visit) -> Response:

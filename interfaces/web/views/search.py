@@ -34,5 +34,5 @@ def results(visit: Visit) -> Response:
         turns=turns and turns.results,
         remarks=dict.fromkeys(warning for found in (records, turns) if found for warning in found.warnings),
         hint=next((found.hint for found in (records, turns) if found), None),
-        shown=set(visit.standing.shown),
+        shown=visit.shown,
     )
