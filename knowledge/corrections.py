@@ -60,6 +60,9 @@ class Target(Value):
     status: Status
     by: Role
     anchors: tuple[tuple[str, str, int], ...] = Field(min_length=1)  # conversation, message, passage
+    # For a record that is taken away: the ids of all that `extractor` found and that went into it, in whatever words.
+    parts: tuple[str, ...] | None = None
+    extractor: str | None = None
 
     @model_validator(mode="after")
     def _possible(self) -> Self:

@@ -49,27 +49,23 @@ def load(project: Project) -> Iterator[Values]:
         "pending": pending_count(project.database, project.name),
     }
 
-    def values(count: int) -> Values:
-        shown = set(list(lines)[:count])
+    def values(ids: list[str]) -> Values:
+        shown = set(ids)
         return common | {
             "topics": selection.by_topic(record for record in holds if record.id in shown),
             "ruled_out": [record for record in dead if record.id in shown],
             "open": [record for record in waiting if record.id in shown and record.kind != "promise"],
             "next": [record for record in waiting if record.id in shown and record.kind == "promise"],
-            "shown": count,
-            "left_out": len(turns) - count,
+            "shown": ids,
+            "left_out": len(turns) - len(ids),
         }
 
     def size(count: int) -> int:
-        return len(project.renderer.render(TEMPLATE, **values(count)))
+        return len(project.renderer.render(TEMPLATE, **values(list(lines)[:count])))
 
-    yield values(bisect_right(range(1, len(lines) + 1), MOST_CHARACTERS, key=size))
-
-
-def shown(project: Project) -> list[str]:
-    """Returns the ids of the records on the page, in the order in which they earned their place."""
-    values = next(load(project))
-    return list(values["lines"])[: values["shown"]]
+    fitting = list(lines)[: bisect_right(range(1, len(lines) + 1), MOST_CHARACTERS, key=size)]
+    # A dropped line keeps its room. A lesser one in its place would have to be reviewed in turn, without end.
+    yield values([record.id for record in selection.undropped(others[id] for id in fitting)])
 
 
 def _line(record: Record, others: Mapping[str, Record], renderer: Renderer, explained: bool) -> Markdown:

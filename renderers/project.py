@@ -1,6 +1,7 @@
 """The table of a project's pages. Light to import, since the MCP server serves them."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ..knowledge.records import Record
 from ..knowledge.store.database import Database
@@ -29,12 +30,18 @@ def render_project(database: Database, name: str, renamed: Mapping[str, str] | N
     return {"CURRENT.md": project.pages["CURRENT.md"]} | project.pages
 
 
-def on_current_page(database: Database, name: str, own: list[Record]) -> list[str]:
-    """Returns the ids that CURRENT.md shows. Its links to the other pages take room, but their text is not made."""
+class CurrentPage(NamedTuple):
+    ids: list[str]  # of the records that it shows
+    text: str
+
+
+def current_page(database: Database, name: str, own: list[Record]) -> CurrentPage:
+    """Returns CURRENT.md alone. Its links to the other pages take room, but their text is not made."""
     project = Project(name, database, own, Renderer(name))
     used = {PAGE_OF[record.kind] for record in own}
     for page in PAGES[:-1]:
         listing = records.LISTINGS.get(page.name)
         if "*" not in page.name and ((listing.always or page.name in used) if listing else any(page.load(project))):
             project.pages[page.name] = ""
-    return current.shown(project)
+    values = next(current.load(project))
+    return CurrentPage(values["shown"], project.renderer.render(current.TEMPLATE, **values))

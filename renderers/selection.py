@@ -28,21 +28,23 @@ def pinned(record: Record) -> bool:
     return record.placement == "pinned" and record.live
 
 
-def _offered(records: Iterable[Record]) -> list[Record]:
-    return ranked(record for record in records if record.placement != "dropped")
+def undropped(records: Iterable[Record]) -> list[Record]:
+    return [record for record in records if record.placement != "dropped"]
 
 
-def holding(records: Iterable[Record]) -> list[Record]:
+def holding(records: Sequence[Record]) -> list[Record]:
     """Returns the choices and rules that hold, with the learnings that matter as much.
 
-    One that says much the same as a higher one comes after all that say something new.
+    One that says much the same as a higher one, or as one that a person turned down, comes after all the others.
     """
-    own = _offered(r for r in records if r.holds and (r.kind in _SETTLING or r.scope == "global" or _weighty(r)))
+    own = ranked(r for r in records if r.holds and (r.kind in _SETTLING or r.scope == "global" or _weighty(r)))
     said: list[Terms] = []
+    vetoed = [terms(plain(r.statement)) for r in records if r.reviewed and r.status == "rejected"]
     repeats = set()
     for record in own[:_COMPARED]:
         words = terms(plain(record.statement))
-        if not record.reviewed and any(likeness(words, other) >= _REPEATS for other in said):
+        again = any(likeness(words, other) >= _REPEATS for other in said)
+        if not record.reviewed and (again or any(likeness(words, other) >= _SAME_THING for other in vetoed)):
             repeats.add(record.id)
         said.append(words)
     return sorted(own, key=lambda record: record.id in repeats)
@@ -66,7 +68,7 @@ def ruled_out(records: Sequence[Record]) -> list[Record]:
     dead = (r for r in records if r.kind == "decision" and r.in_code != "present" and r.id not in revived)
     least = median([record.importance for record in live] or [0]) if len(live) > FEW else 0
     dead = (record for record in dead if record.importance >= least or record.reviewed)
-    return _offered(r for r in dead if _given_up(r, by_id.get(r.superseded_by or "")) and not stands(r))
+    return ranked(r for r in dead if _given_up(r, by_id.get(r.superseded_by or "")) and not stands(r))
 
 
 def _given_up(record: Record, successor: Record | None) -> bool:
@@ -83,7 +85,7 @@ def _given_up(record: Record, successor: Record | None) -> bool:
 def waiting(records: Sequence[Record]) -> list[Record]:
     """Returns what is open and not long forgotten."""
     last = max((record.as_of for record in records if record.as_of), default=None)
-    return _offered(r for r in records if r.current and r.kind in _WAITING and still_waits(r, last))
+    return ranked(r for r in records if r.current and r.kind in _WAITING and still_waits(r, last))
 
 
 def by_topic(records: Iterable[Record]) -> dict[str | None, list[Record]]:

@@ -57,9 +57,9 @@ class Amendments:
             conversation = conversations.get(correction.conversation_id)
             if conversation is None or conversation.project != project:
                 if correction.record and correction.action in ("reassign", "reject"):
-                    kept -= set(self._find(correction.record))
+                    kept -= self._all_of(correction.record)
             elif correction.record and correction.action == "reject":
-                kept -= set(self._find(correction.record))
+                kept -= self._all_of(correction.record)
             else:
                 amendment = self._amendment(correction, conversation)
                 kept |= {*amendment.ids, *amendment.other_ids}
@@ -83,6 +83,11 @@ class Amendments:
         added = [id for id in [target.id] if id in self._by_id and self._by_id[id].candidate.extractor == REVIEW]
         self._found[target.id] = tuple(dict.fromkeys([*self._found.get(target.id, ()), *found, *added]))
         return self._found[target.id]
+
+    def _all_of(self, target: Target) -> set[str]:
+        """Adds its other wordings, such as its commit's. Another extractor may mean something else by the same id."""
+        parts = (self._by_id[id] for id in target.parts or () if id in self._by_id)
+        return {*self._find(target), *(part.id for part in parts if part.candidate.extractor == target.extractor)}
 
     def _with_twins(self, target: Target, found: Sequence[str]) -> list[str]:
         """Adds what was merged into the record, whose wording may be that of any one of them."""

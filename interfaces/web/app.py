@@ -28,6 +28,7 @@ LONGEST_FORM = 200_000  # bytes
 
 READS: dict[str, View] = {
     "/": home.overview,
+    "/current": home.current,
     "/records": records.listing,
     "/record": records.one,
     "/search": search.results,

@@ -76,7 +76,7 @@ class Follower:
 
     def _follow(self) -> None:
         with suppress(Exception):  # the first view says what is wrong with the home
-            self._asked = self.desk.is_behind()
+            self._asked = self.desk.resume()
         seen, warmed = self.desk.version, None
         while True:
             with suppress(Exception):

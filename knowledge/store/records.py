@@ -1,6 +1,6 @@
 """Records, those that wait for review, and the ids that they used to have."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal
 
 from ..records import Record
@@ -41,8 +41,12 @@ def pending_count(database: Database, project: str) -> int:
     return database.value("SELECT count(*) FROM pending WHERE project = ?", [project])
 
 
-def pending_among(database: Database, ids: Sequence[str]) -> set[str]:
-    return set(database.lookup("pending", "id", ids, "project"))
+def is_pending(database: Database, id: str) -> bool:
+    return bool(database.value("SELECT count(*) FROM pending WHERE id = ?", [id]))
+
+
+def former_ids(database: Database, id: str) -> list[str]:
+    return database.column("SELECT alias FROM aliases WHERE id = ? ORDER BY 1", [id])
 
 
 def records_of(database: Database, project: str | None, table: Table = "records") -> list[Record]:

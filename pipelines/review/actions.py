@@ -20,7 +20,7 @@ from ...knowledge.records import STATUSES, Kind, Record
 from ...knowledge.store import projects
 from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
-from ...knowledge.store.records import find_record, ids_starting, pending_among
+from ...knowledge.store.records import find_record, former_ids, ids_starting, is_pending
 from ...redaction import Redactor
 from ...text.times import iso
 from .files import Corrections, all_files, editing, file_key, file_of, redacted
@@ -71,12 +71,12 @@ def correct(
     second = look_up(book.store, other) if other else None
     if action == "reassign":
         to = _project(book, project_name(to))
-    waiting = pending_among(book.store, list(records))
-    drafts = [drafted(action, r, second, text=text, why=why, to=to, waits=r.id in waiting) for r in records.values()]
+    drafts = [drafted(book.store, action, record, second, text=text, why=why, to=to) for record in records.values()]
     return _file(book, drafts, origin)
 
 
 def drafted(
+    database: Database,
     action: Action,
     record: Record,
     other: Record | None = None,
@@ -84,14 +84,18 @@ def drafted(
     text: str | None = None,
     why: str | None = None,
     to: str | None = None,
-    waits: bool = False,
 ) -> Correction:
-    """Returns the correction, not yet redacted or dated. `waits` says that the record is only a candidate."""
+    """Returns the correction, not yet redacted or dated."""
+    waits = not record.reviewed and is_pending(database, record.id)
     text = _required(text, "the text") if action in WORDED else _optional(text)
     to = project_name(to) if action == "reassign" else None
     if fault := unsuited(action, record, other, to, waits):
         raise UsageError(f"{record.id} {fault}.")
-    targets = {"record": _target(record), "other": other and _target(other)}
+    target = _target(record)
+    if action in ("reject", "reassign"):
+        parts = (record.id, *former_ids(database, record.id))
+        target = target.model_copy(update={"parts": parts, "extractor": record.extractor})
+    targets = {"record": target, "other": other and _target(other)}
     return Correction(action=action, text=text, why=_optional(why), to=to, project=record.project, **targets)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import RLock
+from typing import NamedTuple
 
 from ...knowledge.corrections import Action, Correction, parse
 from ...knowledge.errors import UsageError
@@ -29,6 +30,11 @@ from .queue import Item, in_order
 _REMEMBERED = 1000  # filings, for undo
 
 
+class Place(NamedTuple):
+    project: str
+    by_hand: bool  # a move put the chat there, not a rule
+
+
 @dataclass(eq=False)
 class Filing:
     """A correction or a bulk move that was made at this desk."""
@@ -36,7 +42,8 @@ class Filing:
     id: str
     correction: Correction | None = None
     before: Sequence[Record] = ()
-    moved: Mapping[str, tuple[str | None, str]] = field(default_factory=dict)  # each chat's earlier move, and this one
+    to: str = ""  # where chats were moved
+    moved: Mapping[str, Place] = field(default_factory=dict)  # where each was
     withdrawn: bool = False
     version: int = 0  # of the desk, when it was made or withdrawn
 
@@ -87,10 +94,11 @@ class Desk:
         standing = self.standing(catalog, project)
 
         def find() -> dict[str, Record]:
-            before = (stored.by_id(catalog, id) for n in _names(catalog, project) for id in stored.on_page(catalog, n))
+            ids = (id for name in _names(catalog, project) for id in stored.page_of(catalog, name).ids)
+            before = (stored.by_id(catalog, id) for id in ids)
             kept = [now for was in before if was and (now := standing.by_id.get(was.id)) and now.status == was.status]
             pinned = [record for record in standing.records if selection.pinned(record)]
-            return {record.id: record for record in (*pinned, *kept) if record.placement != "dropped"}
+            return {record.id: record for record in selection.undropped([*pinned, *kept])}
 
         return standing.memo.once("shown", find)
 
@@ -118,7 +126,7 @@ class Desk:
             record, second = self.look_up(catalog, id), self.look_up(catalog, other) if other else None
             if to := (details.get("to") or "").strip():
                 details["to"] = moves.as_known(home, database, to)
-            draft = actions.drafted(action, record, second, waits=self.waits(catalog, record), **details)
+            draft = actions.drafted(database, action, record, second, **details)
             with editing(home):  # `forget` cleans the file under this lock, after it has saved what is forgotten
                 redactor = redactor_for(home)
                 if any(redactor.forgotten.has_id(home.key, target.anchors[0][0]) for target in draft.targets):
@@ -131,11 +139,12 @@ class Desk:
         """Puts chats in a project for good."""
         with self._lock, self.library.open() as catalog:
             home, database = self.home, catalog.database
-            if not ids or projects.project_of(database, ids).keys() != set(ids):
+            owners, by_hand = projects.project_of(database, ids), projects.moves_of(database, ids)
+            if not ids or owners.keys() != set(ids):
                 raise UsageError("One of those chats is no longer stored." if ids else "Tick the chats to move.")
             to = moves.as_known(home, database, redactor_for(home).text(actions.project_name(name)))
-            earlier = projects.moves_of(database, ids) | self.moving()
-            filing = Filing(f"move-{self.version}", moved={id: (earlier.get(id), to) for id in ids})
+            places = {id: Place(project, id in by_hand) for id, project in owners.items()} | self.moving()
+            filing = Filing(f"move-{self.version}", to=to, moved={id: places[id] for id in ids})
             moves.ask(home, dict.fromkeys(ids, to))
             self._file(filing)
             return filing
@@ -145,7 +154,7 @@ class Desk:
         with self._lock:
             home, filing = self.home, self.filing(id)
             if filing and filing.moved and not filing.withdrawn:
-                moves.ask(home, {id: earlier for id, (earlier, _) in filing.moved.items()})
+                moves.ask(home, {id: was.project if was.by_hand else None for id, was in filing.moved.items()})
             else:
                 correction = _withdraw(home, id)
                 filing = filing or Filing(id, correction)
@@ -166,20 +175,28 @@ class Desk:
         known = [correction for id, correction in _applied(catalog).items() if id not in own]
         return known + [filing.correction for filing in own.values() if filing.correction and not filing.withdrawn]
 
-    def moving(self) -> dict[str, str | None]:
-        """Returns the moves that no run is known to have taken in."""
+    def bulk_moves(self) -> list[Filing]:
+        """Returns the moves of chats that can be taken back, oldest first."""
+        return [filing for filing in self._all() if filing.moved and not filing.withdrawn]
+
+    def moving(self) -> dict[str, Place]:
+        """Returns where chats will be, by the moves that no run is known to have taken in."""
         return {
-            id: earlier if filing.withdrawn else to
+            id: was if filing.withdrawn else Place(filing.to, True)
             for filing in self._unapplied()
-            for id, (earlier, to) in filing.moved.items()
+            for id, was in filing.moved.items()
         }
 
-    def is_behind(self) -> bool:
-        """Says whether a move or a line of a corrections file waits from before the desk was opened."""
-        home = self.home
-        with self.library.open() as catalog:
-            written = {c.id for file in all_files(home) for c in parse(file.content() or b"")[0]}
-            return bool(moves.waiting(home)) or written != _applied(catalog).keys()
+    def resume(self) -> bool:
+        """Shows the corrections that were written before the desk was opened. Says whether a run has any to apply."""
+        with self._lock, self.library.open() as catalog:
+            home, applied = self.home, _applied(catalog)
+            written = {c.id: c for file in all_files(home) for c in parse(file.content() or b"")[0]}
+            for id, correction in written.items():
+                if id not in applied and not self.filing(id):
+                    before = [record for target in correction.targets if (record := stored.by_id(catalog, target.id))]
+                    self._file(Filing(id, actions.redacted(redactor_for(home), correction), before))
+            return bool(moves.waiting(home)) or written.keys() != applied.keys()
 
     def warm(self) -> None:
         """Loads the redaction rules, which the first correction would wait for."""

@@ -9,7 +9,7 @@ from ...knowledge.records import Kind, Record
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import records_of
-from ...renderers.project import on_current_page
+from ...renderers.project import current_page
 
 # Why an item is asked about. An agent obeys what holds, so a wrong record costs more than a missing one.
 Reason = Literal["conflict", "backwards", "ruled_out", "assumed", "pending", "unconfirmed"]
@@ -37,7 +37,8 @@ class Item(NamedTuple):
 def queue(database: Database, project: str | None = None, only: Group | None = None) -> list[Item]:
     records, pending = records_of(database, project), records_of(database, project, "pending")
     names = [project] if project else projects.names(database)
-    shown = [id for name in names for id in on_current_page(database, name, [r for r in records if r.project == name])]
+    pages = (current_page(database, name, [record for record in records if record.project == name]) for name in names)
+    shown = [id for page in pages for id in page.ids]
     return [item for item in in_order(records, pending, shown) if only in (None, *item.groups)]
 
 

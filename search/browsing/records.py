@@ -10,7 +10,7 @@ from itertools import groupby
 from ...knowledge.attribution import author, named, stated_at
 from ...knowledge.records import Citation, LinkType, Record
 from ...knowledge.store.records import records_of
-from ...renderers.project import on_current_page
+from ...renderers.project import CurrentPage, current_page
 from ...text.terms import Terms, likeness, plain, terms
 from ..retrieval.catalog import Catalog
 
@@ -31,7 +31,7 @@ class Stored:
     checksum: int | None
     records: Sequence[Record]
     pending: Sequence[Record]
-    shown: Sequence[str] | None = None  # the ids on CURRENT.md, once they were asked for
+    page: CurrentPage | None = None  # once it was asked for
 
     @cached_property
     def by_id(self) -> dict[str, Record]:
@@ -57,12 +57,11 @@ def of_project(catalog: Catalog, name: str) -> Stored:
     return catalog.once(("stored", name), load)
 
 
-def on_page(catalog: Catalog, name: str) -> Sequence[str]:
-    """Returns the ids on the project's CURRENT.md."""
+def page_of(catalog: Catalog, name: str) -> CurrentPage:
     own = of_project(catalog, name)
-    if own.shown is None:
-        own.shown = catalog.once(("shown", name), lambda: on_current_page(catalog.database, name, list(own.records)))
-    return own.shown
+    if own.page is None:
+        own.page = catalog.once(("page", name), lambda: current_page(catalog.database, name, list(own.records)))
+    return own.page
 
 
 def by_id(catalog: Catalog, id: str) -> Record | None:

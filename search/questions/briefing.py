@@ -35,12 +35,12 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     problems = sorted(
         [*_recorded_problems(own), *failures.recurring(scope, _MOST_PROBLEMS)], key=lambda row: -row["seen_in"]
     )
-    holds = selection.holding(records)
+    holds = selection.undropped(selection.holding(records))
     lists = {
         "holds": [brief_row(record) | ({"topic": record.topic} if record.topic else {}) for record in holds],
-        "open": [brief_row(record) for record in selection.waiting(own)],
+        "open": [brief_row(record) for record in selection.undropped(selection.waiting(own))],
         "changed": [_change(scope, record) for record in lately if record.status not in ("proposed", "open")],
-        "ruled_out": [_change(scope, record) for record in selection.ruled_out(own)],
+        "ruled_out": [_change(scope, record) for record in selection.undropped(selection.ruled_out(own))],
         "recurring": problems[:_MOST_PROBLEMS],
     }
     if not any(lists.values()):

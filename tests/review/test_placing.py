@@ -9,7 +9,7 @@ from onrecord.pipelines import stages
 from onrecord.pipelines.review import actions
 from onrecord.pipelines.review.queue import in_order
 from onrecord.pipelines.session import open_session
-from onrecord.renderers.project import on_current_page, render_project
+from onrecord.renderers.project import current_page, render_project
 
 
 @pytest.fixture
@@ -51,23 +51,30 @@ def test_merging_the_ends_of_a_chain_makes_no_circle(run, kept):
     assert after == {chain[kept].id: ("accepted", None), chain[1].id: ("superseded", chain[kept].id)}
 
 
-def test_a_pin_wins_a_place_on_a_full_page_and_a_drop_gives_one_up(run):
+def test_a_pin_wins_a_place_on_a_full_page_and_a_drop_brings_no_other_line_in(run):
     padding = "and keep every one of its old entries readable for the auditors who come each spring"
     said = [f"Store table{n} in shard{n} of cluster{n} {padding}." for n in range(60)]
     found = records(run, chat(*said), chat("legacy_fact| The till runs on host alder.", n=1))
-    shown = on_current_page(run.store, "shop", found)
-    page = render_project(run.store, "shop")["CURRENT.md"]
+    shown, page = current_page(run.store, "shop", found)
+    assert page == render_project(run.store, "shop")["CURRENT.md"]
     assert {record.id for record in found if record.id in page} == set(shown)
     left_out = [record for record in found if record.id not in shown]
     assert len(left_out) > 2
     book = stages.corrections(run)
-    actions.correct(book, "accept", shown[1:])
-    actions.correct(book, "pin", [left_out[0].id, left_out[-1].id])
     actions.correct(book, "drop", shown[:1])
-    dropped = next(record for record in records(run) if record.id == shown[0])
-    pages = render_project(run.store, "shop")
-    assert [r.id in pages["CURRENT.md"] for r in (left_out[0], left_out[-1], dropped)] == [True, True, False]
-    assert (dropped.reviewed, dropped.id in pages["DECISIONS.md"]) == (False, True)
+    after = records(run)
+    assert current_page(run.store, "shop", after).ids == shown[1:]
+    assert not any(record.reviewed for record in after)
+    assert shown[0] in render_project(run.store, "shop")["DECISIONS.md"]
+    actions.correct(book, "accept", shown)
+    actions.correct(book, "pin", pins := [left_out[0].id, left_out[-1].id])
+    assert set(current_page(run.store, "shop", records(run)).ids[:2]) == set(pins)
+
+
+def test_a_rejected_record_does_not_come_back_in_the_words_of_its_commit(run):
+    (record,) = records(run, "Use Hugo for the blog.", "commit| Use Hugo for the blog")
+    assert [citation.purpose for citation in record.evidence] == ["states", "implements"]
+    assert corrected(run, "reject", record) == []
 
 
 def test_no_harmful_group_hides_another_and_answers_do_not_reorder_the_rest():

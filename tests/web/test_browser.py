@@ -35,15 +35,15 @@ def page():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET.split()).new_page()
 
 
-def test_a_review_by_keys_ends_in_a_page_to_commit(server, page, stored, tmp_path):
+def test_a_review_by_keys_ends_in_a_page_to_commit(server, page, stored, home, tmp_path):
     from playwright.sync_api import expect
 
-    def press(*keys, typed=""):
-        with page.expect_navigation():
-            for key in keys:
-                page.keyboard.press(key)
-            if typed:
-                page.keyboard.type(f"{typed}\n")
+    def press(key, typed=""):
+        page.evaluate("document.body.dataset.old = 1")
+        page.keyboard.press(key)
+        if typed:
+            page.keyboard.type(f"{typed}\n")
+        expect(page.locator("body[data-old]")).to_have_count(0)
 
     address, complaints, asked = server.stdout.readline().strip(), [], []
     site, current = address.partition("/?")[0], tmp_path / "pages" / "shop" / "CURRENT.md"
@@ -62,8 +62,22 @@ def test_a_review_by_keys_ends_in_a_page_to_commit(server, page, stored, tmp_pat
     second = page.locator(".card h2").inner_text()
     press("j")
     page.go_back()
+    expect(page.locator(".card h2")).to_have_text(second)
     page.reload()
-    assert page.locator(".card h2").inner_text() == second
+    expect(page.locator(".card h2")).to_have_text(second)
+
+    # What is typed while an answer is on its way corrects nothing.
+    held = []
+    page.route("**/correct", lambda route: held.append(route), times=2)
+    for keys, left in (("prrd", ".toast.warning"), ("pedrop it", "textarea:focus")):
+        page.wait_for_timeout(800)
+        with page.expect_request("**/correct"):
+            page.keyboard.type(keys, delay=20)
+        page.wait_for_timeout(300)
+        held.pop().continue_()
+        expect(page.locator(left)).to_be_visible()
+    assert page.locator("textarea:focus").input_value().endswith("drop it")
+    assert (home.path / "corrections.jsonl").read_text(encoding="utf-8").count("\n") == 2
 
     page.goto(f"{site}/record?id={stored('Hugo')}")
     press("w", typed="a rude word drops pages")  # each of these letters is a key too

@@ -7,6 +7,7 @@ import pytest
 from support import onrecord
 
 from onrecord.knowledge.store.working import open_store
+from onrecord.pipelines.review.desk import Desk
 
 
 @pytest.fixture(autouse=True)
@@ -171,12 +172,24 @@ def test_chats_are_filed_in_bulk_during_a_run_and_a_later_command_finishes_it(si
         assert listed(site.page("/chats", project="unassigned")) == []
         assert "no longer stored" in site.submit("/move", 400, chat=["chat-20", "nothing"], to="farm")
         assert "it is empty" in site.submit("/move", 400, chat=["chat-20"], to=" ")
-    assert site.follower.desk.is_behind()
+    assert site.follower.desk.resume()
     onrecord("review", "apply")
-    assert (projects()["chat-20"], projects()["chat-21"], site.follower.desk.is_behind()) == ("shop", "shop", False)
+    assert (projects()["chat-20"], projects()["chat-21"], site.follower.desk.resume()) == ("shop", "shop", False)
     site.submit("/undo", id=done)
     site.follower.catch_up()
     assert projects()["chat-20"] == "unassigned"
+
+
+def test_a_merge_leads_to_the_kept_record_and_shows_again_after_a_restart(site, id_of):
+    merged, kept = id_of("Hugo"), id_of("Postmark")
+    assert site.submit("/correct", action="merge", id=merged, alike=kept, next="/records").startswith(
+        f"/record?id={kept}"
+    )
+    desk = Desk(site.follower.desk.library)
+    assert desk.resume()
+    with desk.library.open() as catalog:
+        records = desk.standing(catalog, "shop").by_id
+    assert (merged in records, records[kept].reviewed) == (False, True)
 
 
 def test_a_run_that_fails_is_said_and_the_correction_stays(site, id_of):

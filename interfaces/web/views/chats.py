@@ -12,7 +12,7 @@ _TURNS, _BEFORE, _LEAD = 20, 2, 3000  # turns on a page, turns before the asked 
 def listing(visit: Visit) -> Response:
     moving, words = visit.desk.moving(), visit.text("q").casefold().split()
     rows = [
-        row | {"project": to, "reason": "you moved it"} if (to := moving.get(row["id"])) else row
+        row | {"project": to.project, "reason": "being moved"} if (to := moving.get(row["id"])) else row
         for row in chats.chats(visit.catalog)
     ]
     rows = [row for row in rows if visit.project in (None, row["project"])]

@@ -11,7 +11,7 @@ from ....knowledge.store.artefacts import distinct
 from ....pipelines.publish.files import project_folders
 from ....renderers import selection
 from ....search.browsing import chats, files
-from ....search.browsing.records import changed_at
+from ....search.browsing.records import changed_at, page_of
 from ..visit import Visit
 
 _TOPICS, _OF_A_TOPIC, _ASIDE = 24, 3, 6
@@ -19,6 +19,12 @@ _TOPICS, _OF_A_TOPIC, _ASIDE = 24, 3, 6
 
 def overview(visit: Visit) -> Response:
     return _project(visit, visit.project) if visit.project else _projects(visit)
+
+
+def current(visit: Visit) -> Response:
+    if not visit.project:
+        return _projects(visit)
+    return visit.page("current.html", "home", text=page_of(visit.catalog, visit.project).text)
 
 
 def _projects(visit: Visit) -> Response:

@@ -71,7 +71,7 @@ def _telling(record: Record) -> list[Citation]:
 
 def log(visit: Visit) -> Response:
     own = [c for c in reversed(visit.desk.log(visit.catalog)) if visit.project in (None, c.project, c.to)]
-    return visit.page("corrections.html", "corrections", paged=visit.paged(own))
+    return visit.page("corrections.html", "corrections", paged=visit.paged(own), moves=visit.desk.bulk_moves()[::-1])
 
 
 def correct(visit: Visit) -> Response:
@@ -81,6 +81,8 @@ def correct(visit: Visit) -> Response:
     details = {name: visit.text(name) or None for name in ("text", "why", "to")}
     other = visit.text("other") or visit.text("alike") or None
     correction = visit.desk.correct(action, visit.text("id"), other=other, **details)
+    if action == "merge" and correction.other and visit.text("next").startswith("/record"):
+        return RedirectResponse(url("/record", id=correction.other.id, done=correction.id), 303)
     return onward(visit, correction.id)
 
 
