@@ -21,7 +21,7 @@ _KEPT = (
     "state", "migrations", "inputs", "skips", "conversations", "turns", "activities", "artefacts", "assignments",
     "moves", "corrections", "aliases", "readings", "issued", "batches", "verdicts", "gap_verdicts", "gaps", "issues",
     "issue_replies", "repository_files", "search_documents", "search_postings", "search_vectors", "rulings",
-    "judged_in_pairs",
+    "judged_in_pairs", "sightings",
 )  # fmt: skip
 # Each row of these is made from one conversation alone.
 _PER_CONVERSATION = ("extractions", "candidates", "scripts", "conversation_terms", "artefact_states")
@@ -61,6 +61,12 @@ def erase(store: Store, ids: Sequence[str]) -> None:
 def let_back_in(store: Store) -> None:
     """Drops the rows that keep erased conversations' files from being read again."""
     store.delete("inputs", "label", [_NAMELESS])
+
+
+def emptied_inputs(database: Database) -> list[str]:
+    """Returns the keys of the files all of whose conversations were erased."""
+    held = "SELECT input_key FROM conversations WHERE input_key IS NOT NULL"
+    return database.column(f"SELECT key FROM inputs WHERE label = ? AND key NOT IN ({held})", [_NAMELESS])
 
 
 def spawned(database: Database) -> list[tuple[str, str]]:

@@ -15,6 +15,7 @@ from ...redaction.forgotten import Forgotten
 from ...search.index import indexing
 from ...sources.projects.model import folded
 from ..progress import Progress
+from .outlines import KEPT_OUT, remember
 
 Versions = list[tuple[Conversation, Provenance]]
 
@@ -24,7 +25,7 @@ def unforgotten(redactor: Redactor, progress: Progress, versions: Versions) -> V
     kept = []
     for conversation, origin in versions:
         if any(redactor.forgotten.has_id(redactor.key, id) for id in (conversation.id, origin.raw_digest)):
-            progress.skip(Skip("conversation that you told onrecord to forget"))
+            progress.skip(KEPT_OUT)
         else:
             asked = origin.asked_project and redactor.without_forgotten(origin.asked_project)
             kept.append((_without_forgotten_turns(redactor, conversation), replace(origin, asked_project=asked)))
@@ -45,7 +46,7 @@ def drop_forgotten_projects(home: Home, store: Store, progress: Progress) -> boo
     for project in projects.names(store) if forgotten.things else ():
         if project != UNASSIGNED and forgotten.has_thing(home.key, "project", folded(project)):
             dropped += (ids := projects.members(store, project))
-            forgotten = forgotten.with_thing(home.key, "project", folded(project), traces(store, ids))
+            forgotten = forgotten.with_thing(home.key, "project", folded(project), traces(home, store, ids))
     if dropped:
         forgotten.save(home)  # first, so that the next run finishes the work if this one is killed
         erase(store, dropped)
@@ -61,10 +62,11 @@ def compact(store: Store) -> None:
     store.rewrite()
 
 
-def traces(database: Database, ids: Sequence[str]) -> list[str]:
+def traces(home: Home, database: Database, ids: Sequence[str]) -> list[str]:
     """Returns all by which these conversations, or copies of their turns, are known when they are read again."""
     versions = (origin.raw_digest for origin in load_provenance(database, ids).values())
-    return [*ids, *filter(None, versions), *map(_turn_id, anchor_owners(database, "id", ids))]
+    copies = map(_turn_id, anchor_owners(database, "id", ids))
+    return [*ids, *filter(None, versions), *copies, *remember(home, database, ids)]
 
 
 def _turn_id(anchor: str) -> str:

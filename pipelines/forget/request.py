@@ -29,6 +29,7 @@ from ..publish.pages import pages_for
 from ..review.files import all_files
 from ..session import Session
 from .keep_out import traces
+from .outlines import ForgottenChats
 
 _ESCAPE = re.compile(r"\\(?=[\W_])")
 _LARGEST_FILE_CHECKED = 20_000_000
@@ -98,9 +99,9 @@ def forget(session: Session, plan: Plan) -> list[Path]:
     for value in plan.values:
         forgotten = forgotten.with_value(home.key, value)
     for id, ids in plan.conversations.items():
-        forgotten = forgotten.with_thing(home.key, "conversation", id, traces(store, ids))
+        forgotten = forgotten.with_thing(home.key, "conversation", id, traces(home, store, ids))
     for name, ids in plan.projects.items():
-        forgotten = forgotten.with_thing(home.key, "project", folded(name), traces(store, ids))
+        forgotten = forgotten.with_thing(home.key, "project", folded(name), traces(home, store, ids))
     folders = [written.folder for written in page_files.load_register(home)]
     forgotten.save(home)  # first, so that the next run finishes the work if this one is killed
     stages.reredaction(session).apply()
@@ -142,6 +143,7 @@ def undo(home: Home, store: Store, request: Request) -> None:
         erasing.let_back_in(store)
         make_all_due(store)
     forgotten.save(home)
+    ForgottenChats.load(home, store, forgotten).save()
 
 
 def _clean_corrections(redactor: Redactor, file: CorrectionsFile) -> bool:

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 from ...knowledge.conversation import Conversation, Skip
+from ...knowledge.home import Home
+from ...knowledge.store import sightings
 from ...knowledge.store.conversations import (
     Provenance,
     anchor_owners,
@@ -17,7 +19,9 @@ from ...knowledge.store.working import Store
 from ...knowledge.versions import merge
 from ...redaction import RedactionError, Redactor
 from ..forget.keep_out import unforgotten
+from ..forget.outlines import ForgottenChats
 from ..progress import Counts, Progress
+from .identity import Identities, with_anchors_of
 from .read import Version
 
 _BATCH_CHARACTERS = 16_000_000
@@ -29,6 +33,11 @@ class Writer:
     def __init__(self, store: Store, redactor: Redactor, progress: Progress, project: str | None) -> None:
         self.store, self.redactor, self.progress, self.project = store, redactor, progress, project
         self.counts: Counts = Counter()
+        self.present: set[str] = set()  # the keys of the inputs that the run found
+        # Of the input that is being read. Its chats without ids are told apart when all of them are known.
+        self._unnamed: list[tuple[Conversation, Provenance]] = []
+        self._unchanged: list[str] = []
+        self._identities: Identities | None = None
         self._reset()
 
     def _reset(self) -> None:
@@ -42,17 +51,41 @@ class Writer:
         conversation = version.conversation
         if conversation is None:
             self.found_again[version.id] = input_key
+            self._unchanged.append(version.id)
             return
-        self.versions.append((conversation, Provenance(input_key, folder, self.project, version.raw_digest)))
-        self.size += sum(len(turn.text) + 200 for turn in conversation.turns) + 1000 * len(conversation.activities)
-        self.size += sum(len(artefact.content or "") for artefact in conversation.artefacts)
+        origin = Provenance(input_key, folder, self.project, version.raw_digest)
+        if sightings.lacks_id(conversation):
+            self._unnamed.append((conversation, origin))
+        else:
+            self._queue(conversation, origin)
         if self.size > _BATCH_CHARACTERS:
             self.flush()
 
+    def _queue(self, conversation: Conversation, origin: Provenance) -> None:
+        self.versions.append((conversation, origin))
+        self.size += sum(len(turn.text) + 200 for turn in conversation.turns) + 1000 * len(conversation.activities)
+        self.size += sum(len(artefact.content or "") for artefact in conversation.artefacts)
+
     def finish(self, input_row: Row, skips: list[Skip] | None) -> None:
+        if self._unnamed:
+            self._name(input_row["key"])
+        self._unnamed, self._unchanged = [], []
         self.inputs.append(input_row)
         if skips is not None:
             self.skips[input_row["key"]] = skips
+        if self.size > _BATCH_CHARACTERS:
+            self.flush()
+
+    def _name(self, input_key: str) -> None:
+        if self._identities is None:
+            forgotten = ForgottenChats.load(Home(self.store.path.parent), self.store, self.redactor.forgotten)
+            self._identities = Identities(self.store, self.redactor.key, forgotten, self.present)
+        ids = self._identities.settle([chat for chat, _ in self._unnamed], input_key, self._unchanged)
+        for (chat, origin), id in zip(self._unnamed, ids, strict=True):
+            if isinstance(id, Skip):
+                self.progress.skip(id)
+            else:
+                self._queue(replace(chat, id=id), origin)
 
     def flush(self) -> None:
         if not (self.versions or self.inputs):
@@ -60,7 +93,10 @@ class Writer:
         with self.store.transaction():
             save_inputs(self.store, self.inputs, self.found_again)
             self._save_versions()
+            sightings.save(self.store, [*self.found_again.items(), *((c.id, o.input_key) for c, o in self.versions)])
             save_skips(self.store, "read", self.skips)
+        if self._identities:
+            self._identities.saved()
         self._reset()
 
     def _save_versions(self) -> None:
@@ -73,6 +109,8 @@ class Writer:
         for conversation, origin in versions:
             id, own = conversation.id, self._without_copies(conversation, owners)
             if id in merged:
+                if sightings.lacks_id(own):
+                    own = with_anchors_of(self.redactor.key, merged[id], own)
                 merged[id] = merge(merged[id], own)
                 provenance[id] = replace(
                     origin,

@@ -90,6 +90,7 @@ def fill(home, server, configure):
         pairs.unjudged_pairs(run.store)
         pairs.save_verdicts(run.store, [Verdict(key="0123456789", relation="unrelated", judge="model")])
         run.store.load("judged_in_pairs", [{"conversation_id": CHAT}])
+        run.store.load("sightings", [{"conversation_id": CHAT, "input_key": "0123456789"}])
         run.store.load("aliases", [{"alias": "d-0123456789", "id": paper}])
         replies.save_batch_job(run.store, replies.BatchJob("label", "gemini", "model", ["chat-0123456789"], 0.1))
         replies.save_gap_verdicts(run.store, [(Sheet(CHAT, 0, pair="0123456789"), "missing")], "model")
