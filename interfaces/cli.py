@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..knowledge.errors import OnrecordError, UsageError, describe, is_disk_full
+from ..knowledge.errors import OnrecordError, UsageError, describe, is_damage, is_disk_full
 from ..knowledge.process import collect_rarely
 
 
@@ -52,9 +52,11 @@ def _explain(error: Exception) -> str:
         return str(error)
     if is_disk_full(error):
         return f"{describe(error)}. What was stored is whole: free some, and the next run goes on from there."
+    if is_damage(error):
+        return f"{describe(error)}."
     if isinstance(error, OSError):
         return describe(error) + (f": {error.filename}" if error.filename else "")
     return (
-        f"an unexpected {describe(error)} stopped the command; what was stored is whole. "
+        f"an unexpected {describe(error)} stopped the command. `onrecord check` tells whether the store is sound. "
         "Set ONRECORD_DEBUG=1 to see the details, which may quote unredacted text."
     )

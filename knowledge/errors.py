@@ -5,6 +5,11 @@ import re
 
 # DuckDB passes on the system's words, and no number.
 _NO_ROOM = re.compile(r"no space left|not enough space|quota exceeded|file too large", re.IGNORECASE)
+_DAMAGE = re.compile(
+    r"corrupt (?:database|wal)|could not read (?:enough|all) bytes|not a valid duckdb database|while replaying wal"
+    r"|failed to deserialize",
+    re.IGNORECASE,
+)
 
 
 class OnrecordError(Exception):
@@ -22,9 +27,16 @@ def describe(error: BaseException) -> str:
         return str(error)
     if is_disk_full(error):
         return "there is no room left on the disk"
+    if is_damage(error):
+        return "a database file is damaged, which `onrecord check --repair` mends"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return type(error).__name__
+
+
+def is_damage(error: BaseException) -> bool:
+    """Returns whether DuckDB found a file cut short or altered."""
+    return "duckdb" in type(error).__module__ and bool(_DAMAGE.search(str(error))) and not is_disk_full(error)
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -1,9 +1,10 @@
 """The one folder in which onrecord keeps its state."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from .errors import OnrecordError, describe
-from .files import write_atomically
+from .files import remove_partials, write_atomically
 from .places import home_path
 from .settings import Settings, load_settings
 
@@ -28,6 +29,11 @@ class Home:
     @property
     def store_file(self) -> Path:
         return self.path / "store.duckdb"
+
+    @property
+    def damaged_stores(self) -> list[Path]:
+        """The files that `check --repair` has set aside."""
+        return sorted(self.path.glob("store.damaged-*"))
 
     @property
     def snapshots(self) -> Path:
@@ -79,7 +85,7 @@ class Home:
             ) from None
 
     def require_store(self) -> None:
-        if not self.store_file.exists():
+        if not (self.store_file.exists() or (self.snapshots / "CURRENT").exists()):
             raise OnrecordError(f"Nothing is stored in {self.path} yet. Start with `onrecord run PATH`.")
 
     @contextmanager
@@ -94,10 +100,31 @@ class Home:
 
     def sweep(self) -> None:
         """Removes what a killed run left, for the holder of the home's lock."""
-        for folder in self.shards.glob("onrecord_*"):
+        for folder in (*self.shards.glob("onrecord_*"), self.path / "store.duckdb.tmp"):
             shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            if (outside := Path(os.fsdecode(self._passing.read_bytes()))).suffix == ".partial":
+                outside.unlink(missing_ok=True)
+            self._passing.unlink()
+        for name in ("store.fresh", "store.fresh.wal"):
+            (self.path / name).unlink(missing_ok=True)
+        remove_partials(self.path)
+
+    @contextmanager
+    def passing(self, path: Path) -> Iterator[None]:
+        """For a `.partial` file outside the home, which is removed afterwards, or after a kill by the next run."""
+        write_atomically(self._passing, os.fsencode(path.absolute()))
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
+            self._passing.unlink()
+
+    @property
+    def _passing(self) -> Path:
+        return self.path / "passing.due"
 
     def _make_key(self, file: Path) -> None:
-        if self.store_file.exists():
+        if self.store_file.exists() or (self.snapshots / "CURRENT").exists():
             raise OnrecordError(f"{file} is missing. Restore it from a backup: tags and file hashes depend on it.")
         write_atomically(file, secrets.token_hex(32).encode(), mode=0o600)

@@ -14,7 +14,8 @@ from ..options import open_home
 
 def check(
     repair: Annotated[
-        bool, typer.Option("--repair", help="Redact the store again, make its records anew, and publish if it passes.")
+        bool,
+        typer.Option("--repair", help="Rebuild a damaged store, redact it again, make its records anew, and publish."),
     ] = False,
     accept_drop: Annotated[
         bool, typer.Option("--accept-drop", help="Publish although there is much less than in the last snapshot.")
@@ -23,7 +24,7 @@ def check(
 ) -> None:
     found = open_home()
     found.require_store()
-    with open_session(found, Terminal()) as session:
+    with open_session(found, Terminal(), repair=repair) as session:
         if repair:
             stages.reredaction(session).repair()
         if repair or accept_drop:

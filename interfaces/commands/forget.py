@@ -1,14 +1,18 @@
 """`onrecord forget`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 import typer
 
-from ...knowledge.errors import UsageError
+from ...knowledge.errors import UsageError, is_disk_full
+from ...knowledge.home import Home
 from ...pipelines.forget import request as forget_request
+from ...pipelines.forget import unfinished
 from ...pipelines.forget.request import Plan
-from ...pipelines.session import open_session
+from ...pipelines.session import Session, open_session
 from ...renderers.page import count
 from ...text.decoding import decode
 from ..console import Terminal, printable
@@ -37,11 +41,18 @@ def forget(
         raise typer.BadParameter("give --value, --conversation or --project")
     values = [text.strip() for given in value or () for text in (_typed() if given == "-" else [given])]
     request = forget_request.Request(values, conversation or (), project or ())
-    with open_session(open_home(), Terminal()) as session:
+    home = open_home()
+    cut_off = unfinished.exists(home)
+    with _opened(home) as session:
         if undo:
             forget_request.undo(session.home, session.store, request)
             print("It is no longer kept out. Run `onrecord run` on its source to bring it back.")
             return
+        if cut_off and not session.progress.failed:  # and finished just now
+            request = forget_request.still_to_do(home, request)
+            if not (request.values or request.conversations or request.projects):
+                print(f"It is forgotten. Later runs keep it out.\n{_BEYOND_REACH}")
+                return
         plan = forget_request.plan(session.store, request)
         if not yes and sys.stdin.isatty() and not typer.confirm(f"Forget {_described(plan)}?", err=True):
             raise typer.Exit(1)
@@ -53,6 +64,20 @@ def forget(
     print(_BEYOND_REACH)
     if session.progress.failed:
         raise typer.Exit(1)
+
+
+@contextmanager
+def _opened(home: Home) -> Iterator[Session]:
+    """No later run goes on with a request that was never noted, so a fault before that must not promise it."""
+    with ExitStack() as stack:
+        try:
+            session = stack.enter_context(open_session(home, Terminal()))
+        except Exception as error:
+            cause = error.__cause__ if isinstance(error, forget_request.UnfinishedError) else error
+            if isinstance(cause, Exception) and is_disk_full(cause):
+                raise forget_request.not_begun(cause) from None
+            raise
+        yield session
 
 
 def _typed() -> list[str]:

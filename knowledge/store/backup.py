@@ -1,5 +1,6 @@
 """A home as one zip, and back."""
 
+import glob
 import json
 import os
 import shutil
@@ -13,7 +14,7 @@ from ... import __version__
 from ..errors import OnrecordError, UsageError
 from ..home import Home
 from .migrations import refuse_newer
-from .snapshot import publish
+from .snapshot import VERDICT, publish
 from .working import Store, open_store
 
 _MANIFEST = "onrecord-backup.json"
@@ -41,7 +42,7 @@ def write_backup(store: Store, home: Home, target: Path) -> None:
         store.copy_to(scratch / home.store_file.name)
         files = {home.store_file.name: scratch / home.store_file.name, **dict(_files(home))}
         partial = target.with_name(f".{target.name}.partial")
-        try:
+        with home.passing(partial):
             with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as zip:
                     zip.writestr(_MANIFEST, json.dumps(manifest))
@@ -53,8 +54,6 @@ def write_backup(store: Store, home: Home, target: Path) -> None:
                 if zip.testzip():
                     raise OnrecordError(f"The backup did not read back from {target.parent}. Try another disk.")
             partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def restore_backup(source: Path, home: Home) -> None:
@@ -62,12 +61,15 @@ def restore_backup(source: Path, home: Home) -> None:
     if home.path.exists() and any(home.path.iterdir()):
         raise OnrecordError(f"{home.path} is not empty. Move it aside, or restore to another folder with --home.")
     home.path.parent.mkdir(parents=True, exist_ok=True)
-    fresh = Home(Path(tempfile.mkdtemp(prefix=f".{home.path.name}-", dir=home.path.parent)))
+    prefix = f".{home.path.name}-restoring-"
+    for left in home.path.parent.glob(f"{glob.escape(prefix)}*"):  # by a restore that was killed
+        shutil.rmtree(left, ignore_errors=True)
+    fresh = Home(Path(tempfile.mkdtemp(prefix=prefix, dir=home.path.parent)))
     try:
         _unpack(source, fresh)
         with open_store(fresh) as store:
             # What the data checks have refused stays unpublished.
-            if not json.loads(store.state("checks") or "{}").get("failed"):
+            if not json.loads(store.state(VERDICT) or "{}").get("failed"):
                 publish(store, fresh)
         home.create()
         for path in sorted(fresh.path.iterdir(), key=lambda path: path == fresh.store_file):
@@ -78,7 +80,7 @@ def restore_backup(source: Path, home: Home) -> None:
 
 def _files(home: Home) -> Iterator[tuple[str, Path]]:
     for top in sorted(home.path.iterdir()):
-        if top.name not in _LEFT_OUT:
+        if top.name not in _LEFT_OUT and top not in home.damaged_stores:
             for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
                 if path.is_file() and path.suffix not in _PASSING:
                     yield path.relative_to(home.path).as_posix(), path

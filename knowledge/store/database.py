@@ -1,14 +1,19 @@
 """Queries that work alike on the working store and on a snapshot."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
 
+import duckdb
 from duckdb import DuckDBPyConnection
+
+from ..errors import is_damage
 
 # DuckDB would otherwise download an extension the first time a query mentions one.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 
+T = TypeVar("T")
 Row = dict[str, Any]
 Parameters = Sequence[object] | dict[str, Any]
 
@@ -21,15 +26,20 @@ class Database:
     def cursor(self) -> Iterator[DuckDBPyConnection]:
         yield self.connection
 
-    def tuples(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
+    def query(self, ask: Callable[[DuckDBPyConnection], T]) -> T:
         with self.cursor() as cursor:
-            return cursor.execute(sql, parameters).fetchall()
+            return ask(cursor)
+
+    def tuples(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
+        return self.query(lambda cursor: cursor.execute(sql, parameters).fetchall())
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
-        with self.cursor() as cursor:
+        def ask(cursor: DuckDBPyConnection) -> list[Row]:
             result = cursor.execute(sql, parameters)
             names = [column[0] for column in result.description]
             return [dict(zip(names, values, strict=True)) for values in result.fetchall()]
+
+        return self.query(ask)
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [values[0] for values in self.tuples(sql, parameters)]
@@ -47,6 +57,13 @@ class Database:
     def count(self, table: str) -> int:
         return self.value(f"SELECT count(*) FROM {table}")
 
+    def read_everything(self) -> None:
+        """Raises if the file is damaged anywhere: DuckDB compares a block with its checksum only when it reads it."""
+        for table in self.column(
+            "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE database_name = current_database()"
+        ):
+            self.value(f"SELECT max(hash(whole)) FROM {table} whole")
+
     def state(self, key: str) -> str | None:
         return self.value("SELECT value FROM state WHERE key = ?", [key])
 
@@ -54,6 +71,19 @@ class Database:
     def revision(self) -> str:
         """Changes with every transaction."""
         return self.state("revision") or ""
+
+
+def is_sound(path: Path) -> bool:
+    """Reads all of a database file, and changes nothing. A fault that is not damage, such as a lock, is raised."""
+    with closing(duckdb.connect(":memory:", config={**OFFLINE, "memory_limit": "400MB"})) as connection:
+        try:
+            connection.execute(f"SET enable_progress_bar = false; ATTACH {quoted(path)} AS file (READ_ONLY); USE file")
+            Database(connection).read_everything()
+        except duckdb.Error as error:
+            if not is_damage(error):
+                raise
+            return False
+    return True
 
 
 def among(column: str, values: Sequence[str]) -> tuple[str, list[object]]:

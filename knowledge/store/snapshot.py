@@ -4,25 +4,43 @@ DuckDB lets a reader lock the writer out, and Windows cannot replace an open fil
 writes a copy under a new name and switches a pointer to it.
 """
 
+import json
 import os
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 
-from ..errors import OnrecordError
+from ..errors import OnrecordError, is_damage
 from ..files import write_atomically
 from ..home import Home
 from . import views
-from .database import OFFLINE, Database, quoted
+from .database import OFFLINE, Database, is_sound, quoted
 from .migrations import known, migrate, refuse_newer
 from .working import Store, open_store
+
+T = TypeVar("T")
+
+# Keys of the store's state.
+VERDICT, _CHECKSUM = "checks", "snapshot_checksum"
+_NONE = "damaged.duckdb"  # stands for a snapshot that was lost; there is no such file
 
 
 class NothingPublishedError(OnrecordError):
     pass
+
+
+class DamagedSnapshotError(OnrecordError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"The snapshot in {path.parent} is damaged or cannot be opened. `onrecord run` publishes a new one, and so "
+            "does `onrecord check --repair`."
+        )
 
 
 class Snapshot(Database, AbstractContextManager["Snapshot"]):
@@ -31,6 +49,7 @@ class Snapshot(Database, AbstractContextManager["Snapshot"]):
     def __init__(self, path: Path) -> None:
         super().__init__(duckdb.connect(":memory:", config=OFFLINE))
         self.path = path
+        self.renew: Callable[[], Snapshot] | None = None  # gives a sound one, if this one proves damaged
         try:
             self.connection.execute(f"ATTACH {quoted(path)} AS snapshot (READ_ONLY)")
             self.connection.execute("SET enable_external_access = false; SET enable_progress_bar = false")
@@ -43,9 +62,24 @@ class Snapshot(Database, AbstractContextManager["Snapshot"]):
 
     @contextmanager
     def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        with self.connection.cursor() as cursor:
-            cursor.execute("USE snapshot")
-            yield cursor
+        try:
+            with self.connection.cursor() as cursor:
+                cursor.execute("USE snapshot")
+                yield cursor
+        except duckdb.Error as error:
+            if is_damage(error):
+                raise DamagedSnapshotError(self.path) from None
+            raise
+
+    def query(self, ask: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
+        try:
+            return super().query(ask)
+        except DamagedSnapshotError:
+            if self.renew is None:
+                raise
+        sound = self.renew()
+        self.connection, self.path = sound.connection, sound.path
+        return super().query(ask)
 
     def close(self) -> None:
         self.connection.close()
@@ -59,7 +93,7 @@ def current_path(home: Home) -> Path | None:
         name = (home.snapshots / "CURRENT").read_text(encoding="utf-8", errors="replace").strip()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return home.snapshots / name if name else None
+    return home.snapshots / (name if name.endswith(".duckdb") and name.isprintable() else _NONE)
 
 
 def open_snapshot(home: Home) -> Snapshot:
@@ -68,19 +102,33 @@ def open_snapshot(home: Home) -> Snapshot:
         path = current_path(home)
         if path is None:
             raise NothingPublishedError(f"Nothing is stored in {home.path} yet. Start with `onrecord run PATH`.")
-        with suppress(duckdb.Error):
+        with suppress(duckdb.Error, DamagedSnapshotError):
             return Snapshot(path)
-    raise OnrecordError(f"The snapshot in {home.snapshots} cannot be opened. `onrecord run` publishes a new one.")
+    raise DamagedSnapshotError(home.snapshots / "CURRENT")
 
 
 def read_snapshot(home: Home) -> Snapshot:
-    """Opens the current snapshot. One that an older release published is first made anew, in today's format."""
-    snapshot = open_snapshot(home)
-    if not snapshot.outdated:
-        return snapshot
-    snapshot.close()
-    with open_store(home):
-        _upgrade(home)
+    """Opens the current snapshot. One that is damaged, or that an older release published, is first made anew."""
+    try:
+        snapshot = open_snapshot(home)
+    except DamagedSnapshotError:
+        snapshot = _renewed(home)
+    if snapshot.outdated:
+        snapshot.close()
+        with open_store(home) as store:
+            mend(store, home)
+            _upgrade(home)
+        snapshot = open_snapshot(home)
+    snapshot.renew = partial(_renewed, home)
+    return snapshot
+
+
+def _renewed(home: Home) -> Snapshot:
+    def give_up() -> None:  # the run that has the lock may be this very process
+        raise DamagedSnapshotError(home.snapshots / "CURRENT")
+
+    with open_store(home, give_up) as store:
+        mend(store, home)
     return open_snapshot(home)
 
 
@@ -88,9 +136,46 @@ def publish(store: Store, home: Home) -> bool:
     """Makes the store's content the current snapshot. Returns False if it already was."""
     due = not is_current(store, home)
     if due:
-        _replace(home, store.copy_to)
+        _publish(store, home)
     remove_old(home)
     return due
+
+
+def mend(store: Store, home: Home) -> bool:
+    """Replaces a damaged snapshot, and returns whether it was. If the store awaits its checks, it is only dropped."""
+    path = current_path(home)
+    if path is None or _is_intact(store, path):
+        return False
+    store.read_everything()  # of two damaged files, neither is removed
+    write_atomically(home.snapshots / "CURRENT", _NONE.encode())
+    if has_passed(store):
+        _publish(store, home)
+    remove_old(home)
+    return True
+
+
+def has_passed(database: Database) -> bool:
+    """Returns whether it passed the data checks as it is now."""
+    return json.loads(database.state(VERDICT) or "{}") == {"revision": database.revision, "failed": []}
+
+
+def _publish(store: Store, home: Home) -> None:
+    store.note(_CHECKSUM, _checksum(_replace(home, store.copy_to)))
+
+
+def _is_intact(store: Store, path: Path) -> bool:
+    if not path.is_file():
+        return False
+    return store.state(_CHECKSUM) == _checksum(path) or is_sound(path)
+
+
+def _checksum(path: Path) -> str:
+    """Far quicker than having DuckDB read every table."""
+    value = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            value = zlib.crc32(block, value)
+    return f"{path.name} {value}"
 
 
 def _upgrade(home: Home) -> None:
@@ -105,7 +190,7 @@ def _upgrade(home: Home) -> None:
         remove_old(home)
 
 
-def _replace(home: Home, copy_to: Callable[[Path], object]) -> None:
+def _replace(home: Home, copy_to: Callable[[Path], object]) -> Path:
     home.snapshots.mkdir(exist_ok=True)
     remove_old(home)  # a killed run's half copy may be what fills the disk
     path = home.snapshots / f"{os.urandom(6).hex()}.duckdb"
@@ -120,6 +205,7 @@ def _replace(home: Home, copy_to: Callable[[Path], object]) -> None:
     except BaseException:
         remove_old(home)
         raise
+    return path
 
 
 def remove_old(home: Home) -> list[Path]:

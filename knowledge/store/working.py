@@ -1,16 +1,17 @@
 """The working database. Only a run opens it, under the home's lock; readers use a snapshot."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 from filelock import FileLock, Timeout
 
-from ..errors import OnrecordError
+from ..errors import OnrecordError, describe, is_damage, is_disk_full
 from ..home import Home
-from .database import OFFLINE, Database, Parameters, among, quoted
+from .database import OFFLINE, Database, Parameters, among, is_sound, quoted
 from .migrations import migrate
 
 if TYPE_CHECKING:
@@ -19,7 +20,13 @@ if TYPE_CHECKING:
 # Left alone, DuckDB keeps all that it has read, up to most of the machine's memory. Past this it spills into the home.
 _MEGABYTES = 400
 
+_REPAIR = "`onrecord check --repair` rebuilds it from the last snapshot."
+
 Rows: TypeAlias = "pl.DataFrame | Sequence[Mapping[str, Any]]"
+
+
+class DamagedStoreError(OnrecordError):
+    pass
 
 
 class Store(Database):
@@ -27,6 +34,14 @@ class Store(Database):
         super().__init__(_connect(path))
         self.path = path
         self._writing = False
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def is_cut_short(self) -> bool:
+        """A quick look, which reads no table."""
+        sql = "SELECT total_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()"
+        return self.path.stat().st_size < self.value(sql)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -98,14 +113,24 @@ class Store(Database):
         self.execute(f"ATTACH {quoted(path)} AS fresh")
         try:
             self.execute(f'COPY FROM DATABASE "{name}" TO fresh')
-        finally:
-            self.execute("DETACH fresh")
+            self.execute("CHECKPOINT fresh")  # detaching would do it too, but may not tell of a full disk
+        except BaseException:
+            with suppress(duckdb.Error):  # or its error would hide the cause
+                self.execute("DETACH fresh")
+            raise
+        self.execute("DETACH fresh")
 
     def rewrite(self) -> None:
         """Replaces the working file by a copy, so that deleted text is gone from its bytes."""
         fresh = self.path.with_suffix(".fresh")
-        self.copy_to(fresh)
-        self.execute("CHECKPOINT")
+        try:
+            self.copy_to(fresh)
+            self.execute("CHECKPOINT")
+        except BaseException:
+            for half in (fresh, fresh.with_name(fresh.name + ".wal")):  # which may be what fills the disk
+                with suppress(OSError):
+                    half.unlink()
+            raise
         self.connection.close()
         try:
             fresh.replace(self.path)
@@ -125,8 +150,8 @@ def _frame(rows: Rows) -> "pl.DataFrame":
 
 
 @contextmanager
-def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterator[Store]:
-    """Takes the home's lock, waiting for another run if there is one, and brings the store's format up to date."""
+def locked(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Takes the home's lock, waiting for another run if there is one."""
     home.key  # noqa: B018 - the key must exist before the store does
     lock = FileLock(home.path / "run.lock", thread_local=False)
     try:
@@ -135,15 +160,36 @@ def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterat
         on_wait()
         lock.acquire()
     try:
-        home.sweep()
-        store = Store(home.store_file)
-        try:
-            migrate(store.connection)
-            yield store
-        finally:
-            store.connection.close()
+        yield
     finally:
         lock.release()
+
+
+@contextmanager
+def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterator[Store]:
+    """Takes the home's lock, and brings the store's format up to date."""
+    with locked(home, on_wait):
+        home.sweep()
+        if is_store_lost(home):
+            raise DamagedStoreError(
+                f"{home.store_file} is missing. {_REPAIR} To start anew instead, delete {home.snapshots} too."
+            )
+        try:
+            store = Store(home.store_file)
+            with closing(store):
+                if store.is_cut_short():
+                    store.read_everything()
+                migrate(store.connection)
+                yield store
+        except duckdb.Error as error:
+            if is_damage(error) and not is_sound(home.store_file):
+                raise DamagedStoreError(f"{home.store_file} is damaged. {_REPAIR}") from None
+            raise
+
+
+def is_store_lost(home: Home) -> bool:
+    """An empty store in its place would be published over the snapshot, which is then the only copy."""
+    return not home.store_file.exists() and (home.snapshots / "CURRENT").exists()
 
 
 def is_in_use(home: Home) -> bool:
@@ -164,7 +210,10 @@ def _connect(path: Path) -> duckdb.DuckDBPyConnection:
             fresh.replace(path)
         connection = duckdb.connect(path, config=OFFLINE)
     except duckdb.Error as error:
-        cause = "another program has it open" if "lock" in str(error).lower() else "it is damaged or the disk is full"
+        if is_damage(error) or is_disk_full(error):
+            raise
+        in_use = re.search(r"\block\b|another process", str(error), re.IGNORECASE)
+        cause = "another program has it open" if in_use else f"it cannot be read or written ({describe(error)})"
         raise OnrecordError(f"Cannot open {path}: {cause}.") from None
     connection.execute(f"SET enable_progress_bar = false; SET memory_limit = '{_MEGABYTES}MB'")
     return connection

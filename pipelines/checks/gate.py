@@ -13,7 +13,7 @@ from ...knowledge.home import Home
 from ...knowledge.store import facts
 from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database, Row
-from ...knowledge.store.snapshot import open_snapshot
+from ...knowledge.store.snapshot import VERDICT, has_passed, open_snapshot
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
 from ..forget.reredact import FORGOTTEN, note_forgotten
@@ -27,7 +27,6 @@ CHECKS = {
     "supersession": "No supersession is dangling or circular",
     "counts": "No count has dropped suddenly",
 }
-_VERDICT = "checks"
 _NAMED = 3
 # The share of the last snapshot's rows that may go. Records come and go as they are merged; what was read stays.
 _MAY_GO = {"conversations": 0.1, "turns": 0.1, "records": 0.5}
@@ -83,6 +82,7 @@ class Gate:
 
     def check_everything(self) -> list[Outcome]:
         self.workers.start()
+        self.store.read_everything()
         with self._last_snapshot() as before:
             return self._check(before, None)
 
@@ -115,8 +115,8 @@ class Gate:
 
     def _note(self, failed: list[str]) -> None:
         verdict = json.dumps({"revision": self.store.revision, "failed": failed})
-        if self.store.state(_VERDICT) != verdict:
-            self.store.note(_VERDICT, verdict)
+        if self.store.state(VERDICT) != verdict:
+            self.store.note(VERDICT, verdict)
 
     def _redactions(self, checked: Database | None) -> Iterator[tuple[str, int]]:
         """Yields each stored conversation and wording, with the number of its parts that redaction would change."""
@@ -164,12 +164,8 @@ def remedy(outcomes: Sequence[Outcome]) -> str:
     return f"{repair}, at no cost."
 
 
-def has_passed(database: Database) -> bool:
-    return json.loads(database.state(_VERDICT) or "{}") == {"revision": database.revision, "failed": []}
-
-
 def _failed(database: Database) -> bool:
-    return bool(json.loads(database.state(_VERDICT) or "{}").get("failed"))
+    return bool(json.loads(database.state(VERDICT) or "{}").get("failed"))
 
 
 def _validate(tables: Mapping[str, Sequence[Row]]) -> Iterable[tuple[str, list[str]]]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ...knowledge.corrections import CorrectionsFile, parse
-from ...knowledge.errors import OnrecordError, UsageError, describe
+from ...knowledge.errors import OnrecordError, UsageError, describe, is_damage, is_disk_full
 from ...knowledge.files import write_atomically
 from ...knowledge.home import Home
 from ...knowledge.store import erasing, projects, snapshot
@@ -28,11 +29,16 @@ from ..publish import files as page_files
 from ..publish.pages import pages_for
 from ..review.files import all_files
 from ..session import Session
+from . import unfinished
 from .keep_out import traces
 from .outlines import ForgottenChats
 
 _ESCAPE = re.compile(r"\\(?=[\W_])")
 _LARGEST_FILE_CHECKED = 20_000_000
+
+
+class UnfinishedError(OnrecordError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,15 @@ class Plan:
     @property
     def ids(self) -> set[str]:
         return {id for group in (self.conversations, self.projects) for ids in group.values() for id in ids}
+
+
+def still_to_do(home: Home, request: Request) -> Request:
+    """Returns it without the conversations and projects that are forgotten, and so can no longer be found."""
+    has = partial(Forgotten.load(home).has_thing, home.key)
+    conversations = [id for id in request.conversations if not has("conversation", id)]
+    return Request(
+        request.values, conversations, [name for name in request.projects if not has("project", folded(name))]
+    )
 
 
 def plan(database: Database, request: Request) -> Plan:
@@ -91,19 +106,72 @@ def _with_dependants(database: Database, ids: list[str]) -> list[str]:
 
 
 def forget(session: Session, plan: Plan) -> list[Path]:
-    """Erases first and rebuilds after, so that no fault in a later stage can keep anything alive.
+    """Notes what is forgotten, and erases it. If that is cut off, the next job that opens the home finishes it.
 
     Returns the files that may still hold some of it, and are not onrecord's to change or are in use.
     """
     home, store, forgotten = session.home, session.store, session.redactor.forgotten
-    for value in plan.values:
-        forgotten = forgotten.with_value(home.key, value)
-    for id, ids in plan.conversations.items():
-        forgotten = forgotten.with_thing(home.key, "conversation", id, traces(home, store, ids))
-    for name, ids in plan.projects.items():
-        forgotten = forgotten.with_thing(home.key, "project", folded(name), traces(home, store, ids))
+    earlier = unfinished.exists(home)
+    try:
+        for value in plan.values:
+            forgotten = forgotten.with_value(home.key, value)
+        for id, ids in plan.conversations.items():
+            forgotten = forgotten.with_thing(home.key, "conversation", id, traces(home, store, ids))
+        for name, ids in plan.projects.items():
+            forgotten = forgotten.with_thing(home.key, "project", folded(name), traces(home, store, ids))
+        cited = {id[:8] for id in plan.ids} | set(unfinished.load(home).cited)
+        unfinished.save(home, forgotten, sorted(cited))
+        forgotten.save(home)
+    except OSError as error:
+        if not earlier:
+            unfinished.remove(home)
+        raise not_begun(error) from None
+    return _finish(session)
+
+
+def not_begun(error: Exception) -> OnrecordError:
+    return OnrecordError(f"Nothing was forgotten: {describe(error)}. Mend that, and give the command again.")
+
+
+def finish_if_cut_off(session: Session) -> None:
+    home, progress = session.home, session.progress
+    if not unfinished.exists(home):
+        return
+    noted = unfinished.was_noted(home, session.redactor.forgotten)
+    try:
+        left = _finish(session)
+    except UnfinishedError as error:
+        if error.__cause__ and is_disk_full(error.__cause__):
+            raise
+        progress.fail(str(error))  # and go on, since this job may be the one that mends it
+        return
+    progress.warn(
+        "An earlier `onrecord forget` was cut off, and is finished now."
+        if noted
+        else "An earlier `onrecord forget` was cut off before it began, and forgot nothing. Give it again."
+    )
+    for path in left:
+        progress.warn(f"{path} may still hold some of what you forgot. Edit or delete it.")
+
+
+def _finish(session: Session) -> list[Path]:
+    try:
+        left = _erase(session, unfinished.load(session.home).cited)
+    except Exception as error:
+        if is_damage(error):
+            raise
+        raise UnfinishedError(
+            f"The forgetting is not finished: {describe(error).rstrip('.')}. It is noted, but the store, searches and "
+            "pages may still hold what you forgot. Mend that, and the next `onrecord run` finishes it."
+        ) from error
+    unfinished.remove(session.home)
+    return left
+
+
+def _erase(session: Session, cited: Sequence[str]) -> list[Path]:
+    """Erases first and rebuilds after, so that no fault in a later stage can keep anything alive."""
+    home, store = session.home, session.store
     folders = [written.folder for written in page_files.load_register(home)]
-    forgotten.save(home)  # first, so that the next run finishes the work if this one is killed
     stages.reredaction(session).apply()
     left = [file.path for file in all_files(home) if not _clean_corrections(session.redactor, file)]
     rebuilt = False
@@ -111,6 +179,8 @@ def forget(session: Session, plan: Plan) -> list[Path]:
         stages.run_directly(session, stages.Options(), stages.FORGET)
         rebuilt = True
     except Exception as error:
+        if is_disk_full(error) or is_damage(error):
+            raise
         fault = f"The pages could not be made again ({describe(error)}), so they were removed until the next run."
         session.progress.fail(fault)
     indexing.drop_stale(store, "records")
@@ -122,10 +192,12 @@ def forget(session: Session, plan: Plan) -> list[Path]:
             if written.folder.is_dir():
                 pages = pages_for(store, session.progress, written.project, written.folder) if rebuilt else {}
                 page_files.put(session.progress, written.folder, pages)
-        except OSError:
+        except OSError as error:
+            if is_disk_full(error):
+                raise
             left.append(written.folder)
     stages.reports(session).clean_outdated()
-    return sorted({*left, *_leftovers(home, session.redactor, plan, folders)})
+    return sorted({*left, *home.damaged_stores, *_leftovers(home, session.redactor, cited, folders)})
 
 
 def undo(home: Home, store: Store, request: Request) -> None:
@@ -154,7 +226,9 @@ def _clean_corrections(redactor: Redactor, file: CorrectionsFile) -> bool:
         cleaned = [_cleaned_line(line, redactor.without_forgotten) for line in lines]
         if cleaned != lines:
             write_atomically(file.path, "\n".join(cleaned).encode(errors="surrogateescape"))
-    except (OSError, OnrecordError):
+    except (OSError, OnrecordError) as error:
+        if is_disk_full(error.__context__ or error) or is_disk_full(error):
+            raise
         return False
     return True
 
@@ -167,9 +241,8 @@ def _cleaned_line(line: str, change: Change) -> str:
     return changed_cell(corrections[0].line(), change) + "\r" * line.endswith("\r") if corrections else change(line)
 
 
-def _leftovers(home: Home, redactor: Redactor, plan: Plan, folders: Sequence[Path]) -> Iterator[Path]:
+def _leftovers(home: Home, redactor: Redactor, cited: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
     """Masks values in the kept copies of edited pages, and names every other file that holds something."""
-    cited = [id[:8] for id in plan.ids]
     files = {
         path
         for folder in (home.path, *folders)

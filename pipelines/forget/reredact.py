@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from ...knowledge.conversation import Conversation, Skip
-from ...knowledge.errors import describe
+from ...knowledge.errors import describe, is_damage, is_disk_full
 from ...knowledge.hashing import keyed
 from ...knowledge.home import Home
 from ...knowledge.store import erasing, replies, rulings
@@ -64,6 +64,8 @@ class Reredaction:
                 with store.transaction():
                     changed, complete = self._redact_all()
             except Exception as error:  # one damaged row must not keep a forgotten value alive
+                if is_disk_full(error) or is_damage(error):
+                    raise
                 complete = False
                 self.progress.warn(
                     f"The rules could not be applied to what is stored ({describe(error)}); the next run tries again."

@@ -32,7 +32,7 @@ def is_due(home: Home, database: Database) -> bool:
 
 def write_pages(home: Home, database: Database, progress: Progress, out: Path | None, placing: Placing) -> Counts:
     counts: Counts = Counter()
-    before = files.load_register(home)
+    before = saved = files.load_register(home)
     names = folder_names(projects.names(database))
     register, latest = {written.folder: written for written in before}, set[Path]()
     version = _version(database)
@@ -44,6 +44,8 @@ def write_pages(home: Home, database: Database, progress: Progress, out: Path | 
             folder /= name
         try:
             known = register.pop(folder, None)
+            if known is None:  # noted first, or what a killed run wrote there would never be found again
+                files.save_register(home, saved := [Written(project, folder, "", {}), *saved])
             if not (known and (known.project, known.version) == (project, version) and files.intact(known)):
                 pages = pages_for(database, progress, project, folder)
                 counts += files.put(progress, folder, pages)
@@ -57,7 +59,7 @@ def write_pages(home: Home, database: Database, progress: Progress, out: Path | 
             counts += files.put(progress, register.pop(written.folder).folder, {})
     # The folder last written comes last, so that a refresh knows where each project's pages are.
     after = sorted(register.values(), key=lambda written: written.folder in latest)
-    if after != before:
+    if after != saved:
         files.save_register(home, after)
     return counts
 

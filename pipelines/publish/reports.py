@@ -53,6 +53,9 @@ class Reports:
     def note_issue(self, path: Path, conversation_ids: Sequence[str]) -> None:
         self._note(_Entry(path, self._rules(), True, tuple(sorted(set(conversation_ids)))))
 
+    def paths(self) -> list[Path]:
+        return [entry.path for entry in self._load()]
+
     def clean_outdated(self) -> None:
         """Removes pages and redacts issues again, after `forget` or a change of redaction rules."""
         entries, kept = self._load(), []

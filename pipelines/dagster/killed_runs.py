@@ -1,0 +1,72 @@
+"""Ends runs whose process was killed. Dagster's own launcher never notices, and they would keep their place for ever.
+
+A run holds a lock for as long as its process lives, and names the lock's file in a tag.
+"""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock, Timeout
+
+_TAG = "onrecord/alive"
+_KILLED = "onrecord/killed"
+_JOBS = ("onrecord_run", "onrecord_weekly")
+_SECONDS_TO_TAG = 120  # a run tags itself as soon as it has started
+_UNDER_WAY = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+
+_held: list[FileLock] = []
+
+
+def show_alive(instance: dg.DagsterInstance | None, run_id: str | None) -> None:
+    """For the run's own process."""
+    if instance and run_id and _is_local(instance):
+        file = _folder(instance) / f"{run_id}.lock"
+        file.parent.mkdir(exist_ok=True)
+        _held.append(FileLock(file, thread_local=False))
+        _held[-1].acquire()
+        instance.add_run_tags(run_id, {_TAG: file.name})
+
+
+def end_killed_runs(instance: dg.DagsterInstance) -> None:
+    if not _is_local(instance):
+        return
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
+        run = record.dagster_run
+        if _TAG in run.tags:
+            killed = not _is_held(_folder(instance) / f"{run.run_id}.lock")
+        else:
+            killed = run.job_name in _JOBS and (record.start_time or 0) < time.time() - _SECONDS_TO_TAG
+        # It may have ended of itself since it was listed.
+        if killed and (now := instance.get_run_by_id(run.run_id)) and not now.is_finished:
+            instance.add_run_tags(run.run_id, {_KILLED: "true"})
+            instance.report_run_failed(now, "Its process was killed. The next run goes on from there.")
+    for file in _folder(instance).glob("*.lock"):
+        run = instance.get_run_by_id(file.stem)
+        if run is None or run.is_finished:
+            with suppress(OSError):
+                file.unlink()
+
+
+def run_key(instance: dg.DagsterInstance, key: str) -> str:
+    """Dagster starts one run for a key. An input whose run was killed gets a second, but no third."""
+    killed = instance.get_runs_count(dg.RunsFilter(tags={"dagster/run_key": key, _KILLED: "true"}))
+    return f"{key}-again" if killed else key
+
+
+def _is_local(instance: dg.DagsterInstance) -> bool:
+    """Another launcher's runs may be on other machines, and Dagster watches those itself."""
+    return not instance.is_ephemeral and isinstance(instance.run_launcher, dg.DefaultRunLauncher)
+
+
+def _folder(instance: dg.DagsterInstance) -> Path:
+    return Path(instance.root_directory, "alive")
+
+
+def _is_held(file: Path) -> bool:
+    try:
+        with FileLock(file, timeout=0):
+            return False
+    except Timeout:
+        return True
