@@ -68,11 +68,14 @@ class Identities:
         for id, *names in sightings.turns(database):
             self._index(id, names)
 
-    def settle(self, chats: Sequence[Conversation], input_key: str, unchanged: Iterable[str]) -> list[str | Skip]:
+    def settle(
+        self, chats: Sequence[Conversation], input_key: str, unchanged: Iterable[str] | None
+    ) -> list[str | Skip]:
         """Returns the ids of the chats that one input holds beside `unchanged`; a skip for a forgotten one."""
         outlines = [Outline.of(self.key, chat) for chat in chats]
         # A chat that the input still holds as it was cannot also have been edited into another.
-        vacant = {*self.held[input_key], *self.forgotten.held_by(input_key)} - set(unchanged)
+        held = {*self.held[input_key], *self.forgotten.held_by(input_key)}
+        vacant = set[str]() if unchanged is None else held - set(unchanged)
         ids: dict[int, str | Skip] = {}
         for least in (Kinship.CONTINUED, Kinship.EDITED):
             for n, (chat, outline) in enumerate(zip(chats, outlines, strict=True)):

@@ -155,8 +155,8 @@ def _renumbered(old: Sequence[Sketch], new: Sequence[Sketch], pairs: list[Pair])
 
 
 def _is_equal(old: Sketch, new: Sketch) -> bool:
-    """Anchors are made before redaction, so they show where only more or less was masked."""
-    return old.mark == new.mark or (old.anchor == new.anchor and old.tags != new.tags)
+    """Anchors are made from raw text, so they show where only more or less was masked, or dropped as markup."""
+    return old.mark == new.mark or (old.anchor == new.anchor and (old.tags, old.size) != (new.tags, new.size))
 
 
 def _is_near(old: Sketch, new: Sketch) -> bool:

@@ -76,11 +76,14 @@ class Writer:
         if self.size > _BATCH_CHARACTERS:
             self.flush()
 
-    def _name(self, input_key: str) -> None:
+    def _name(self, finished: str) -> None:
         if self._identities is None:
             forgotten = ForgottenChats.load(Home(self.store.path.parent), self.store, self.redactor.forgotten)
             self._identities = Identities(self.store, self.redactor.key, forgotten, self.present)
-        ids = self._identities.settle([chat for chat, _ in self._unnamed], input_key, self._unchanged)
+        input_key = self._unnamed[0][1].input_key or finished
+        # Of an input that is read in parts, it is not known what else it still holds.
+        unchanged = self._unchanged if input_key == finished else None
+        ids = self._identities.settle([chat for chat, _ in self._unnamed], input_key, unchanged)
         for (chat, origin), id in zip(self._unnamed, ids, strict=True):
             if isinstance(id, Skip):
                 self.progress.skip(id)

@@ -7,7 +7,7 @@ proposal in the user's mouth.
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from ...knowledge.conversation import Role
@@ -15,17 +15,19 @@ from ...text.markdown import stated_title
 from ...text.times import iso
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import fences
-from . import local_times
+from . import local_times, speakers
 from .chatgpt import without_markers
 from .draft import Draft
 
-_SIGNATURE = r"^_Exported on .* from Cursor|^(?:#+ )?ChatGPT(?: said)?:\s*$|^## Prompt:\s*$"
-_USER = r"You|User|Human|Me|Prompt"
-_ASSISTANT = r"ChatGPT|Claude|Gemini|Assistant|AI|Response|(?:GitHub )?Copilot|Cursor|Grok|DeepSeek|GPT(?:-[\w.]+)?"
+_SIGNATURE = (
+    r"^_Exported on .* from Cursor|^## Prompt:\s*$"
+    rf"|^(?:#+ )?(?:ChatGPT(?: said)?|{speakers.ASSISTANT_SAID})[ \xa0]?[:：]\s*$"
+)
+# French sets a space before a colon, and Chinese and Japanese none after their own.
 _LABEL = re.compile(
-    rf"^(?P<hashes>#{{1,6}} +)?(?P<bold>\*\*)?(?:[^\w\s\x00-\x7f]{{1,5}} ?)?(?:(?P<user>{_USER})|{_ASSISTANT})"
-    r"(?P<said> said| asked)?(?: \((?P<note>[^()\n]{1,50})\))?(?:\*\*)?(?P<colon>:)?(?:\*\*)?"
-    r"(?:[ \t\xa0]*$|(?(colon)(?P<inline>[ \t\xa0]+)|(?!)))",
+    rf"^(?P<hashes>#{{1,6}} +)?(?P<bold>\*\*)?(?:[^\w\s\x00-\x7f]{{1,5}} ?)?{speakers.SPEAKER}"
+    r"(?: ?[(（](?P<note>[^()（）\n]{1,50})[)）])?(?:\*\*)?(?P<colon>(?P<gap>[ \xa0\u202f])?(?::|(?P<wide>：)))?"
+    r"(?:\*\*)?(?:[ \t\xa0]*$|(?(colon)(?P<inline>[ \t\xa0]+|(?(wide)|(?<=[^\x00-\x7f]:)))|(?!)))",
     re.MULTILINE | re.IGNORECASE,
 )
 _NUMBERED_PROMPT = re.compile(r"^### chat-\d+[ \t]*$", re.MULTILINE)
@@ -39,7 +41,8 @@ _CREATED = re.compile(r"^\W*(?:Created|date|Date|Exported)\W*:\W*(.+)$", re.MULT
 _DEBRIS = re.compile(
     r"^(?:(?:Thought|Reasoned) (?:for|about) [^\n]{1,40}|Sources|Show thinking|Searched \d+ sites?|Skip to content"
     r"|Chat history|(?:[\w+#-]{1,20}\n+)?(?:Copy code|Copy\n+Edit|CopyEdit)|\d+ ?/ ?\d+|No file chosen[^\n]*"
-    r"|(?:ChatGPT|Gemini) can make mistakes[^\n]*|Is this conversation helpful so far\?)[ \t]*$\n?",
+    r"|(?:ChatGPT|Gemini) can make mistakes[^\n]*|Is this conversation helpful so far\?"
+    rf"|{speakers.FURNITURE})[ \t]*$\n?",
     re.MULTILINE,
 )
 _FOOTER = re.compile(r"^(?:Powered by \[\w+ Exporter\]|#+ \[top\]\(#)[^\n]*$", re.MULTILINE)
@@ -55,6 +58,9 @@ class _Label:
     role: Role
     style: tuple[object, ...]  # how it is decorated; a transcript keeps to one way
     note: str = ""
+    languages: tuple[str, ...] = ()  # none if it may stand in any
+    bare: str = ""  # the speaker's name, if the line has only that and a colon
+    gap: bool = False  # there is a space before the colon
 
 
 def matches(head: str) -> bool:
@@ -128,6 +134,26 @@ def _speakers(text: str) -> list[_Label]:
     if _CURSOR.search(text[:1000]):
         labels = [label for label in labels if text[max(0, label.start - 12) : label.start].rstrip().endswith("---")]
     labels = sorted([*labels, *numbered], key=lambda label: label.start)
+    # A transcript keeps to one language too: in an English chat, "Tu:" is a day of the week.
+    languages = dict.fromkeys([speakers.ENGLISH, *(language for label in labels for language in label.languages)])
+    chats = filter(None, (_first_style(text, _spoken_in(language, labels)) for language in languages))
+    return min(chats, key=lambda own: (own[0].start, -len(own)), default=[])
+
+
+def _spoken_in(language: str, labels: list[_Label]) -> list[_Label]:
+    own = [label for label in labels if language in label.languages or not label.languages]
+    if own and own[0].languages and not any(label.role == "user" for label in own):  # only the assistant's is foreign
+        own = [label for label in labels if {language, speakers.ENGLISH} & {*label.languages} or not label.languages]
+    if language != "fr" and own and not own[0].gap:  # or "user : str" in pasted code would speak
+        own = [label for label in own if not label.gap]
+    # In some languages ChatGPT's page has no word for "said".
+    foreign = any(label.role == "user" and speakers.ENGLISH not in label.languages for label in own)
+    if foreign and any(label.bare == "ChatGPT" for label in own):
+        return [replace(label, style=("said",)) if label.bare else label for label in own]
+    return own
+
+
+def _first_style(text: str, labels: list[_Label]) -> list[_Label]:
     for style in dict.fromkeys(label.style for label in labels):
         own = [label for label in labels if label.style == style]
         if _reads_as_chat(text, own):
@@ -136,10 +162,14 @@ def _speakers(text: str) -> list[_Label]:
 
 
 def _label(match: re.Match[str]) -> _Label:
-    decoration = ((match["hashes"] or "").strip(), bool(match["bold"]), bool(match["colon"]), False)
+    hashes, inline = (match["hashes"] or "").strip(), match["inline"] is not None
+    said = match["said"] or match["user_said"] or match["assistant_said"]
     # After a colon the words may follow on the same line or the next, but never in a heading.
-    style = ("said",) if match["said"] else (*decoration[:3], bool(match["inline"] and match["hashes"]))
-    return _Label(*match.span(), "user" if match["user"] else "assistant", style, match["note"] or "")
+    style = ("said",) if said else (hashes, bool(match["bold"]), bool(match["colon"]), bool(inline and hashes))
+    role: Role = "user" if match["user"] or match["user_said"] else "assistant"
+    bare = match["user"] or match["assistant"] if style == ("", False, True, False) and not inline else ""
+    gap = bool(match["gap"]) and not match["assistant_said"]
+    return _Label(*match.span(), role, style, match["note"] or "", speakers.languages_of(match), bare, gap)
 
 
 def _reads_as_chat(text: str, labels: list[_Label]) -> bool:

@@ -28,6 +28,39 @@ def test_labelled_layouts(text):
     assert read(text).said == EXCHANGE
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zum Inhalt springen\nDu:\nWhich wood?\nChatGPT:\nNachgedacht für 4s\nCedar.\nChatGPT kann Fehler machen.",
+        "Du hast gesagt:\nWhich wood?\nChatGPT hat gesagt:\nCedar.",
+        "Sie sagten:\nWhich wood?\nChatGPT:\nCedar.",
+        "**Benutzer:** Which wood?\n\n**Assistent:** Cedar.",
+        "आपने कहा:\nWhich wood?\nChatGPT ने कहा:\nCedar.",
+        "उपयोगकर्ता: Which wood?\nसहायक: Cedar.",
+        "您说：\nWhich wood?\nChatGPT 说：\n已思考 5s\nCedar.",
+        "用户：Which wood?\n助手：Cedar.",
+        "用户:Which wood?\nAI: Cedar.",
+        "User：Which wood?\n助手：Cedar.",
+        "## 我\n\nWhich wood?\n\n## Claude\n\nCedar.",
+        "あなた:\nWhich wood?\nChatGPT:\nCedar.",
+        "나의 말:\nWhich wood?\nChatGPT의 말:\nCedar.",
+        "Vous avez dit\xa0:\nWhich wood?\nChatGPT a dit\xa0:\nCedar.",
+        "Utilisateur : Which wood?\nAssistant : Cedar.",
+        "Which wood?\nChatGPT dijo:\nPensado durante 8s\nCedar.",
+        "Voce\u0302 disse:\nWhich wood?\nO ChatGPT disse:\nCedar.",
+        "ПОЛЬЗОВАТЕЛЬ: Which wood?\nАССИСТЕНТ: Cedar.",
+    ],
+)
+def test_labels_in_other_languages(text):
+    assert read(text).said == EXCHANGE
+
+
+@pytest.mark.parametrize(("user", "assistant"), [("User", "Assistant"), ("Benutzer", "Assistent")])
+def test_another_language_s_label_within_a_turn_is_words(user, assistant):
+    answer = "The rota:\nTu: oak\nBen: pine\nIA: none\n我：杉木\nuser : root"
+    assert read(f"{user}: Who?\n{assistant}: {answer}").said == [("user", "Who?"), ("assistant", answer)]
+
+
 def test_labels_in_code_or_in_another_style_are_words():
     answer = "```\n## Prompt:\n```\n**User**\nUser: root\n```python\nnever closed"
     reading = read(f"## Prompt:\nOne\n## Response:\n{answer}\n## Prompt:\nTwo\n## Response:\n```sh\nls\n```")
