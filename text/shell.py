@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\([^\w.])""", re.DOTALL)
+_ESCAPED = re.compile(r'\\(?:(["\\$`])|\n)')  # between double quotation marks
 _SUBSTITUTION = re.compile(r"""'[^']*'|\\.|\$\(((?:[^()]|\([^()]*\))*)\)|`([^`]*)`""", re.DOTALL)
 
 
@@ -72,10 +73,14 @@ def commands(script: str) -> list[Command]:
 
 
 def unquoted(word: str, *, escapes: bool = True) -> str:
-    """A word without its quotes. Without `escapes`, a backslash outside them stays, as a Windows path needs."""
+    """A word without its quotes. Without `escapes`, a backslash stays, as a Windows path needs."""
 
     def inner(found: re.Match[str]) -> str:
-        return (found[3] if escapes else found[0]) if found[3] else found[1] or (found[2] or "").replace('\\"', '"')
+        if found[3]:
+            return found[3].replace("\n", "") if escapes else found[0]
+        if found[2]:
+            return _ESCAPED.sub(r"\1", found[2]) if escapes else found[2].replace('\\"', '"')
+        return found[1] or ""
 
     return _QUOTED.sub(inner, word)
 

@@ -93,7 +93,7 @@ class ScriptExtractor:
 
     scripts: Mapping[str, Sequence[Script]]  # by conversation
     name: str = "scripts"
-    version: str = "3"
+    version: str = "4"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:
