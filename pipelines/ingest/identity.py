@@ -3,6 +3,7 @@
 A reader can only propose a stand-in, made from the shape of the opening, which other chats may share.
 """
 
+import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -62,7 +63,7 @@ class Identities:
         self.inputs: dict[str, set[str]] = defaultdict(set)  # in which each chat has been seen
         self.held: dict[str, set[str]] = defaultdict(set)  # the other way round
         self.sharing: dict[str, set[str]] = defaultdict(set)  # a turn's anchor or digest to the chats that have it
-        self.unsaved: dict[str, list[Outline]] = defaultdict(list)
+        self.versions: dict[str, list[Outline]] = defaultdict(list)  # the stored one, and those not yet saved
         for id, input_key in sightings.load(database):
             self._saw(id, input_key)
         for id, *names in sightings.turns(database):
@@ -91,12 +92,12 @@ class Identities:
                 ids[n] = id = found or self._free(chat.id)
                 self._saw(id, input_key)
                 self._index(id, (name for turn in chat.turns for name in (turn.anchor, digest(turn.text))))
-                self.unsaved[id].append(outline)
+                self.versions[id].append(outline)
         return [ids[n] for n in range(len(chats))]
 
     def saved(self) -> None:
         """Says that all chats so far are in the store."""
-        self.unsaved.clear()
+        self.versions.clear()
 
     def _best(self, chat: Conversation, read: Outline, vacant: set[str], least: Kinship) -> str | None:
         if chat.source == "github" and chat.started_at and (chat.id in self.inputs or self.forgotten.has_id(chat.id)):
@@ -114,15 +115,15 @@ class Identities:
     ) -> Iterator[tuple[str, Outline, Collection[str], Outline]]:
         """Yields known versions with their chats' ids and inputs, each with `read` in a form to compare with it."""
         shared: Counter[str] = Counter()
-        for turn in chat.turns:
-            for name in (turn.anchor, digest(turn.text)):
-                shared.update(dict.fromkeys(self.sharing.get(name, ()), len(turn.text)))
-        ranked = sorted(shared, key=lambda id: (id not in vacant, -shared[id], id))[:_COMPARED]
+        for name, size in {name: len(t.text) for t in chat.turns for name in (t.anchor, digest(t.text))}.items():
+            for id in self.sharing.get(name, ()):
+                shared[id] += size
+        ranked = heapq.nsmallest(_COMPARED, shared, key=lambda id: (id not in vacant, -shared[id], id))
         ids = list(dict.fromkeys([*ranked, *(vacant if len(vacant) <= _COMPARED else ()), chat.id]))
-        stored = [id for id in ids if id in self.inputs]
-        for known in load_conversations(self.database, stored, speech_only=True) if stored else ():
-            yield known.id, Outline.of(self.key, known), self.inputs[known.id], read
-        yield from ((id, known, self.inputs[id], read) for id in ids for known in self.unsaved.get(id, ()))
+        if unloaded := [id for id in ids if id in self.inputs and id not in self.versions]:
+            for known in load_conversations(self.database, unloaded, speech_only=True):
+                self.versions[known.id].append(Outline.of(self.key, known))
+        yield from ((id, known, self.inputs[id], read) for id in ids for known in self.versions.get(id, ()))
         blurred = read.blurred(self.key) if self.forgotten.chats else read
         # An edited copy can overwrite nothing of a forgotten chat, so it is no matter whether the original is there.
         yield from ((token, gone.outline, (), blurred) for token, gone in self.forgotten.chats.items())

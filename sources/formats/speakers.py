@@ -109,7 +109,9 @@ LANGUAGES = {
     ),
 }
 
-_PRODUCTS = r"ChatGPT|Claude|Gemini|Assistant|AI|Response|(?:GitHub )?Copilot|Cursor|Grok|DeepSeek|GPT(?:-[\w.]+)?"
+_PRODUCTS = (
+    r"ChatGPT|Claude|Gemini|Assistant|AI|Response|(?:GitHub[ \xa0])?Copilot|Cursor|Grok|DeepSeek|GPT(?:-[\w.]+)?"
+)
 _ENGLISH_USER = "You|User|Human|Me|Prompt"
 
 
@@ -135,7 +137,7 @@ _NAME = rf"(?:{_PRODUCTS}|{_any_of(_all('assistant'))})"
 ASSISTANT_SAID = _any_of(_all("said")).replace(r"\{\}", "(?:ChatGPT|Claude|Gemini|Copilot|Grok|DeepSeek)")
 SPEAKER = (
     rf"(?:(?P<user_said>{_any_of(_all('user_said'))})|(?P<assistant_said>{ASSISTANT_SAID})"
-    rf"|(?:(?P<user>{_ENGLISH_USER}|{_any_of(_all('user'))})|(?P<assistant>{_NAME}))(?P<said> said| asked)?)"
+    rf"|(?:(?P<user>{_ENGLISH_USER}|{_any_of(_all('user'))})|(?P<assistant>{_NAME}))(?P<said>[ \xa0](?:said|asked))?)"
 )
 FURNITURE = "|".join(language.furniture for language in LANGUAGES.values())
 

@@ -25,7 +25,7 @@ _SIGNATURE = (
 )
 # French sets a space before a colon, and Chinese and Japanese none after their own.
 _LABEL = re.compile(
-    rf"^(?P<hashes>#{{1,6}} +)?(?P<bold>\*\*)?(?:[^\w\s\x00-\x7f]{{1,5}} ?)?{speakers.SPEAKER}"
+    rf"^(?P<hashes>#{{1,6}}[ \xa0]+)?(?P<bold>\*\*)?(?:[^\w\s\x00-\x7f]{{1,5}} ?)?{speakers.SPEAKER}"
     r"(?: ?[(（](?P<note>[^()（）\n]{1,50})[)）])?(?:\*\*)?(?P<colon>(?P<gap>[ \xa0\u202f])?(?::|(?P<wide>：)))?"
     r"(?:\*\*)?(?:[ \t\xa0]*$|(?(colon)(?P<inline>[ \t\xa0]+|(?(wide)|(?<=[^\x00-\x7f]:)))|(?!)))",
     re.MULTILINE | re.IGNORECASE,

@@ -8,7 +8,7 @@ from pathlib import Path
 import archive
 import pytest
 import shortcuts
-from support import COMMAND, onrecord
+from support import COMMAND, contents, onrecord
 
 from onrecord.knowledge.store.snapshot import open_snapshot
 
@@ -70,6 +70,33 @@ def test_a_run_killed_at_random_points_loses_nothing(months, monkeypatch, kills)
         for step in random.Random(8).sample(range(1, steps + 1), kills):
             assert run_until(step) == -9
             months.assert_recovers()
+
+
+@posix
+@pytest.mark.slow
+def test_a_forget_killed_at_random_points_is_finished_or_has_not_begun(months, monkeypatch):
+    shortcuts.remember_verdicts(monkeypatch)
+    value = b"Norway"
+
+    def holding():
+        return [path for path, data in (contents(months.home.path) | contents("pages")).items() if value in data]
+
+    command = [sys.executable, Path(__file__).with_name("killing.py"), "forget", "--value", value.decode(), "-y"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="ascii") as killer:
+
+        def forget_until(step):
+            months.reset()
+            assert holding()
+            print(step, file=killer.stdin, flush=True)
+            return int(killer.stdout.readline())
+
+        assert forget_until(0) == 0
+        steps = int(Path("steps").read_text(encoding="ascii"))
+        for step in [*range(1, 7), *random.Random(8).sample(range(7, steps), 12), steps]:
+            assert forget_until(step) == -9
+            noted = (months.home.path / "forgotten.json").exists()
+            onrecord(*RUN)
+            assert (bool(holding()), list(Path().rglob("*.partial"))) == (not noted, [])
 
 
 @posix

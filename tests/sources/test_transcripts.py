@@ -11,6 +11,7 @@ EXCHANGE = [("user", "Which wood?"), ("assistant", "Cedar.")]
     [
         "Skip to content\nYou said:\nWhich wood?\nChatGPT said:\nThought for 11s\nCedar.\nSources\n",
         "Which wood?\nChatGPT said:\nCedar.\nChatGPT can make mistakes. Check important info.",
+        "You\xa0said: \nWhich wood?\n##\xa0ChatGPT\xa0said:\nCedar.",
         "User\nWhich wood?\nChatGPT\nCedar.",
         "Human: Which wood?\n\nAssistant: Cedar.",
         "**User:** Which wood?\n\n**Claude:**\nCedar.",
