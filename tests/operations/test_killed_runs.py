@@ -1,8 +1,10 @@
 import dagster as dg
+import pytest
 
 from onrecord.pipelines.dagster import killed_runs
 
 
+@pytest.mark.slow
 def test_a_run_is_ended_only_when_its_process_is_gone(tmp_path):
     def started(job, **tags):
         return instance.add_run(dg.DagsterRun(job_name=job, status=dg.DagsterRunStatus.STARTED, tags=tags)).run_id

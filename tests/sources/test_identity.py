@@ -151,6 +151,7 @@ def test_an_erased_chat_stays_out_when_edited_or_grown(home, stored, monkeypatch
         assert chats == {} and any("opens like" in warning for warning in stored.session.progress.warnings)
 
 
+@pytest.mark.slow
 def test_a_rejected_record_stays_rejected_when_its_turn_is_edited():
     save("in/a.txt", text("Decision: store the shop's orders in Postgres.", "Noted."))
     onrecord("run", "in", "--out", "out")
