@@ -92,7 +92,7 @@ class Identities:
                 ids[n] = id = found or self._free(chat.id)
                 self._saw(id, input_key)
                 self._index(id, (name for turn in chat.turns for name in (turn.anchor, digest(turn.text))))
-                self.versions[id].append(outline)
+                self._add_version(id, outline)
         return [ids[n] for n in range(len(chats))]
 
     def saved(self) -> None:
@@ -133,6 +133,13 @@ class Identities:
         stem, _, shape = proposed.rpartition("-")
         ids = (proposed if n == 1 else f"{stem}-{digest(proposed, n, length=len(shape))}" for n in count(1))
         return next(id for id in ids if id not in self.inputs and not self.forgotten.has_id(id))
+
+    def _add_version(self, id: str, outline: Outline) -> None:
+        """Of two that start alike only the longer counts, or a bare greeting would join all chats that open with it."""
+        others, alike = [], [outline]
+        for known in self.versions[id]:
+            (alike if kinship(known, outline, "beside")[0] is Kinship.CONTINUED else others).append(known)
+        self.versions[id] = [*others, max(alike, key=lambda one: len(one.turns))]
 
     def _saw(self, id: str, input_key: str) -> None:
         self.inputs[id].add(input_key)

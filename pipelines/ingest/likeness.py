@@ -19,13 +19,13 @@ from ...knowledge.hashing import keyed
 from ...redaction.view import TAG
 
 _OPENING = 2  # turns
-_NEAR = 0.5  # the share of word pairs that an edited turn keeps: one word of three may change
+_NEAR = 0.5  # the share of word pairs that an edited turn keeps
 # In characters: equal replies that no two chats have, a prompt or a reply that is unlikely to come twice.
 _UNMISTAKABLE, _TELLING_PROMPT, _TELLING_REPLY = 600, 40, 200
 # What is kept of a forgotten chat's words: four bits for each of so many, in so many turns.
 _BLURRED_WORDS, _BLURRED_TURNS = 24, 8
 
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|\d+|[^\s\d\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 
 # Where the known chat was read: in this input, in another that is still there, or in one that this run did not see.
 Place = Literal["here", "beside", "unseen"]
@@ -164,6 +164,8 @@ def _is_near(old: Sketch, new: Sketch) -> bool:
         return True
     if old.role != new.role or not (old.words and new.words):
         return False
+    if len(old.words) == len(new.words) == 2:  # too short for pairs to tell
+        return old.words[0] == new.words[0] or old.words[1] == new.words[1]
     before, after = (Counter(pairwise(["", *turn.words, ""])) for turn in (old, new))
     return 2 * (before & after).total() >= _NEAR * (before.total() + after.total())
 

@@ -42,6 +42,7 @@ EVERYWHERE, IF_NOT_BESIDE, IN_PLACE, NEVER = ("here", "unseen", "beside"), ("her
         (SHED, ["Help me", *SHED[1:]], IN_PLACE),
         (SHED, [*SHED[:3], "No."], IN_PLACE),
         (["Plan ticket 101", HELLO], ["Plan ticket 102", HELLO], IN_PLACE),
+        (["Use Redis", "Noted."], ["Take Redis!", "Noted."], IN_PLACE),
         (["请设计订单表", "好的"], ["请设计用单表", "好的"], IN_PLACE),
         (["Plan ticket 101", *SHED[1:]], ["Plan ticket 102", *SHED[1:]], IN_PLACE),
         (["Plan ticket 101", *SHED[1:]], ["Plan ticket 102", *edited(SHED[1:], "from cedar", "from brick")], NEVER),
@@ -110,6 +111,12 @@ def test_an_edit_keeps_the_anchors_and_another_turn_of_the_same_shape_gets_its_o
     assert stored() == {id: dict(zip(before, [*edited(SHED, "garden", "tool"), "Go on"], strict=True))}
     save("in/a.txt", text(*edited(SHED, "garden", "tool"), "Gz oh"))
     assert list(stored()[id].values())[-2:] == ["Go on", "Gz oh"]
+
+
+def test_a_bare_greeting_does_not_join_the_chats_that_open_with_it(stored):
+    for name, rest in {"a": [], "b": ["Use tabs"], "c": [], "d": ["Drop the logo"]}.items():
+        save(f"in/{name}.txt", text("Hi", HELLO, *rest))
+    assert texts(stored()) == [["Hi", HELLO, "Drop the logo"], ["Hi", HELLO, "Use tabs"]]
 
 
 def test_the_same_words_in_another_run_of_aider_are_another_chat(stored):
