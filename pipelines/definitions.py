@@ -9,6 +9,7 @@ from ..knowledge.home import Home
 from .dagster import automation
 from .dagster.assets import Job, data_checks
 from .dagster.cluster import connect
+from .dagster.killed_runs import show_alive
 from .dagster.ui import typed_path
 from .progress import Progress
 from .session import open_session
@@ -37,6 +38,7 @@ class _Logged(Progress):
     },
 )
 def run_resource(context: dg.InitResourceContext) -> Iterator[Job]:
+    show_alive(context.instance, context.run and context.run.run_id)
     config = context.resource_config
     home = Home.find(config.get("home") and typed_path(config["home"]))
     options = Options(

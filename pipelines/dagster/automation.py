@@ -16,6 +16,7 @@ from ..ingest.inputs import changed, paths_in
 from ..stages import RUN
 from ..weekly import WEEKLY
 from .assets import NO_SOURCES, assets_of
+from .killed_runs import end_killed_runs, run_key
 
 run_assets, weekly_assets = assets_of(RUN), assets_of(WEEKLY)
 run_job = dg.define_asset_job("onrecord_run", run_assets, description="The same as `onrecord run`.")
@@ -52,6 +53,7 @@ def new_input(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipRea
     """Starts an offline run for new commits, and for exports and logs once they are no longer being written."""
     home = Home.find()
     try:
+        end_killed_runs(context.instance)
         if not paths_in(home.settings):
             return dg.SkipReason(NO_SOURCES)
         if is_in_use(home) or context.instance.get_runs_count(dg.RunsFilter(statuses=_WAITING)):
@@ -60,7 +62,8 @@ def new_input(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipRea
     except Exception as error:  # its text may name a private path
         return dg.SkipReason(describe(error))
     # Dagster starts one run for a key, so an input that cannot be read is not tried again every half minute.
-    return dg.RunRequest(run_key=digest(found)) if found else dg.SkipReason("Nothing new and complete.")
+    key = run_key(context.instance, digest(found))
+    return dg.RunRequest(run_key=key) if found else dg.SkipReason("Nothing new and complete.")
 
 
 def _arrivals(home: Home) -> list[str]:

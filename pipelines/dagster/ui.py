@@ -20,6 +20,7 @@ from ...knowledge import extras
 from ...knowledge.errors import OnrecordError
 from ...knowledge.files import write_atomically
 from ...knowledge.home import Home
+from .killed_runs import watch
 
 HOST = "127.0.0.1"
 _SETTINGS = Path(__file__).parents[2] / "dagster.yaml"
@@ -42,6 +43,7 @@ def serve(home: Home, port: int, on_ready: Callable[[str], None]) -> None:
             with dg.DagsterInstance.get() as instance:
                 end_abandoned_runs(instance)
             threading.Thread(target=_announce, args=(port, on_ready), daemon=True).start()
+            threading.Thread(target=watch, args=(f"http://{HOST}:{port}",), daemon=True).start()
             _run_dagster(home, port)
     except Timeout:
         raise OnrecordError("`onrecord ui` is already running for this home.") from None

@@ -87,7 +87,8 @@ class Ingest:
                 if isinstance(found, Skip):
                     skips.append(found)
                     continue
-                before = stored.get(input_key(self.redactor.key, found.path))
+                self.writer.present.add(key := input_key(self.redactor.key, found.path))
+                before = stored.get(key)
                 try:
                     if not intake.is_complete(found, self.quiet_seconds):
                         self.progress.skip(Skip(_UNFINISHED, self.redactor.label(str(found.path)), warning=found.named))

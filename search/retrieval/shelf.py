@@ -122,5 +122,4 @@ class Shelf:
 
 
 def arrays(database: Database, sql: str, parameters: Parameters = ()) -> dict[str, np.ndarray]:
-    with database.cursor() as cursor:
-        return dict(cursor.execute(sql, parameters).fetchnumpy())  # pyright: ignore[reportReturnType]
+    return database.query(lambda cursor: dict(cursor.execute(sql, parameters).fetchnumpy()))  # pyright: ignore[reportReturnType]

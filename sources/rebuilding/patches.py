@@ -68,7 +68,7 @@ def _patched(diff: str, content: str) -> str | None:
             continue
         old = [row[1:] for row in rows if not row.startswith("+")]
         new = [row[1:] for row in rows if not row.startswith("-")]
-        if "*** End of File" in body:
+        if "\n*** End of File" in f"\n{body}":
             at = max(at, len(lines) - len(old))
         start = _find(lines, old, at) if old else int(numbers[1]) + shift if numbers else len(lines)
         if start is None:
