@@ -28,6 +28,18 @@ _READERS = {
     "gemini_takeout_page": "sources.formats.takeout:PAGE_READER",
     "specstory": "sources.formats.specstory:READER",
     "aider": "sources.formats.aider:READER",
+    "cursor": "sources.formats.cursor:READER",
+    "cursor_transcript": "sources.formats.cursor_transcripts:READER",
+    "cursor_text": "sources.formats.cursor_transcripts:TEXT_READER",
+    "copilot_cli": "sources.formats.copilot_cli:READER",
+    "opencode": "sources.formats.opencode:DATABASE_READER",
+    "opencode_json": "sources.formats.opencode:READER",
+    "cline": "sources.formats.cline:READER",
+    "cline_history": "sources.formats.cline_history:READER",
+    "cline_cli": "sources.formats.cline_cli:READER",
+    "deepseek": "sources.formats.deepseek:READER",
+    "grok": "sources.formats.grok:READER",
+    "meeting": "sources.formats.webvtt:READER",
     "transcript": "sources.formats.transcript:READER",
 }
 

@@ -10,12 +10,18 @@ T = TypeVar("T")
 
 # SpecStory retells an agent's log under the log's own id but without its message ids, so the two cannot be woven.
 _RETOLD = "specstory"
+# Starts the anchors that are read from the poorer of two stores in which an agent keeps one chat.
+RETOLD = "retold-"
 
 
 def merge(stored: Conversation, read: Conversation) -> Conversation:
     """The later version has the last word. Turns that only the earlier one has stay in their place."""
     if (stored.source == _RETOLD) != (read.source == _RETOLD):
         return stored if read.source == _RETOLD else read
+    if _is_retold(stored) != _is_retold(read):
+        return _with_sequel(stored, read) if _is_retold(read) else _with_sequel(read, stored)
+    if not _is_retold(read) and (own := stored.without(_retold_turns(stored))) != stored:
+        return _with_sequel(merge(own, read), stored)
     old, new = (stored, read) if is_later(read, stored) else (read, stored)
     present = {turn.anchor for turn in new.turns}
     old_turns = [
@@ -41,6 +47,36 @@ def is_later(read: Conversation, stored: Conversation) -> bool:
         return read.updated_at > stored.updated_at
     live = {turn.anchor for turn in stored.turns if not turn.abandoned}
     return not {turn.anchor for turn in read.turns} < live
+
+
+def _is_retold(conversation: Conversation) -> bool:
+    anchors = [part.anchor for part in (*conversation.turns, *conversation.activities)]
+    return bool(anchors) and all(anchor.startswith(RETOLD) for anchor in anchors)
+
+
+def _retold_turns(conversation: Conversation) -> set[str]:
+    return {turn.anchor for turn in conversation.turns if turn.anchor.startswith(RETOLD)}
+
+
+def _with_sequel(full: Conversation, retold: Conversation) -> Conversation:
+    """The two have no ids in common, so the poorer adds only the exchanges after the other's last prompt."""
+    full = full.without(_retold_turns(full))
+    last = next((turn for turn in reversed(full.turns) if turn.role == "user" and not turn.abandoned), None)
+    prompts = [n for n, turn in enumerate(retold.turns) if turn.role == "user"]
+    same = [n for n in prompts if last and retold.turns[n].text == last.text]
+    start = next((n for n in prompts if same and n > same[-1]), len(retold.turns))
+    sequel = [turn for turn in retold.turns[start:] if turn.anchor.startswith(RETOLD)]
+    if sequel and last and (at := sequel[0].at) and at < (full.updated_at or ""):
+        sequel = []  # the fuller store knew of it, so it was withdrawn
+    anchors, names = {turn.anchor for turn in sequel}, {artefact.name for artefact in full.artefacts}
+    return replace(
+        full,
+        turns=(*full.turns, *sequel),
+        activities=(*full.activities, *(one for one in retold.activities if one.turn_anchor in anchors)),
+        artefacts=(*full.artefacts, *(a for a in retold.artefacts if a.turn_anchor in anchors and a.name not in names)),
+        cwd=full.cwd or retold.cwd,
+        repository=full.repository or retold.repository,
+    )
 
 
 def _weave(old: Sequence[T], new: Sequence[T], key: Callable[[T], str]) -> tuple[T, ...]:

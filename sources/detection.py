@@ -3,8 +3,10 @@
 import io
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import IO, Any
 
@@ -16,6 +18,7 @@ from .formats import transcript
 from .formats.draft import MACHINE_TEXT, NO_MESSAGES
 from .formats.values import Json, objects
 from .json_stream import JsonObjects
+from .parts import InParts, Part, opened
 from .reader import Found, Origin, Reader, Shape
 from .signatures import NOT_TEXT, is_signed
 
@@ -27,6 +30,8 @@ _COMPANIONS = (
     ({"data_files"}, "a Claude.ai manifest, which holds only links; download the zips that it lists"),
     ({"prompt_template"}, "a Claude.ai project's settings, not a chat"),
     ({"conversations_memory"}, "memories that a model wrote, not a chat"),
+    ({"user_id", "email", "mobile"}, "an account's contact details, not a chat"),
+    ({"session_id", "messages_path"}, "a Cline session's settings; its chat is in the .messages.json beside it"),
     ({"session_id", "ts", "text"}, "a prompt history, which repeats the session logs"),
     ({"display", "pastedContents"}, "a prompt history, which repeats the session logs"),
 )
@@ -44,11 +49,12 @@ class Detector:
         self.origin = origin
         self.failures: dict[str, Skip] = {}  # by the reader whose `matches` raised
 
-    def read_database(self, connection: sqlite3.Connection) -> Found:
+    def read_database(self, connection: sqlite3.Connection) -> InParts:
         with closing(connection):
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             reader = self._match(sqlite.tables(connection), "database")
-            yield from self._run(reader, connection) if reader else [Skip(NOT_TEXT, warning=self.origin.named)]
+            unknown = Skip("a database that holds no chats in a known format", warning=self.origin.named)
+            yield from _guarded(reader, partial(reader.read, connection, self.origin)) if reader else [unknown]
         yield from self.failures.values()
 
     def read_text(self, stream: IO[bytes], start: bytes) -> Found:
@@ -145,18 +151,26 @@ class Detector:
         return None
 
     def _run(self, reader: Reader, content: Any) -> Found:
-        try:
-            for found in reader.read(content, self.origin):
+        return opened(_guarded(reader, partial(reader.read, content, self.origin)))
+
+
+def _guarded(reader: Reader, read: Callable[[], Iterable[Conversation | Skip | Part]]) -> InParts:
+    """A failure in one part costs no other part."""
+    try:
+        for found in read():
+            if isinstance(found, Part):
+                yield replace(found, read=partial(opened, _guarded(reader, found.read)))
+            else:
                 yield found if isinstance(found, Conversation | Skip) else _failure(reader, TypeError())
-        except (limits.LimitError, *archives.DAMAGE):
-            raise  # of the stream that a log is read from
-        except (Exception, SystemExit) as error:
-            yield _failure(reader, error)
+    except (limits.LimitError, *archives.DAMAGE):
+        raise  # of the stream that a log is read from
+    except (Exception, SystemExit) as error:
+        yield _failure(reader, error)
 
 
 def _failure(reader: Reader, error: BaseException) -> Skip:
     """Only the error's class is named, since its message may quote the chat."""
-    may_pass = isinstance(error, OSError | MemoryError)
+    may_pass = isinstance(error, OSError | MemoryError | sqlite3.OperationalError)  # such as a lock
     return Skip(f"could not be read by the {reader.name} reader ({type(error).__name__})", warning=True, retry=may_pass)
 
 

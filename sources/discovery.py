@@ -11,8 +11,9 @@ from ..knowledge import registry
 from ..knowledge.conversation import Skip
 from ..knowledge.errors import describe
 from .inputs import Input, slack_files
+from .layouts import BESIDE_LOGS, working_files
 from .reader import Reader, readers
-from .signatures import NOT_TEXT, is_debris, is_media, is_own_page, may_hold_chats
+from .signatures import NOT_TEXT, is_debris, is_media_file, is_own_page, may_hold_chats
 
 _NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", "node_modules", "__pycache__", "__MACOSX", "site-packages", "$RECYCLE.BIN", ".Trash"}
@@ -80,7 +81,7 @@ class _Walk:
         self.seen.add(path)
         if not stat.S_ISREG(mode):
             yield Skip("not a regular file", str(path), warning=named)
-        elif is_media(path.name) and not named:
+        elif not named and is_media_file(path):
             yield Skip(NOT_TEXT, str(path))
         elif named or not is_own_page(path):  # pages written below PATH must not make the next run's work
             yield Input(path, "file", place.parts[0] if len(place.parts) > 1 else None, named)
@@ -93,6 +94,8 @@ class _Walk:
         if "store.duckdb" in names:
             yield Skip("an onrecord home, which is never read as input", str(path), warning=place.named)
             return
+        if aside := working_files(path, names):
+            yield Skip(BESIDE_LOGS, str(path), len(aside))
         if not place.named and names & {"pyvenv.cfg", "conda-meta"}:
             return
         bare = {"HEAD", "objects", "refs"} <= names
@@ -106,7 +109,7 @@ class _Walk:
             yield Input(path, "folder", folder, place.named)
         inside = repository or place.in_repository
         for entry in reversed(entries):
-            if _is_wanted(entry, inside):
+            if entry.name not in aside and _is_wanted(entry, inside):
                 # Links are resolved, so that a loop or a second way to the same file ends at a path already seen.
                 target = Path(os.path.realpath(entry) if entry.is_symlink() or entry.is_dir() else entry)
                 waiting.append(_Place(target, (*place.parts, entry.name), inside))

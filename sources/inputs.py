@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..knowledge.store.sqlite import write_ahead_log
+from ..knowledge.store.sqlite import is_database, write_ahead_log
+from .layouts import companions
 
 SLACK_CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 SLACK_USERS = "users.json"
@@ -56,6 +57,8 @@ def is_complete(source: Input, quiet_seconds: float) -> bool:
 def content_hash(source: Input) -> str:
     if source.kind == "repository":
         return _repository_stamp(source.path)
+    if source.kind == "file" and _is_database(source.path):
+        return stamp(source)  # it may have gigabytes, and its reader tells which chats are new
     total = hashlib.sha256()
     for path in _files(source):
         with path.open("rb") as file:
@@ -67,7 +70,12 @@ def content_hash(source: Input) -> str:
 def _files(source: Input) -> list[Path]:
     if source.kind == "folder":
         return slack_files(source.path)
-    return [source.path, *filter(os.path.isfile, [write_ahead_log(source.path)])]
+    return [source.path, *filter(os.path.isfile, [write_ahead_log(source.path), *companions(source.path)])]
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return is_database(file.read(16))
 
 
 def _repository_stamp(path: Path) -> str:

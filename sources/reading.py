@@ -6,10 +6,10 @@ import sqlite3
 import tarfile
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import describe
@@ -22,9 +22,12 @@ from .formats import slack
 from .git.repositories import folder_worked_in, repository_name
 from .inputs import SLACK_CHANNEL_LISTS, SLACK_DAY, SLACK_USERS, Input, slack_files
 from .json_stream import JsonObjects
+from .parts import InParts, Part, opened
 from .projects.folder_names import names_a_project
 from .reader import Found, Origin, Reader, readers
-from .signatures import NOT_TEXT, is_debris, is_media
+from .signatures import MEDIA_HEAD, NOT_TEXT, is_debris, is_media, is_package
+
+Item = TypeVar("Item", bound=Conversation | Skip | Part)
 
 _DAMAGED_ARCHIVE = "the archive is damaged or incomplete; download it again"
 _INNER_ZIP = "a zip of more than 200 MB inside a tar or compressed file; unpack the outer one first"
@@ -44,24 +47,38 @@ class _Layer:
         return replace(self, depth=self.depth + 1)
 
 
-def read_input(source: Input) -> Found:
+def read_input(source: Input) -> InParts:
     origin = Origin(str(source.path), source.path.name, source.path, source.named)
     registered = readers()
-    local = {reader.name for reader in registered if reader.local}
-    skips: Counter[Skip] = Counter()
-    conversations = 0
+    # A folder that the user named for a project says more than a guess from paths.
+    filed = source.folder and names_a_project(source.folder)
+    local = {reader.name for reader in registered if reader.local and not filed}
     read = partial(_folder, source) if source.kind == "folder" else partial(_file, source, origin, registered)
+    explained = False
+    for found in _completed(origin, local, read):
+        explained |= not isinstance(found, Skip) or found.warning
+        yield found
+    if source.named and not explained:
+        yield Skip("holds no chat in a format that onrecord reads", origin.subject, warning=True)
+
+
+def read_bytes(data: bytes, origin: Origin) -> Found:
+    """Reads what is kept elsewhere than in a file, such as a log in git's object store."""
+    stream = io.BufferedReader(io.BytesIO(data), archives.HEAD)
+    return opened(_completed(origin, (), partial(_content, stream, origin, _Layer(readers(), Budget(len(data))))))
+
+
+def _completed(origin: Origin, local: Container[str], read: Callable[[], Iterable[Item]]) -> InParts:
+    """Adds up equal skips, and tells where the logs of the `local` readers were held."""
+    skips: Counter[Skip] = Counter()
     for found in _guarded(origin, read):
         if isinstance(found, Skip):
             skips[replace(found, count=1)] += found.count
+        elif isinstance(found, Part):
+            yield replace(found, read=partial(opened, _completed(origin, local, found.read)))
         else:
-            conversations += 1
-            # A folder that the user named for a project says more than a guess from paths.
-            placed = found.cwd or found.source not in local or (source.folder and names_a_project(source.folder))
-            yield found if placed else _located(found)
+            yield found if found.cwd or found.source not in local else _located(found)
     yield from (replace(skip, count=count) for skip, count in skips.items())
-    if source.named and not conversations and not any(skip.warning for skip in skips):
-        yield Skip("holds no chat in a format that onrecord reads", origin.subject, warning=True)
 
 
 def is_matched(source: Input, candidates: Sequence[Reader]) -> bool:
@@ -78,7 +95,7 @@ def _located(chat: Conversation) -> Conversation:
     return replace(chat, cwd=folder, repository=repository_name(folder, None)) if folder else chat
 
 
-def _guarded(origin: Origin, reader: Callable[[], Found]) -> Found:
+def _guarded(origin: Origin, reader: Callable[[], Iterable[Item]]) -> Iterator[Item | Skip]:
     """A failure costs no more than the file that it happened in. Skips that name no subject get this one."""
     try:
         for found in reader():
@@ -94,12 +111,11 @@ def _guarded(origin: Origin, reader: Callable[[], Found]) -> Found:
         yield Skip(f"could not be read ({describe(error)})", origin.subject, warning=True, retry=may_pass)
 
 
-def _file(source: Input, origin: Origin, readers: Sequence[Reader]) -> Found:
-    if is_media(origin.name):
-        yield Skip(NOT_TEXT, warning=origin.named)
-        return
+def _file(source: Input, origin: Origin, readers: Sequence[Reader]) -> InParts:
     with io.BufferedReader(io.FileIO(source.path), archives.HEAD) as stream:
-        if sqlite.is_database(head := stream.peek(archives.HEAD)):
+        if is_media(origin.name, head := stream.peek(archives.HEAD)):
+            yield Skip(NOT_TEXT, warning=origin.named)
+        elif sqlite.is_database(head):
             yield from Detector(readers, origin).read_database(sqlite.open_file(source.path, head))
         else:
             yield from _content(stream, origin, _Layer(readers, Budget(source.path.stat().st_size)))
@@ -116,7 +132,7 @@ def _content(stream: Any, origin: Origin, layer: _Layer) -> Found:
     decompress = archives.decompressor(head)
     if sqlite.is_database(head) and any(reader.shape == "database" for reader in layer.readers):
         data = archives.at_most(stream, limits.INNER_ZIP_IN_MEMORY, _INNER_DATABASE)
-        yield from Detector(layer.readers, origin).read_database(sqlite.open_bytes(data))
+        yield from opened(Detector(layer.readers, origin).read_database(sqlite.open_bytes(data)))
     elif not (decompress or archives.is_zip(head) or archives.is_tar(head)):
         yield from Detector(layer.readers, origin).read_text(stream, head)
     elif layer.depth >= limits.ARCHIVE_DEPTH:
@@ -142,6 +158,9 @@ def _unpacked(inner: IO[bytes], origin: Origin, layer: _Layer) -> Found:
 
 def _zip(stream: IO[bytes], origin: Origin, layer: _Layer) -> Found:
     with zipfile.ZipFile(stream) as archive:
+        if is_package(archive.namelist()):
+            yield Skip(NOT_TEXT, warning=origin.named)
+            return
         members = [member for member in archives.zip_members(archive) if not _is_debris(member)]
         if any(member.encrypted for member in members):
             yield Skip("the zip has a password; unpack it first", warning=True)
@@ -168,16 +187,19 @@ def _member(member: Member, archive: Origin, layer: _Layer) -> Found:
     origin = Origin(f"{archive.subject}!{member.name}", posixpath.basename(member.name))
 
     def read() -> Found:
-        layer.budget.check(member.size)
         with member.open() as inner:
+            if is_media(member.name, head := inner.peek(MEDIA_HEAD)):  # pyright: ignore[reportAttributeAccessIssue]
+                yield Skip(NOT_TEXT, archive.subject)
+                return
+            layer.budget.check(member.size)
             large = member.size > limits.INNER_ZIP_IN_MEMORY and isinstance(inner, zipfile.ZipExtFile)
-            if large and archives.is_zip(inner.peek(4)):  # pyright: ignore[reportAttributeAccessIssue]
+            if large and archives.is_zip(head):
                 layer.budget.spend(member.size)
                 yield from _content(inner, origin, layer.inner)
             else:
                 yield from _unpacked(inner, origin, layer)
 
-    return iter([Skip(NOT_TEXT, archive.subject)]) if is_media(member.name) else _guarded(origin, read)
+    return _guarded(origin, read)
 
 
 def _slack_exports(members: Sequence[Member]) -> dict[str, list[Member]]:

@@ -9,7 +9,22 @@ from .working import Store
 
 
 def load_inputs(database: Database) -> dict[str, Row]:
-    return {row["key"]: row for row in database.rows("SELECT * FROM inputs")}
+    return {row["key"]: row for row in database.rows("SELECT * FROM inputs WHERE kind <> 'part'")}
+
+
+def load_parts(database: Database) -> dict[str, dict[str, Row]]:
+    """Returns the parts that were read, by their input's key and then their own."""
+    parts: dict[str, dict[str, Row]] = {}
+    for row in database.rows("SELECT * FROM inputs WHERE kind = 'part'"):
+        input_key, _, key = row["key"].partition("/")
+        parts.setdefault(input_key, {})[key] = row
+    return parts
+
+
+def part_row(input_key: str, key: str, stamp: str, conversations: int) -> Row:
+    """A part of an input has a row like an input's, so that it owns its skips and is made due with the rest."""
+    blank = {"label": "", "kind": "part", "stamp": stamp, "digest": "", "context": ""}
+    return {"key": f"{input_key}/{key}", **blank, "conversations": conversations}
 
 
 def save_inputs(store: Store, rows: Sequence[Row], found_again: Mapping[str, str]) -> None:

@@ -11,14 +11,14 @@ from ...knowledge.hashing import keyed
 from ...knowledge.settings import Settings
 from ...knowledge.store.conversations import raw_digests, stored_ids
 from ...knowledge.store.database import Database, Row
-from ...knowledge.store.inputs import load_inputs, load_skips, save_skips, summed
+from ...knowledge.store.inputs import load_inputs, load_parts, load_skips, part_row, save_skips, summed
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ...sources import intake
 from ..progress import Counts, Progress
 from ..workers import WorkerPool
-from .read import Reader, unreadable
-from .shards import Reading, read_all
+from .read import PartEnd, Reader, Reading, unreadable
+from .shards import read_all
 from .write import Writer
 
 _UNFINISHED = "file that is still being downloaded or written; a later run reads it"
@@ -60,6 +60,7 @@ class Ingest:
         self.reader = Reader(redactor.key, redactor, raw_digests(store))
         self.writer = Writer(store, redactor, progress, project)
         self.counts = self.writer.counts
+        self.parts = load_parts(store)
 
     def read(self, paths: Sequence[Path], may_wait: bool = False) -> Counts:
         """With `may_wait`, it is no failure that all there is to read is still being written."""
@@ -100,7 +101,9 @@ class Ingest:
                 if before and filed_alike and row["digest"] == before["digest"]:
                     self._unchanged(row, before)
                 else:  # commits never change, so those stored are passed over, unless they must be filed anew
-                    yield Reading(found, row["digest"], row["context"], found.kind == "repository" and filed_alike), row
+                    resume = found.kind == "repository" and filed_alike
+                    stamps = {key: part["stamp"] for key, part in self.parts.get(row["key"], {}).items()}
+                    yield Reading(found, row["digest"], row["context"], resume, stamps), row
         skips = summed(replace(self.reader.redacted_skip(skip), retry=False) for skip in skips)
         self.progress.skip(*skips)
         if skips != load_skips(self.store, "find", ""):
@@ -133,10 +136,13 @@ class Ingest:
         with self.progress.task("Reading and redacting") as advance:
             for (reading, row), content in zip(due, contents, strict=True):
                 folder = reading.source.folder and self.redactor.label(reading.source.folder)
-                count, skips = 0, []
+                count, skips, retry = 0, [], False
                 for found in content:
                     if isinstance(found, Skip):
                         skips.append(found)
+                    elif isinstance(found, PartEnd):
+                        count += self._end_part(found, row["key"])
+                        retry |= not found.stamp
                     else:
                         self.writer.add(found, row["key"], folder)
                         count += 1
@@ -144,5 +150,14 @@ class Ingest:
                 self.progress.skip(*summed(skips))
                 count = max(count, row["conversations"]) if reading.resume else count
                 self.counts.update({"inputs read": int(count > 0), "conversations in the input": count})
-                again = {"stamp": "", "digest": "", "context": ""} if any(skip.retry for skip in skips) else {}
+                retry |= any(skip.retry for skip in skips)
+                again = {"stamp": "", "digest": "", "context": ""} if retry else {}
                 self.writer.finish({**row, **again, "conversations": count}, skips)
+
+    def _end_part(self, part: PartEnd, input_key: str) -> int:
+        """Marks a part as read. Returns how many conversations it holds if it was passed over as unchanged."""
+        if part.skips is None:
+            return self.parts[input_key][part.key]["conversations"]
+        self.progress.skip(*summed(part.skips))
+        self.writer.finish(part_row(input_key, part.key, part.stamp, part.conversations), list(part.skips))
+        return 0

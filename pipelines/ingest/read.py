@@ -1,7 +1,7 @@
 """Read and redact, as one step in memory: raw text goes in, and none comes out. It needs no store."""
 
 import textwrap
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ...knowledge.conversation import Conversation, Skip
@@ -20,29 +20,70 @@ class Version:
     conversation: Conversation | None  # redacted; None when the store already has this very version
 
 
+@dataclass(frozen=True, slots=True)
+class PartEnd:
+    """Follows the conversations of one part of an input."""
+
+    key: str
+    stamp: str
+    conversations: int = 0
+    skips: tuple[Skip, ...] | None = None  # None when the part has not changed, and so was not read
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: intake.Input
+    digest: str  # of the content that the run saw
+    context: str
+    resume: bool  # of a repository: the stored commits are passed over
+    parts: Mapping[str, str]  # the stamps of the parts that were read before, by their keys
+
+
+Result = Version | Skip | PartEnd
+
+
 @dataclass(frozen=True)
 class Reader:
     key: bytes
     redactor: Redactor
     seen: Mapping[str, str]  # conversation id to the raw digest of the version last read
 
-    def read(self, source: intake.Input, context: str, known: Container[str]) -> Iterator[Version | Skip]:
-        return (found for _, found in self.numbered(source, context, known, lambda item: True))
+    def read(self, reading: Reading, commits: Container[str]) -> Iterator[Result]:
+        return (found for _, found in self.numbered(reading, commits, lambda item: True))
 
     def numbered(
-        self, source: intake.Input, context: str, known: Container[str], wanted: Callable[[Conversation | Skip], bool]
-    ) -> Iterator[tuple[int, Version | Skip]]:
+        self, reading: Reading, commits: Container[str], wanted: Callable[[Conversation | Skip | intake.Part], bool]
+    ) -> Iterator[tuple[int, Result]]:
         """The wanted items, each with its position among all."""
-        position = 0
+        position, source = 0, reading.source
         try:
-            for position, item in enumerate(intake.read(source, known)):
+            for position, item in enumerate(intake.read_in_parts(source, commits if reading.resume else ())):
                 if wanted(item):
-                    yield position, self.redacted_skip(item) if isinstance(item, Skip) else self._version(item, context)
+                    is_part = isinstance(item, intake.Part)
+                    results = self._part(item, reading) if is_part else self._redacted([item], reading.context)
+                    yield from ((position, result) for result in results)
         except Exception as error:
             yield position + 1, self.redacted_skip(unreadable(source, error))
 
     def redacted_skip(self, skip: Skip) -> Skip:
         return replace(skip, subject=self.redactor.label(skip.subject))
+
+    def _part(self, part: intake.Part, reading: Reading) -> Iterator[Version | PartEnd]:
+        key, stamp = keyed(self.key, "part", part.name), keyed(self.key, reading.context, part.version)
+        if reading.parts.get(key) == stamp:
+            yield PartEnd(key, stamp)
+            return
+        count, skips = 0, []
+        for found in self._redacted(part.read(), reading.context):
+            if isinstance(found, Skip):
+                skips.append(found)
+            else:
+                count += 1
+                yield found
+        yield PartEnd(key, "" if any(skip.retry for skip in skips) else stamp, count, tuple(skips))
+
+    def _redacted(self, items: Iterable[Conversation | Skip], context: str) -> Iterator[Version | Skip]:
+        return (self.redacted_skip(item) if isinstance(item, Skip) else self._version(item, context) for item in items)
 
     def _version(self, raw: Conversation, context: str) -> Version | Skip:
         raw_digest = keyed(self.key, context, raw)

@@ -11,7 +11,7 @@ from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.hashing import keyed
 from ...sources import intake
 from ..workers import WorkerPool
-from .read import Reader, Version
+from .read import Reader, Reading, Result
 
 SHARD_BYTES = 8_000_000
 # Every part parses the whole input, so more parts than this gain nothing.
@@ -21,23 +21,16 @@ _LARGEST_FOR_A_WORKER = 100_000_000
 
 
 @dataclass(frozen=True)
-class Reading:
-    source: intake.Input
-    digest: str  # of the content that the run saw
-    context: str
-    resume: bool  # of a repository: the stored commits are passed over
-
-
-@dataclass(frozen=True)
 class _Share:
     reading: Reading
     part: int
     parts: int
 
-    def owns(self, item: Conversation | Skip) -> bool:
+    def owns(self, item: Conversation | Skip | intake.Part) -> bool:
         if isinstance(item, Skip):  # a fault that may pass can strike one worker alone
             return item.retry or self.part == 0
-        return zlib.crc32(item.id.encode(errors="replace")) % self.parts == self.part
+        name = item.name if isinstance(item, intake.Part) else item.id
+        return zlib.crc32(name.encode(errors="replace")) % self.parts == self.part
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,7 @@ class _Work:
     reader: Reader
     commits: Container[str]
 
-    def __call__(self, share: _Share) -> Iterator[tuple[int, Version | Skip | None]]:
+    def __call__(self, share: _Share) -> Iterator[tuple[int, Result | None]]:
         """Each result with its position in the input. None, first of all, if this machine sees other content."""
         reading = share.reading
         try:
@@ -53,20 +46,15 @@ class _Work:
         except Exception:
             same = False
         if same:
-            known = self.commits if reading.resume else ()
-            yield from self.reader.numbered(reading.source, reading.context, known, share.owns)
+            yield from self.reader.numbered(reading, self.commits, share.owns)
         else:
             yield -1, None
 
 
 def read_all(
     workers: WorkerPool, reader: Reader, readings: Sequence[Reading], commits: Container[str]
-) -> Iterator[Iterator[Version | Skip]]:
+) -> Iterator[Iterator[Result]]:
     """Yields what each input holds, in the order in which one process would read it."""
-
-    def here(reading: Reading) -> Iterator[Version | Skip]:
-        return reader.read(reading.source, reading.context, commits if reading.resume else ())
-
     sizes = [_size(reading.source) for reading in readings]
     counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) for size in sizes]
     if not workers.cluster:
@@ -81,7 +69,7 @@ def read_all(
         first = list(islice(merged, 1))
         if not parts or (first and first[0][1] is None):
             unseen += 1
-            yield here(reading)
+            yield reader.read(reading, commits)
         else:
             yield (found for _, found in chain(first, merged) if found is not None)
     next(results, None)  # lets it tidy up

@@ -1,4 +1,4 @@
-"""A repository as conversations: one for each commit, and one for each document that is kept by hand."""
+"""A repository as conversations: its commits, its documents that are kept by hand, and the logs that Entire keeps."""
 
 import hashlib
 import re
@@ -11,7 +11,8 @@ from ...knowledge.conversation import COMMIT, Activity, Conversation, Skip, Turn
 from ...knowledge.errors import describe
 from ...knowledge.hashing import digest
 from ..documents import kept
-from .log import MAX_FILES, Commit, GitError, first_dates, list_commits, read_commits
+from ..parts import InParts
+from .log import ENTIRE_LOGS, MAX_FILES, Commit, GitError, entire_refs, first_dates, list_commits, read_commits
 from .remotes import Remote
 from .repositories import Repository, open_repository, read_small
 
@@ -24,7 +25,7 @@ BOT = re.compile(
 
 
 def stamp(path: Path) -> str:
-    """Changes with the commits that `read` would list and with the documents. It starts no process."""
+    """Changes with the commits that `read` would list, the logs and the documents. It starts no process."""
     repository = open_repository(path)
     if repository is None:
         return ""
@@ -34,8 +35,8 @@ def stamp(path: Path) -> str:
     return digest(*state)
 
 
-def read(path: Path, known: Container[str] = ()) -> Iterator[Conversation | Skip]:
-    """The commits that are not in `known`, oldest first, and then every document. Faults come as skips."""
+def read(path: Path, known: Container[str] = ()) -> InParts:
+    """The commits that are not in `known`, oldest first, then the logs and every document. Faults come as skips."""
     repository = open_repository(path)
     if repository is None:
         yield Skip("not a git repository", str(path), warning=True)
@@ -50,6 +51,8 @@ def read(path: Path, known: Container[str] = ()) -> Iterator[Conversation | Skip
             yield found if isinstance(found, Skip) else _conversation(found, repository, name, remote)
     except (GitError, OSError) as error:
         yield Skip(f"commits could not be read ({describe(error)})", str(path), warning=True, retry=True)
+    else:
+        yield from _logs(repository)
 
     def dates(paths: Sequence[str]) -> dict[tuple[str, str], str]:
         with suppress(GitError, OSError):
@@ -60,14 +63,29 @@ def read(path: Path, known: Container[str] = ()) -> Iterator[Conversation | Skip
         yield found if isinstance(found, Skip) else replace(found, remote=remote and remote.url)
 
 
+def _logs(repository: Repository) -> InParts:
+    try:
+        if refs := entire_refs(repository):
+            from . import entire  # which loads every reader
+
+            yield from entire.read(repository, refs)
+    except (GitError, OSError) as error:
+        reason = f"Entire's checkpoints could not be read ({describe(error)})"
+        yield Skip(reason, str(repository.root), warning=True, retry=True)
+
+
 def _tips(repository: Repository) -> set[str]:
-    """The commits that branches and HEAD point at, which packing the refs or switching branch leaves alone."""
+    """The commits that branches, Entire's refs and HEAD point at, which packing the refs or switching branch leaves alone."""
     common = repository.common_dir
-    packed = re.findall(r"^([0-9a-f]+) (refs/heads/.+)$", read_small(common / "packed-refs"), re.MULTILINE)
-    branches = {name: commit for commit, name in packed}
-    for file in (common / "refs" / "heads").rglob("*"):
-        if file.suffix != ".lock" and (commit := read_small(file).strip()):
-            branches[file.relative_to(common).as_posix()] = commit
+    packed = re.findall(r"^([0-9a-f]+) (refs/.+)$", read_small(common / "packed-refs"), re.MULTILINE)
+    branches = {
+        name: commit for commit, name in packed if name.startswith("refs/heads/") or ENTIRE_LOGS.fullmatch(name)
+    }
+    refs = common / "refs"
+    for folder in (refs / "heads", refs / "entire", *refs.glob("remotes/*/entire/checkpoints")):
+        for file in folder.rglob("*"):
+            if file.suffix != ".lock" and (commit := read_small(file).strip()):
+                branches[file.relative_to(common).as_posix()] = commit
     head = read_small(repository.git_dir / "HEAD").strip()
     tables = (read_small(folder / "reftable" / "tables.list") for folder in (common, repository.git_dir))
     return {*branches.values(), *tables, "" if head.startswith("ref:") else head}

@@ -1,6 +1,7 @@
 """Running git. Only plumbing commands are used, with every setting that could alter them or start a program pinned."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +18,10 @@ from ...text.times import iso
 from .repositories import Repository, read_small
 
 MAX_FILES = 200  # changed files kept for one commit
+
+# Entire's refs: those that hold agents' logs, here or at a remote, and its other branches, such as snapshots of work.
+ENTIRE_LOGS = re.compile(r"refs/(?:heads|remotes/[^/]+)/entire/(?:checkpoints/.+|sessions)|refs/entire/checkpoints/.+")
+_ENTIRE_BRANCHES = ("checkpoints/*", "sessions", "trails/*", "[0-9a-f]" * 7, f"{'[0-9a-f]' * 7}-{'[0-9a-f]' * 6}")
 
 _OPTIONS = ("--no-pager", "--no-replace-objects", "--literal-pathspecs")
 _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", f"core.hooksPath={os.devnull}", "protocol.allow=never")
@@ -44,10 +49,19 @@ class Commit:
 
 
 def list_commits(repository: Repository) -> list[str]:
-    """Every commit on a local branch or under HEAD, oldest first."""
-    arguments = ("rev-list", "--ignore-missing", "--date-order", "--reverse", "--branches", "HEAD", "--")
-    with run_git(repository, arguments) as output:
+    """Every commit on a local branch or under HEAD, oldest first. Entire's branches are nobody's work."""
+    branches = (*(f"--exclude=entire/{name}" for name in _ENTIRE_BRANCHES), "--branches")
+    on_a_branch = read_small(repository.git_dir / "HEAD").startswith("ref: refs/heads/entire/")
+    tips = branches if on_a_branch else (*branches, "HEAD")
+    with run_git(repository, ("rev-list", "--ignore-missing", "--date-order", "--reverse", *tips, "--")) as output:
         return output.read().decode("ascii").split()
+
+
+def entire_refs(repository: Repository) -> list[str]:
+    """Returns the refs under which Entire keeps logs."""
+    arguments = ("for-each-ref", "--format=%(refname)", "refs/entire", "refs/heads/entire", "refs/remotes/*/entire/**")
+    with run_git(repository, arguments) as output:
+        return list(filter(ENTIRE_LOGS.fullmatch, output.read().decode("utf-8", "replace").split()))
 
 
 def read_commits(repository: Repository, hashes: Sequence[str], *, files: bool = True) -> Iterator[Commit]:
