@@ -69,7 +69,7 @@ class _Session:
         elif kind == "session.title_changed":
             self.title = string(data.get("title"))
         elif kind == "system.message" and not spawned:
-            self.by = "script" if _UNATTENDED in string(data.get("content")) else "person"
+            self._instructions(string(data.get("content")))
         elif kind == "user.message":
             self._user(data, anchor, at, spawned)
         elif kind == "assistant.message":
@@ -103,6 +103,15 @@ class _Session:
             branch=first_string(context, "branch"),
             remote=repository and f"https://{host}/{repository}",
         )
+
+    def _instructions(self, text: str) -> None:
+        """Only the model's instructions tell a run of `copilot -p`, and they may come just after its prompt."""
+        self.by = "script" if _UNATTENDED in text else "person"
+        last = self.draft.turns.get(self.draft.last or "")
+        if last and self.by == "script" and last.role == "user":
+            self.draft.amend(last.anchor, role="assistant", act="automated")
+        elif last and self.by == "person" and last.act == "automated":
+            self.draft.amend(last.anchor, role="user", act="speech")
 
     def _user(self, data: Json, anchor: str, at: Any, spawned: bool) -> None:
         if spawned or data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation"):

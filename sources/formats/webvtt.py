@@ -23,42 +23,10 @@ _TAG = re.compile(r"</?(?:[vcibu]|ruby|rt|lang)(?:[.\s][^<>]*)?>|<[\d:.]+>")
 _LABEL = re.compile(r"([^:：\n]{1,80})(?::\s+|：\s*)(?=\S)")
 _NOT_OF_THE_NAME = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b(?:van|von|de[lnr]?|d[aiou]s?|l[ae]|bin|al|el|iPhone|iPad)\b")
 # Words that people put before a colon when they speak.
-_HEADINGS = frozenset(
-    [
-        "note",
-        "decision",
-        "question",
-        "answer",
-        "action",
-        "agenda",
-        "example",
-        "reminder",
-        "update",
-        "summary",
-        "first",
-        "second",
-        "third",
-        "next",
-        "one",
-        "two",
-        "three",
-        "option",
-        "step",
-        "item",
-        "problem",
-        "warning",
-        "okay",
-        "ok",
-        "so",
-        "yes",
-        "no",
-        "also",
-        "again",
-        "remember",
-        "important",
-        "result",
-        "plan",
-    ]
+_HEADING = re.compile(
+    r"note|decision|question|answer|action|agenda|example|reminder|update|summary|first|second|third|next|one|two|three"
+    r"|option|step|item|problem|warning|okay|ok|so|yes|no|also|again|remember|important|result|plan",
+    re.IGNORECASE,
 )
 _PLAYED = "Audio shared by "  # Zoom's name for the sound of a shared screen
 _IN_THE_NAME = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ](\d\d)[-_.]?(\d\d)[-_.]?(\d\d))?(?!\d)")
@@ -148,7 +116,7 @@ def _labelled(cues: list[_Cue]) -> list[_Cue]:
 def _is_a_name(label: str, *, sure: bool) -> bool:
     """`sure` says that it is used as labels are, so that it may be in lower case or a telephone number."""
     words = re.findall(r"[^\W\d_][\w'’.-]*", _NOT_OF_THE_NAME.sub("", label.removeprefix(_PLAYED)))
-    if words and all(word.lower() in _HEADINGS for word in words):
+    if words and all(map(_HEADING.fullmatch, words)):
         return False
     capitalised = bool(words) and not any(word[0].islower() for word in words)
     is_sentence = not capitalised and label[:1].isupper() and len(words) > 2

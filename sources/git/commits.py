@@ -75,7 +75,7 @@ def _logs(repository: Repository) -> InParts:
 
 
 def _tips(repository: Repository) -> set[str]:
-    """The commits that branches, Entire's refs and HEAD point at, which packing the refs or switching branch leaves alone."""
+    """What branches, Entire's refs and HEAD point at, which packing the refs or switching branch leaves alone."""
     common = repository.common_dir
     packed = re.findall(r"^([0-9a-f]+) (refs/.+)$", read_small(common / "packed-refs"), re.MULTILINE)
     branches = {
