@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from typing import TypeVar
 
+from .checkpoints import CHECKPOINT
 from .conversation import DOCUMENT, Conversation
 
 T = TypeVar("T")
@@ -50,7 +51,8 @@ def is_later(read: Conversation, stored: Conversation) -> bool:
 
 
 def _is_retold(conversation: Conversation) -> bool:
-    anchors = [part.anchor for part in (*conversation.turns, *conversation.activities)]
+    calls = (activity for activity in conversation.activities if activity.tool != CHECKPOINT)
+    anchors = [part.anchor for part in (*conversation.turns, *calls)]
     return bool(anchors) and all(anchor.startswith(RETOLD) for anchor in anchors)
 
 
@@ -65,14 +67,20 @@ def _with_sequel(full: Conversation, retold: Conversation) -> Conversation:
     prompts = [n for n, turn in enumerate(retold.turns) if turn.role == "user"]
     same = [n for n in prompts if last and retold.turns[n].text == last.text]
     start = next((n for n in prompts if same and n > same[-1]), len(retold.turns))
+    start -= start < len(retold.turns) and retold.turns[start].act == "answer"  # which needs its question
     sequel = [turn for turn in retold.turns[start:] if turn.anchor.startswith(RETOLD)]
     if sequel and last and (at := sequel[0].at) and at < (full.updated_at or ""):
         sequel = []  # the fuller store knew of it, so it was withdrawn
     anchors, names = {turn.anchor for turn in sequel}, {artefact.name for artefact in full.artefacts}
+    added = [
+        one
+        for one in retold.activities
+        if one.turn_anchor in anchors or (one.tool == CHECKPOINT and one not in full.activities)
+    ]
     return replace(
         full,
         turns=(*full.turns, *sequel),
-        activities=(*full.activities, *(one for one in retold.activities if one.turn_anchor in anchors)),
+        activities=(*full.activities, *added),
         artefacts=(*full.artefacts, *(a for a in retold.artefacts if a.turn_anchor in anchors and a.name not in names)),
         cwd=full.cwd or retold.cwd,
         repository=full.repository or retold.repository,

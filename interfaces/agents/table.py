@@ -24,7 +24,7 @@ class Agent(NamedTuple):
     reply: replies.Reply
     timeout: tuple[str, int] = ("timeout", 1)  # the key, and how many of its units make a second
     grouped: bool = True  # hooks stand in groups that share a matcher; a file without groups states its version
-    logs_are_read: bool = True  # a reader knows the log that its hooks name
+    logs_are_read: bool = True  # its hook names a log that should be read
     root_variable: str = ""  # says where the conversation began, if the agent's working folder can wander
     advice: str = ""  # what the user has to do before the hooks run
 
@@ -82,7 +82,6 @@ AGENTS = {
         commands={"command": "native"},
         reply=replies.cursor,
         grouped=False,
-        logs_are_read=False,
     ),
     "gemini": Agent(
         title="Gemini CLI",

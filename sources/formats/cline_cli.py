@@ -115,4 +115,4 @@ def _end(draft: Draft, calls: list[tools.Call], block: Json, by: agents.Prompter
             draft.ask(question, options, answer, call.anchor, at or call.moment.at)
 
 
-READER = Reader("cline", BUILT_IN_VERSION, "object", matches, read, signature=_SIGNATURE, local=True)
+READER = Reader("cline_cli", BUILT_IN_VERSION, "object", matches, read, signature=_SIGNATURE)

@@ -152,4 +152,4 @@ def _typed(text: str) -> str:
     return tag.content.strip() if tag and introduced and tag.name in _TYPED else ""
 
 
-READER = Reader("cline", BUILT_IN_VERSION, "log", matches, read, signature="", local=True)
+READER = Reader("cline_history", BUILT_IN_VERSION, "log", matches, read, signature="")

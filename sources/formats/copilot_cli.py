@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...knowledge.conversation import Act
+from ...knowledge.hashing import stand_in
+from ...knowledge.versions import RETOLD
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
 from .draft import MACHINE_TEXT, UNKNOWN_RECORD, Draft
@@ -43,8 +45,7 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
 
 @dataclass(slots=True)
 class _Use:
-    call: tools.Call
-    anchor: str  # of the event, since the ids of calls are a model's and may repeat
+    call: tools.Call  # anchored by its event, since the ids of calls are a model's and may repeat
     spawned: bool
     automated: bool = False  # a program answered it
     feedback: str | None = None  # not None once the person refused it
@@ -61,6 +62,8 @@ class _Session:
     def add(self, record: Json) -> None:
         draft, kind, data = self.draft, string(record.get("type")), mapping(record.get("data"))
         anchor, at = identifier(record.get("id")), record.get("timestamp")
+        if "vscodeVersion" in self.start:  # VS Code writes such logs too, of the chats that are in its `chatSessions`
+            anchor = RETOLD + (anchor or stand_in(string(data.get("content"))))
         spawned = any(place.get(key) for place in (record, data) for key in ("agentId", "parentToolCallId"))
         use = self.uses.get(call_id := identifier(data.get("toolCallId")))
         if kind in ("session.start", "session.resume", "session.context_changed") and not spawned:
@@ -76,8 +79,8 @@ class _Session:
             draft.say("assistant", "" if spawned else string(data.get("content")).strip(), anchor, at)
         elif kind in ("tool.execution_start", "tool.user_requested"):
             if not use:
-                call = agents.begin(draft, call_id, string(data.get("toolName")), data.get("arguments"), at)
-                self.uses[call_id or call.anchor] = _Use(call, anchor or call.anchor, spawned)
+                call = agents.begin(draft, anchor or call_id, string(data.get("toolName")), data.get("arguments"), at)
+                self.uses[call_id or call.anchor] = _Use(call, spawned)
         elif kind == "tool.execution_complete":
             if use:
                 self._end(self.uses.pop(call_id), data, at)
@@ -138,14 +141,14 @@ class _Session:
             for number, (question, options, words) in enumerate(
                 _questions(call.arguments, answer[1] if answer else "")
             ):
-                draft.ask(question, options, words, f"{use.anchor}-{number}", at)
+                draft.ask(question, options, words, f"{call.anchor}-{number}", at)
         elif call.name == "exit_plan_mode" and not use.spawned:
             approved = attended and output.startswith("Plan approved!")
             act: Act = "approved_plan" if approved else "rejected_plan" if said else "plan"
-            draft.say("assistant", string(call.arguments.get("summary")), f"{use.anchor}-plan", at, act=act)
+            draft.say("assistant", string(call.arguments.get("summary")), f"{call.anchor}-plan", at, act=act)
         elif call.name == "task_complete" and not use.spawned:
-            draft.say("assistant", string(call.arguments.get("summary")), use.anchor, at)
-        draft.say("user", said, f"{use.anchor}-rejection", at, act="rejection")
+            draft.say("assistant", string(call.arguments.get("summary")), call.anchor, at)
+        draft.say("user", said, f"{call.anchor}-rejection", at, act="rejection")
 
 
 def _questions(arguments: Json, answer: str) -> Iterator[tuple[str, list[tuple[str, str]], str]]:

@@ -127,5 +127,5 @@ def _folder_on_disk(project: str) -> str:
     return ""
 
 
-READER = Reader("cursor", BUILT_IN_VERSION, "log", matches, read, signature=_SIGNATURE, local=True)
-TEXT_READER = Reader("cursor", BUILT_IN_VERSION, "text", matches_text, read_text, signature="", appended=True)
+READER = Reader("cursor_transcript", BUILT_IN_VERSION, "log", matches, read, signature=_SIGNATURE)
+TEXT_READER = Reader("cursor_text", BUILT_IN_VERSION, "text", matches_text, read_text, signature="", appended=True)

@@ -62,7 +62,7 @@ def read(item: Json, origin: Origin) -> Found:
             _Message(mapping(m["info"]), objects(m.get("parts"))) if "info" in m else _entry(m)
             for m in objects(item["messages"])
         )
-        return _session(item["info"], messages)
+        return _session(mapping(item.get("info")), messages)
     if origin.path and (storage := opencode_storage(origin.path)):
         return _session(item, _in_files(origin.path, storage))
     return iter([Skip(_ELSEWHERE, warning=True)])
@@ -207,5 +207,5 @@ def _answer_in(output: str, question: str) -> str:
     return found[1] if found and found[1] != "Unanswered" else ""
 
 
-READER = Reader("opencode", BUILT_IN_VERSION, "object", matches, read, signature=_SIGNATURE)
+READER = Reader("opencode_json", BUILT_IN_VERSION, "object", matches, read, signature=_SIGNATURE)
 DATABASE_READER = Reader("opencode", BUILT_IN_VERSION, "database", matches_database, read_database, signature="")

@@ -101,6 +101,9 @@ def _session(repository: Repository, copies: Sequence[_Copy]) -> Found:
     """The longest copy holds the others, unless the log was later cut or begun again."""
     longest, latest = max(reversed(copies), key=lambda copy: copy.size), copies[-1]
     name, remote = repository.name, repository.remote
+    # They have no time, since a checkpoint can be attached to a commit weeks later.
+    checkpoints = dict.fromkeys(copy.checkpoint for copy in copies)
+    marks = [Activity(f"checkpoint-{id}", "other", id, tool=CHECKPOINT) for id in checkpoints]
     for copy in {one.blobs: one for one in (longest, latest)}.values():
         subject = f"{repository.root}!{copy.place}"
         if copy.size < 0:
@@ -113,16 +116,6 @@ def _session(repository: Repository, copies: Sequence[_Copy]) -> Found:
             continue
         for found in read_bytes(data, Origin(subject, f"{copy.session}.jsonl", named=bool(data))):
             if isinstance(found, Conversation):
-                linked = _linked(found, copies)
-                found = replace(linked, repository=name, remote=remote.url if remote else None)
+                activities = (*found.activities, *marks)
+                found = replace(found, activities=activities, repository=name, remote=remote.url if remote else None)
             yield found
-
-
-def _linked(chat: Conversation, copies: Sequence[_Copy]) -> Conversation:
-    """With an activity for each checkpoint, after the turn that it follows."""
-    marks = []
-    for checkpoint, at in {copy.checkpoint: copy.at for copy in copies}.items():
-        before = [turn.anchor for turn in chat.turns if not at or (turn.at or "") <= at]
-        follows = before[-1] if before else None
-        marks.append(Activity(f"checkpoint-{checkpoint}", "other", checkpoint, follows, at or None, CHECKPOINT))
-    return replace(chat, activities=(*chat.activities, *marks))

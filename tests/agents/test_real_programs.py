@@ -109,6 +109,9 @@ def test_context_arrives_and_only_the_conversation_is_read_back(agent, home, tmp
     assert " done; " in (home.path / "hook.log").read_text(encoding="utf-8")
     turns = {(row["project"], row["text"]) for row in onrecord("export", "turns").rows if row["source"] != "git"}
     assert turns == {("shop", text) for text in (*RULES, NOTE, *(() if agent is copilot else (PROMPT, REPLY)))}
+    if agent is copilot:  # its hook names no log
+        logs = read_path(Path(variables["HOME"], ".copilot", "session-state"))
+        assert logs.said == [("assistant", PROMPT), ("assistant", REPLY)]
     assert {row["statement"] for row in onrecord("export", "records").rows} == {*before, NOTE}
 
 

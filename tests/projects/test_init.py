@@ -4,9 +4,12 @@ import re
 import zipfile
 
 import pytest
+from agent_files import cues
+from chat_files import save, zipped
 from support import commit, conversation, git, onrecord, write_export
 
 from onrecord.knowledge.settings import load_settings
+from onrecord.sources.machine import survey
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +57,28 @@ def test_what_is_found_is_written_and_a_run_reads_it(furnished, home):
         "Hello": "Asha's stall",
         "A poem, please.": "unassigned",
     }
+
+
+def test_the_usual_places_of_other_agents_and_exports_are_found(user):
+    places = {
+        ".config/Cursor/User/globalStorage/state.vscdb": "",
+        ".local/share/opencode/opencode-beta.db": "",
+        ".cursor/projects": "bees/agent-transcripts/1/1.jsonl",
+        ".copilot/session-state": "1/events.jsonl",
+        ".local/share/opencode/storage": "session/p/ses_1.json",
+        ".cline/data/sessions": "1/1.messages.json",
+        "AppData/Roaming/Code/User/globalStorage/saoudrizwan.claude-dev/tasks": "1/ui_messages.json",
+        ".config/Windsurf/User/globalStorage/rooveterinaryinc.roo-cline/tasks": "1/ui_messages.json",
+    }
+    for place, log in places.items():
+        save(user / place / log, "")
+    save(user / "Downloads/a.zip", zipped({"ttl/30d/export_data/1/prod-grok-backend.json": ""}))
+    save(user / "Downloads/b.vtt", cues("<v Kit>Hello</v>"))
+    save(user / "Downloads/deepseek_data-2026-04-07.zip", zipped({"conversations.json": ""}))
+    save(user / "Downloads/film.vtt", cues("Long ago."))
+    finds = survey()
+    assert [find.path.relative_to(user).as_posix() for find in finds if find.kind == "logs"] == list(places)
+    assert [find.label.split()[0] for find in finds if find.kind == "export"] == ["Grok", "Meeting", "DeepSeek"]
 
 
 def test_it_asks_and_asks_again_after_nonsense(furnished, home, monkeypatch):

@@ -86,7 +86,7 @@ def test_the_number_of_processes_does_not_grow_with_the_history(repo, monkeypatc
     stamp(repo)
     assert started == []
     assert len(commits(repo)) == 5
-    assert len(started) == 2
+    assert len(started) == 3
 
 
 def test_a_shallow_clone_does_not_pretend_that_its_first_commit_made_every_file(repo, tmp_path):
