@@ -25,7 +25,8 @@ _NOT_OF_THE_NAME = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b(?:van|von|de[lnr]?|d[
 # Words that people put before a colon when they speak.
 _HEADING = re.compile(
     r"note|decision|question|answer|action|agenda|example|reminder|update|summary|first|second|third|next|one|two|three"
-    r"|option|step|item|problem|warning|okay|ok|so|yes|no|also|again|remember|important|result|plan",
+    r"|option|step|item|problem|warning|okay|ok|so|yes|no|also|again|remember|important|result|plan"
+    r"|i|i'm|we|it's|and|but|well|yeah",
     re.IGNORECASE,
 )
 _PLAYED = "Audio shared by "  # Zoom's name for the sound of a shared screen
@@ -99,13 +100,14 @@ def _voices(cue: _Cue) -> Iterator[_Cue]:
 
 
 def _labelled(cues: list[_Cue]) -> list[_Cue]:
-    """Zoom writes `Name: words` in nearly every cue. Where most cues have no label, a colon is only speech."""
+    """Zoom writes `Name: words` in most cues. Where few have a label, a colon is only speech."""
     cues = [replace(cue, text=words) for cue in cues if (words := _plain(cue.text))]
     labels = [_LABEL.match(cue.text) for cue in cues]
     counts = Counter(label[1].strip() for label in labels if label)
     everywhere = counts.total() == len(cues)
     speakers = {name for name, count in counts.items() if _is_a_name(name, sure=count > 1 or everywhere)}
-    if 2 * sum(counts[name] for name in speakers) <= len(cues):
+    share = sum(counts[name] for name in speakers) / max(len(cues), 1)
+    if share <= (1 / 4 if len(speakers) > 1 else 1 / 2):
         return cues
     return [
         _Cue(cue.start, cue.text[label.end() :], label[1].strip()) if label and label[1].strip() in speakers else cue
