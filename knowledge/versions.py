@@ -64,6 +64,8 @@ def _with_sequel(full: Conversation, retold: Conversation) -> Conversation:
     """The two have no ids in common, so the poorer adds only the exchanges after the other's last prompt."""
     full = full.without(_retold_turns(full))
     last = next((turn for turn in reversed(full.turns) if turn.role == "user" and not turn.abandoned), None)
+    if last is None and not full.whole:  # damage took its prompts
+        return retold
     prompts = [n for n, turn in enumerate(retold.turns) if turn.role == "user"]
     same = [n for n in prompts if last and retold.turns[n].text == last.text]
     start = next((n for n in prompts if same and n > same[-1]), len(retold.turns))

@@ -13,12 +13,11 @@ from typing import IO, Any
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.store import sqlite
 from ..text import decoding
-from . import archives, limits
+from . import archives, limits, parts
 from .formats import transcript
 from .formats.draft import MACHINE_TEXT, NO_MESSAGES
 from .formats.values import Json, objects
 from .json_stream import JsonObjects
-from .parts import InParts, Part, opened
 from .reader import Found, Origin, Reader, Shape
 from .signatures import NOT_TEXT, is_signed
 
@@ -49,7 +48,7 @@ class Detector:
         self.origin = origin
         self.failures: dict[str, Skip] = {}  # by the reader whose `matches` raised
 
-    def read_database(self, connection: sqlite3.Connection) -> InParts:
+    def read_database(self, connection: sqlite3.Connection) -> parts.InParts:
         with closing(connection):
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             reader = self._match(sqlite.tables(connection), "database")
@@ -151,15 +150,15 @@ class Detector:
         return None
 
     def _run(self, reader: Reader, content: Any) -> Found:
-        return opened(_guarded(reader, partial(reader.read, content, self.origin)))
+        return parts.opened(_guarded(reader, partial(reader.read, content, self.origin)))
 
 
-def _guarded(reader: Reader, read: Callable[[], Iterable[Conversation | Skip | Part]]) -> InParts:
+def _guarded(reader: Reader, read: Callable[[], Iterable[Conversation | Skip | parts.Part]]) -> parts.InParts:
     """A failure in one part costs no other part."""
     try:
         for found in read():
-            if isinstance(found, Part):
-                yield replace(found, read=partial(opened, _guarded(reader, found.read)))
+            if isinstance(found, parts.Part):
+                yield replace(found, read=partial(parts.opened, _guarded(reader, found.read)))
             else:
                 yield found if isinstance(found, Conversation | Skip) else _failure(reader, TypeError())
     except (limits.LimitError, *archives.DAMAGE):

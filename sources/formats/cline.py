@@ -62,7 +62,9 @@ class Task:
         folder, id = agents.folders_of(self.origin)[0], identifier(self.about.get("id"))
         if not id and self.origin.name in _FILES:  # both files must give the same id, wherever they were copied
             opening = next((turn.text for turn in self.draft.turns.values()), "")
-            id = folder if folder.isdecimal() or is_uuid(folder) else f"cline-{stand_in(' '.join(folder), opening)}"
+            id = (
+                folder if folder.isdecimal() or is_uuid(folder) else f"cline-task-{stand_in(' '.join(folder), opening)}"
+            )
         return self.draft.finish(id, whole=whole, parent_id=identifier(self.about.get("parentTaskId")))
 
 
