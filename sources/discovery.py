@@ -94,8 +94,6 @@ class _Walk:
         if "store.duckdb" in names:
             yield Skip("an onrecord home, which is never read as input", str(path), warning=place.named)
             return
-        if aside := working_files(path, names):
-            yield Skip(BESIDE_LOGS, str(path), len(aside))
         if not place.named and names & {"pyvenv.cfg", "conda-meta"}:
             return
         bare = {"HEAD", "objects", "refs"} <= names
@@ -108,6 +106,8 @@ class _Walk:
             self.seen.update(slack)
             yield Input(path, "folder", folder, place.named)
         inside = repository or place.in_repository
+        if aside := frozenset() if inside else working_files(path, names):
+            yield Skip(BESIDE_LOGS, str(path.parent), len(aside))
         for entry in reversed(entries):
             if entry.name not in aside and _is_wanted(entry, inside):
                 # Links are resolved, so that a loop or a second way to the same file ends at a path already seen.

@@ -161,7 +161,10 @@ def _zip(stream: IO[bytes], origin: Origin, layer: _Layer) -> Found:
         if is_package(archive.namelist()):
             yield Skip(NOT_TEXT, warning=origin.named)
             return
-        members = [member for member in archives.zip_members(archive) if not _is_debris(member)]
+        members = archives.zip_members(archive)
+        if any(member.size and member.name.endswith("db-wal") for member in members):
+            yield Skip("a database's latest changes are in its -wal file, which is read only unpacked", warning=True)
+        members = [member for member in members if not _is_debris(member)]
         if any(member.encrypted for member in members):
             yield Skip("the zip has a password; unpack it first", warning=True)
             members = [member for member in members if not member.encrypted]

@@ -11,7 +11,7 @@ from .sqlite import tables
 Row = dict[str, Any]
 
 _UNDER = "FROM cursorDiskKV WHERE key >= ?1 || ':' AND key < ?1 || ';'"  # a range, which the index serves
-_NEWEST = 8  # messages of a chat that may still be rewritten in place
+_NEWEST = 3  # messages of a chat that may still be rewritten in place
 
 
 def cursor_chat_ids(database: Connection) -> list[str]:

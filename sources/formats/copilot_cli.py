@@ -18,7 +18,8 @@ _BOOKKEEPING = re.compile(
     r"abort|(?:session|hook|skill|subagent|system|permission|mcp|tool_search|external_tool)\..+"
     r"|assistant\.(?:turn_\w+|reasoning\w*|intent|usage|fusion_\w+)|tool\.execution_(?:progress|partial_result)"
 )
-_ANSWER = re.compile(r"User (?:selected|responded):\s*(.*)", re.DOTALL)
+# Any other sentence about the user says that they did not answer.
+_ANSWER = re.compile(r"(?:User (?:selected|responded|answered):\s*|(?!The user|User ))(.*)", re.DOTALL)
 _REFUSAL = re.compile(
     r"(?:The user rejected this tool call|Plan not approved)\.?(?:\s*User feedback:\s*(.*))?", re.DOTALL
 )
@@ -137,7 +138,7 @@ class _Session:
         tools.end(draft, call, "rejected" if refused else "error" if failed else "ok" if data else None, output)
         attended = self.by == "person" and not use.automated
         if call.name == "ask_user" and not use.spawned:
-            answer = _ANSWER.match(output) if attended else None
+            answer = _ANSWER.match(output) if attended and not failed else None
             for number, (question, options, words) in enumerate(
                 _questions(call.arguments, answer[1] if answer else "")
             ):

@@ -136,11 +136,13 @@ def _bubbles(database: sqlite3.Connection, id: str, chat: Json, draft: Draft) ->
     headers = objects(chat.get("fullConversationHeadersOnly"))
     if headers:
         draft.skipped[OTHER_BRANCH] += len(set(kept) - {string(header.get("bubbleId")) for header in headers})
+        inline = {string(bubble.get("bubbleId")): bubble for bubble in objects(chat.get("conversation"))}
         for header in headers:
-            bubble = embedded(rows.cursor_message(database, id, string(header.get("bubbleId"))))
+            key = string(header.get("bubbleId"))
+            bubble = embedded(rows.cursor_message(database, id, key)) or inline.get(key, {})
             yield bubble and header | bubble
-    elif inline := objects(chat.get("conversation")):
-        yield from inline
+    elif whole := objects(chat.get("conversation")):
+        yield from whole
     elif "fullConversationHeadersOnly" in chat:
         draft.skipped[OTHER_BRANCH] += len(kept)
     else:

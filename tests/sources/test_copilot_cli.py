@@ -37,6 +37,7 @@ def test_only_what_the_person_typed_is_theirs():
     [
         ("User selected: Oak", "human_response", ["Oak"]),
         ("User responded: Neither.", "unknown", ["Neither."]),
+        ("User skipped question", "human_response", []),
         ("User selected: Oak", "host_automation", []),
         ("The user is not available to respond. Work autonomously.", "unknown", []),
     ],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from agent_files import bubble, cursor_rows, database, opencode_rows, text
-from chat_files import read_path
+from chat_files import read, read_path, zipped
 
 from onrecord.knowledge.store import agent_databases, erasing, sqlite
 from onrecord.knowledge.store.conversations import load_conversations
@@ -96,6 +96,11 @@ def test_no_credential_is_selected_and_nothing_can_be_written(write, monkeypatch
     monkeypatch.setattr(sqlite, "open_file", watched)
     assert read_path(write("a", "Go")).said == [("user", "Go")]
     assert (secret in str(loaded), "Go" in str(loaded)) == (False, True)
+
+
+def test_a_zipped_database_is_read_and_its_unread_log_is_named():
+    reading = read(zipped({"agent.db": cursor("a", "Go").read_bytes(), "agent.db-wal": "x"}))
+    assert (reading.said, "-wal" in reading.warnings[0]) == ([("user", "Go")], True)
 
 
 def test_a_damaged_database_is_named():
