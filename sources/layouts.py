@@ -27,7 +27,7 @@ def working_files(folder: Path, names: Set[str]) -> Set[str]:
         return names - _CLINE_TASK
     if folder.name in _CLINE_EXTENSIONS:
         return names - {"tasks"}
-    if folder.name == "storage" and {"session", "message"} <= names:  # opencode before 1.2
+    if {"session", "message", "part"} <= names:  # opencode before 1.2
         return names - {"session"}
     if folder.name == "opencode" and ".git" not in names and any(name.endswith((".db", "storage")) for name in names):
         return names & _OPENCODE_WORK

@@ -26,6 +26,7 @@ _REFUSAL = re.compile(
 _PLAN_ADVICE = re.compile(r"\n\s*(?:Please )?[Uu]pdate the plan\b.*\bexit_plan_mode\b.*", re.DOTALL)
 _EXIT_CODE = re.compile(r"with exit code (-?\d+)>\s*\Z")
 _UNATTENDED = "You are running in non-interactive mode"
+_FULL_INSTRUCTIONS = 10_000  # characters, past which the model's instructions surely describe its tools
 
 
 def matches(item: Json) -> bool:
@@ -59,6 +60,7 @@ class _Session:
     uses: dict[str, _Use] = field(default_factory=dict)
     by: agents.Prompter = "person"
     title: str = ""
+    may_ask: bool = True
 
     def add(self, record: Json) -> None:
         draft, kind, data = self.draft, string(record.get("type")), mapping(record.get("data"))
@@ -96,6 +98,9 @@ class _Session:
     def finish(self, folder: str) -> Found:
         for use in self.uses.values():
             self._end(use, {}, None)
+        prompts = [turn.anchor for turn in self.draft.turns.values() if turn.role == "user"]
+        if len(prompts) == 1 and not self.may_ask:  # as when a program runs it through the SDK
+            self.draft.amend(prompts[0], role="assistant", act="automated")
         id, context = identifier(self.start.get("sessionId")), self.start.get("context")
         host, repository = first_string(context, "repositoryHost") or "github.com", first_string(context, "repository")
         return self.draft.finish(
@@ -111,6 +116,7 @@ class _Session:
     def _instructions(self, text: str) -> None:
         """Only the model's instructions tell a run of `copilot -p`, and they may come just after its prompt."""
         self.by = "script" if _UNATTENDED in text else "person"
+        self.may_ask = len(text) < _FULL_INSTRUCTIONS or "ask_user" in text
         last = self.draft.turns.get(self.draft.last or "")
         if last and self.by == "script" and last.role == "user":
             self.draft.amend(last.anchor, role="assistant", act="automated")

@@ -11,7 +11,7 @@ from typing import Any
 from ...knowledge.conversation import Skip
 from ...knowledge.hashing import digest, stand_in
 from ...knowledge.store import agent_databases as rows
-from ..layouts import companions, opencode_storage
+from ..layouts import opencode_storage
 from ..parts import InParts, Part
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
@@ -64,7 +64,7 @@ def read(item: Json, origin: Origin) -> Found:
         )
         return _session(mapping(item.get("info")), messages)
     if origin.path and (storage := opencode_storage(origin.path)):
-        return _session(item, _in_files(origin.path, storage))
+        return _session(item, _in_files(storage, identifier(item.get("id"))))
     return iter([Skip(_ELSEWHERE, warning=True)])
 
 
@@ -84,14 +84,17 @@ def _data(row: Json) -> Json:
     return data and {"time": {"created": row.get("time_created")}} | data | columns
 
 
-def _in_files(session: Path, storage: Path) -> list[_Message]:
+def _in_files(storage: Path, session: str) -> list[_Message]:
     messages = []
-    for path in companions(session):
+    for path in _files_in(storage / "message", session):
         info = mapping(agents.stored(path))
-        folder = Path(identifier(info.get("id")) or path.stem).name
-        parts = sorted((storage / "part" / folder).glob("*.json"))
+        parts = _files_in(storage / "part", identifier(info.get("id")) or path.stem)
         messages.append(_Message(info, [mapping(agents.stored(part)) for part in parts]))
     return sorted(messages, key=lambda message: str(dig(message.info, "time", "created")))
+
+
+def _files_in(shelf: Path, id: str) -> list[Path]:
+    return sorted((shelf / id).glob("*.json")) if re.fullmatch(r"[\w-]+", id) else []
 
 
 def _entry(entry: Json) -> _Message:

@@ -72,6 +72,14 @@ def test_a_scripted_prompt_is_the_assistants_and_a_later_typed_one_is_not():
     assert [role for role, _ in reading.said] == ["assistant", "assistant", "user"]
 
 
+@pytest.mark.parametrize(
+    ("tool", "prompts", "role"), [("bash", 1, "assistant"), ("bash", 2, "user"), ("ask_user", 1, "user")]
+)
+def test_the_only_prompt_of_a_session_that_can_ask_nobody_is_a_programs(tool, prompts, role):
+    reading = log(("system.message", {"content": f"Use {tool}. " * 2000}), *[GO] * prompts)
+    assert reading.said == [(role, "Go")] * prompts
+
+
 def test_vs_codes_log_of_a_chat_does_not_double_it():
     request = {"requestId": "r", "message": {"text": "Go"}, "response": [{"value": "Done"}]}
     session = read({"sessionId": CHAT, "responderUsername": "c", "requests": [request]}).chat
