@@ -106,7 +106,7 @@ def test_the_end_starts_a_run_and_names_only_a_log_that_can_be_read(hook, home, 
         return started[-1][1]
 
     monkeypatch.setattr(subprocess, "Popen", stand_in)
-    assert [hook(f"{name} end", {"transcript_path": "log"}) for name in ("codex", "cursor")] == [None, None]
+    assert [hook(f"{name} end", {"transcript_path": "log"}) for name in ("codex", "copilot")] == [None, None]
     run = ["agents", "run", str(tmp_path), f"--home={home.path}"]
     assert [(words, process.wait()) for words, process in started] == [([*run, "--transcript=log"], 0), (run, 0)]
 
