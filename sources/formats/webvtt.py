@@ -117,7 +117,7 @@ def _labelled(cues: list[_Cue]) -> list[_Cue]:
 
 def _is_a_name(label: str, *, sure: bool) -> bool:
     """`sure` says that it is used as labels are, so that it may be in lower case or a telephone number."""
-    words = re.findall(r"[^\W\d_][\w'’.-]*", _NOT_OF_THE_NAME.sub("", label.removeprefix(_PLAYED)))
+    words = re.findall(r"[^\W\d_][^\s,]*", _NOT_OF_THE_NAME.sub("", label.removeprefix(_PLAYED)))
     if words and all(map(_HEADING.fullmatch, words)):
         return False
     capitalised = bool(words) and not any(word[0].islower() for word in words)

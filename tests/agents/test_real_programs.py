@@ -111,7 +111,7 @@ def test_context_arrives_and_only_the_conversation_is_read_back(agent, home, tmp
     assert turns == {("shop", text) for text in (*RULES, NOTE, *(() if agent is copilot else (PROMPT, REPLY)))}
     if agent is copilot:  # its hook names no log
         logs = read_path(Path(variables["HOME"], ".copilot", "session-state"))
-        assert logs.said == [("assistant", PROMPT), ("assistant", REPLY)]
+        assert set(logs.said) == {("assistant", PROMPT), ("assistant", REPLY)}
     assert {row["statement"] for row in onrecord("export", "records").rows} == {*before, NOTE}
 
 

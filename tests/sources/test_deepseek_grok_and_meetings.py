@@ -78,6 +78,11 @@ def test_zoom_names_them_before_a_colon_and_the_date_in_the_files_name():
     assert (reading.said[0][1], reading.chat.turns[2].at) == ("One thing: grams.", "2026-04-07T10:02:00Z")
 
 
+def test_a_name_with_decomposed_accents_is_a_name():
+    name = "Jose\u0301 Nu\u0301n\u0303ez"
+    assert spoken(read(cues(f"{name}: Oak."))) == [(name, "Oak.")]
+
+
 def test_subtitles_are_no_meeting_and_a_damaged_cue_costs_only_itself():
     subtitles = read(cues("Long ago.", "Chapter One: Bees.", "They flew."))
     assert (subtitles.chats, "no speakers" in subtitles.warnings[0]) == ([], True)
