@@ -19,6 +19,7 @@ from typing import Any, Literal, get_args
 from ..knowledge import registry
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.errors import OnrecordError
+from .parts import Part
 
 # The version of all built-in readers, so that it is known without importing them. Raise it when one learns something.
 BUILT_IN_VERSION = 6
@@ -57,7 +58,7 @@ class Reader:
     version: int  # when it rises, inputs that have not changed are read again
     shape: Shape
     matches: Callable[[Any], bool]
-    read: Callable[[Any, Origin], Iterable[Conversation | Skip]]
+    read: Callable[[Any, Origin], Iterable[Conversation | Skip | Part]]
     priority: int = 0  # the highest is asked first; among equals, the built-in readers are
     # In a git repository, only JSON, `.md` and `.txt` files that start with text in which this pattern is found are
     # inputs. With "" none are; with None, `matches` is asked about every file, which is slower.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
+from ..checkpoints import CHECKPOINT
 from ..conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED, Activity, Artefact, Conversation, Turn
 from ..hashing import digest
 from .database import Database, Row, among
@@ -101,15 +102,15 @@ def turns_at(database: Database, places: Iterable[tuple[str, int]]) -> dict[tupl
 
 
 def changed_files(database: Database, ids: Sequence[str]) -> dict[str, list[Activity]]:
-    """Returns the files of commits and documents, and those that an agent changed. Its other calls are left out."""
+    """Returns the files of commits and documents, those that an agent changed, and where its work was committed."""
     condition, parameters = among("conversation_id", ids)
     files: dict[str, list[Activity]] = defaultdict(list)
     for id, cwd, *values in database.tuples(
         f"""SELECT conversation_id, a.cwd, anchor, kind, target, turn_anchor, "at"
             FROM activities a JOIN conversations ON id = conversation_id WHERE {condition}
-                AND (source = ? OR kind IN ('write', 'edit', 'delete') AND coalesce(outcome, 'ok') = 'ok')
+                AND (source = ? OR tool = ? OR kind IN ('write', 'edit', 'delete') AND coalesce(outcome, 'ok') = 'ok')
             ORDER BY conversation_id, position""",
-        [*parameters, DOCUMENT],
+        [*parameters, DOCUMENT, CHECKPOINT],
     ):
         files[id].append(Activity(*values, cwd=cwd))
     return files

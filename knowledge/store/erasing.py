@@ -47,7 +47,8 @@ def erase(store: Store, ids: Sequence[str]) -> None:
         # A file is often named after its chat. Its row stays, so that it is not read again.
         emptied, keys = among("key", only_theirs)
         store.execute(f"UPDATE inputs SET label = '{_NAMELESS}' WHERE {emptied}", keys)
-        store.delete("skips", "owner", only_theirs)
+        owned, _ = among("split_part(owner, '/', 1)", only_theirs)  # by the input, or by one of its parts
+        store.execute(f"DELETE FROM skips WHERE {owned}", keys)
         store.delete("conversations", "id", ids)
         rulings.erase(store, ids)
         for table in _tables_of_conversations(store):

@@ -3,6 +3,16 @@
 import hashlib
 import json
 
+from agent_files import (
+    cline_entries,
+    copilot_events,
+    copilot_tool,
+    cues,
+    cursor_line,
+    deepseek_chat,
+    grok_chat,
+    text,
+)
 from chat_files import (
     call,
     claude_chat,
@@ -234,6 +244,24 @@ _STUDIO = [
 ]
 
 
+def _agents():
+    asked = {"question": "Wood?", "choices": ["Oak"], "options": ["Oak"]}
+    query = "<timestamp>Tuesday, Apr 7, 2026, 9:00 AM (UTC+1)</timestamp>\n<user_query>\nWeigh them.\n</user_query>"
+    prompts = [("user.message", {"content": "Go", "source": source}) for source in (None, "skill-hives")]
+    parts = [text("Go"), text("Be brief.", synthetic=True)]
+    return {
+        "agent-transcripts/1.jsonl": lines(
+            cursor_line("user", query), cursor_line("assistant", f"{FENCED}\n[REDACTED]")
+        ),
+        "events.jsonl": lines(*copilot_events(*prompts, *copilot_tool("ask_user", asked, "User selected: Oak"))),
+        "7/ui_messages.json": cline_entries(("say:text", "Go"), ("ask:followup", asked), ("say:user_feedback", "Oak")),
+        "export.json": {
+            "info": {"id": "ses_a", "title": "Hives"},
+            "messages": [{"info": {"role": "user"}, "parts": parts}],
+        },
+    }
+
+
 def chat_files():
     return {
         "demo": {f"{path.parent.name}/{path.name}": json.loads(path.read_bytes()) for path in DEMO},
@@ -250,6 +278,10 @@ def chat_files():
         "specstory": {"chat.md": _specstory()},
         "aider": {"history.md": _AIDER},
         "transcript": {f"{n}.md": text for n, text in enumerate(_TRANSCRIPTS)},
+        "agents": _agents(),
+        "deepseek": {"conversations.json": [deepseek_chat((0, ("REQUEST", "Wood?")), (1, ("RESPONSE", FENCED)))]},
+        "grok": {"export.json": {"conversations": [grok_chat((None, "human", "Wood?"), (1, "ASSISTANT", FENCED))]}},
+        "meeting": {"teams.vtt": cues("<v Kit>Oak?</v>", "<v Ash>Yes.</v>"), "zoom.vtt": cues("Kit: Oak: yes.")},
         "encodings": {f"{name}.txt": _ACCENTED.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
         "packed": {"all.zip": {"bees/a.json": _chatgpt(), "wax/b.txt": _ACCENTED, "c.png": "x"}, "d.gz": _codex()},
     }
