@@ -10,7 +10,7 @@ from typing import Any
 from ...knowledge.hashing import stand_in
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
-from .draft import MACHINE_TEXT, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, Draft
 from .values import Json, embedded, first_string, identifier, is_uuid, mapping, objects, string
 
 UNFINISHED = "message that was still being written"
@@ -105,7 +105,7 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
         elif kind == "api_req_started":
             task.note_folder(string(embedded(text).get("request")))
         elif not _BOOKKEEPING.fullmatch(kind):
-            draft.skipped[UNKNOWN_RECORD] += 1
+            draft.not_understood(entry)
         begun |= not kind.startswith(("hook", "checkpoint", "info"))
     return task.finish(whole=True)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
-from .draft import MACHINE_TEXT, UNKNOWN_BLOCK, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, UNKNOWN_BLOCK, Draft
 from .values import Json, dig, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
 
 _SIGNATURE = r'"agent"\s*:\s*"lead",\s*"sessionId"'
@@ -49,7 +49,7 @@ def _message(draft: Draft, message: Json, by: agents.Prompter, waiting: _Waiting
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
     role, metadata = message.get("role"), mapping(message.get("metadata"))
     if role not in ("user", "assistant"):
-        draft.skipped[UNKNOWN_RECORD] += 1
+        draft.not_understood(message)
         return
     if metadata.get("displayRole") in ("system", "status", "error") or "compaction" in string(metadata.get("kind")):
         draft.skipped[MACHINE_TEXT] += 1
@@ -69,7 +69,7 @@ def _message(draft: Draft, message: Json, by: agents.Prompter, waiting: _Waiting
         elif kind == "tool_result":
             _end(draft, waiting.pop(identifier(block.get("tool_use_id")), []), block, by, at)
         elif kind not in _KNOWN:
-            draft.skipped[UNKNOWN_BLOCK] += 1
+            draft.not_understood(block, UNKNOWN_BLOCK)
 
 
 def _typed(text: str) -> str:

@@ -13,7 +13,7 @@ from ...knowledge.hashing import stand_in
 from ...knowledge.versions import RETOLD
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, cline, tools
-from .draft import MACHINE_TEXT, UNKNOWN_BLOCK, UNKNOWN_RECORD
+from .draft import MACHINE_TEXT, UNKNOWN_BLOCK
 from .values import Json, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
 
 _CONTEXT = re.compile(r"^<(?:task|environment_details)>", re.MULTILINE)
@@ -35,8 +35,9 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
     for record in records:
         content, at = record.get("content"), record.get("ts")
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
-        known = ("text", "tool_use", "tool_result", *_SILENT)
-        draft.skipped[UNKNOWN_BLOCK] += sum(block.get("type") not in known for block in blocks)
+        for block in blocks:
+            if block.get("type") not in ("text", "tool_use", "tool_result", *_SILENT):
+                draft.not_understood(block, UNKNOWN_BLOCK)
         if record.get("isSummary") or record.get("isTruncationMarker"):
             draft.skipped[MACHINE_TEXT] += 1
         elif record.get("role") == "user":
@@ -44,7 +45,7 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
         elif record.get("role") == "assistant":
             history.assistant(blocks, at)
         elif record.get("type") not in _SILENT:
-            draft.skipped[UNKNOWN_RECORD] += 1
+            draft.not_understood(record)
     history.settle()
     return history.task.finish(whole=False)
 

@@ -10,7 +10,7 @@ from ...knowledge.hashing import stand_in
 from ...knowledge.versions import RETOLD
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
-from .draft import MACHINE_TEXT, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, Draft
 from .values import Json, dig, first_string, identifier, is_uuid, mapping, objects, string
 
 _SIGNATURE = r'"type"\s*:\s*"session\.start"'
@@ -93,7 +93,7 @@ class _Session:
         elif kind == "permission.completed" and use and dig(data, "result", "kind") == "denied-interactively-by-user":
             use.feedback = string(dig(data, "result", "feedback"))
         elif not _BOOKKEEPING.fullmatch(kind):
-            draft.skipped[UNKNOWN_RECORD] += 1
+            draft.not_understood(data)
 
     def finish(self, folder: str) -> Found:
         for use in self.uses.values():

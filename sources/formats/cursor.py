@@ -16,7 +16,7 @@ from ...text.times import iso
 from ..parts import InParts, Part
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
-from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, OTHER_BRANCH, Draft
 from .values import Json, dig, embedded, first_string, identifier, is_uuid, mapping, objects, sequence, string
 
 _PERSON, _ASSISTANT = 1, 2
@@ -164,7 +164,7 @@ def _bubble(draft: Draft, bubble: Json, by: agents.Prompter, *, speaks: bool) ->
         simulated = any(dig(place, "isSimulatedMsg") for place in (bubble, bubble.get("grouping")))
         prompt(draft, by, text, anchor, at, simulated=simulated or bool(bubble.get("isPlanExecution")))
     elif bubble.get("type") != _ASSISTANT:
-        draft.skipped[UNKNOWN_RECORD] += 1
+        draft.not_understood(bubble)
     else:
         if speaks and not bubble.get("isThought"):
             draft.say("assistant", text.strip(), anchor, at)

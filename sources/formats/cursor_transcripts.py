@@ -8,7 +8,7 @@ from ...knowledge.hashing import stand_in
 from ...knowledge.versions import RETOLD
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, cursor, local_times, tools
-from .draft import UNKNOWN_BLOCK, UNKNOWN_RECORD, Draft
+from .draft import UNKNOWN_BLOCK, Draft
 from .values import Json, dig, embedded, first_string, is_uuid, objects, string
 
 _SIGNATURE = r'\A\{"role":\s*"user",\s*"message":\s*\{'
@@ -42,7 +42,7 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
         elif record.get("role") == "assistant":
             _assistant(draft, blocks, at, speaks=not spawned)
         elif record.get("type") != "turn_ended":
-            draft.skipped[UNKNOWN_RECORD] += 1
+            draft.not_understood(record)
     name = PurePosixPath(origin.name).stem
     yield from draft.finish(
         name if project or is_uuid(name) else "",
@@ -73,7 +73,9 @@ def _blocks(reply: str) -> Iterator[Json]:
 
 def _user(draft: Draft, blocks: list[Json], by: agents.Prompter) -> str | None:
     """Returns the time that the prompt states."""
-    draft.skipped[UNKNOWN_BLOCK] += sum(block.get("type") not in ("text", *_SILENT) for block in blocks)
+    for block in blocks:
+        if block.get("type") not in ("text", *_SILENT):
+            draft.not_understood(block, UNKNOWN_BLOCK)
     text = "\n".join(string(block.get("text")) for block in blocks if block.get("type") == "text")
     tags = list(agents.elements(text))
     at = next((local_times.parse(tag.content) for tag in tags if tag.name == "timestamp"), None)
@@ -97,7 +99,7 @@ def _assistant(draft: Draft, blocks: list[Json], at: str | None, *, speaks: bool
             if speaks:
                 cursor.speak_through(draft, name, embedded(arguments), [], call.anchor, at)
         elif block.get("type") not in _SILENT:
-            draft.skipped[UNKNOWN_BLOCK] += 1
+            draft.not_understood(block, UNKNOWN_BLOCK)
 
 
 def _slug(path: str) -> str:

@@ -7,7 +7,7 @@ from ...knowledge.conversation import Role
 from ...text.times import iso
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import trees
-from .draft import OTHER_BRANCH, UNKNOWN_BLOCK, UNKNOWN_RECORD, Draft, with_attachments
+from .draft import OTHER_BRANCH, UNKNOWN_BLOCK, Draft, with_attachments
 from .values import Json, dig, first_string, identifier, mapping, objects, sequence, string
 
 _SIGNATURE = r'"inserted_at"\s*:[^{}]*"mapping"\s*:'
@@ -45,9 +45,12 @@ def read(chat: Json, origin: Origin) -> Found:
 
 def _message(draft: Draft, message: Json, anchor: str, at: str) -> None:
     fragments = objects(message.get("fragments"))
-    draft.skipped[UNKNOWN_RECORD] += "fragments" not in message
+    if "fragments" not in message:
+        draft.not_understood(message)
     kinds = [string(fragment.get("type")) for fragment in fragments]
-    draft.skipped[UNKNOWN_BLOCK] += sum(kind not in _ROLES and not _SILENT.fullmatch(kind) for kind in kinds)
+    for kind, fragment in zip(kinds, fragments, strict=True):
+        if kind not in _ROLES and not _SILENT.fullmatch(kind):
+            draft.not_understood(fragment, UNKNOWN_BLOCK)
     files = [file for holder in (message, *fragments) for file in objects(holder.get("files"))]
     uploads = [(first_string(file, "file_name", "name"), "") for file in files]
     spoken = [(_ROLES[kind], fragment) for kind, fragment in zip(kinds, fragments, strict=True) if kind in _ROLES]

@@ -7,7 +7,7 @@ from ...text.times import iso
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from ..rebuilding import names
 from . import agents, trees
-from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, OTHER_BRANCH, Draft
 from .values import Json, dig, first_string, is_uuid, mapping, objects, string
 
 _SIGNATURE = r'"conversations"\s*:\s*\[\s*\{\s*"conversation"\s*:'
@@ -83,7 +83,7 @@ def _response(draft: Draft, response: Json, anchor: str) -> None:
             key = f"artifact:{about.get('artifact_id') or title}"
             draft.files.write(key, tag.content.removeprefix("\n"), "artifact", draft.moment(at), name=title)
     else:
-        draft.skipped[UNKNOWN_RECORD] += 1
+        draft.not_understood(response)
 
 
 READER = Reader("grok", BUILT_IN_VERSION, "object", matches, read, signature=_SIGNATURE)

@@ -15,7 +15,7 @@ from ..layouts import opencode_storage
 from ..parts import InParts, Part
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
-from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, UNKNOWN_RECORD, Draft
+from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft
 from .values import Json, dig, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
 
 _SIGNATURE = r'"info"\s*:\s*\{\s*"id"\s*:\s*"ses_'
@@ -165,7 +165,8 @@ def _message(draft: Draft, message: _Message, by: agents.Prompter, anchor: str, 
         draft.skipped[MACHINE_TEXT] += 1
         return
     if role not in ("user", "assistant"):
-        draft.skipped[UNKNOWN_RECORD] += not (role == "idle" or role.endswith("-switched"))
+        if not (role == "idle" or role.endswith("-switched")):
+            draft.not_understood(parts)
         return
     if role == "user":
         files = [(string(part.get("filename")), "") for part in parts if part.get("type") == "file"]
@@ -179,7 +180,7 @@ def _message(draft: Draft, message: _Message, by: agents.Prompter, anchor: str, 
         elif part.get("type") in ("text", "subtask"):
             draft.skipped[MACHINE_TEXT] += 1
         elif part.get("type") not in _SILENT_PARTS:
-            draft.skipped[UNKNOWN_BLOCK] += 1
+            draft.not_understood(part, UNKNOWN_BLOCK)
 
 
 def _tool(draft: Draft, part: Json, by: agents.Prompter, anchor: str, at: Any) -> None:
