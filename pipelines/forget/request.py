@@ -27,7 +27,7 @@ from ...text.decoding import decode
 from .. import stages
 from ..publish import files as page_files
 from ..publish.pages import pages_for
-from ..review.files import all_files
+from ..review.files import all_files, editing
 from ..session import Session
 from . import unfinished
 from .keep_out import traces
@@ -181,7 +181,8 @@ def _erase(session: Session, cited: Sequence[str]) -> list[Path]:
     home, store = session.home, session.store
     folders = [written.folder for written in page_files.load_register(home)]
     stages.reredaction(session).apply()
-    left = [file.path for file in all_files(home) if not _clean_corrections(session.redactor, file)]
+    with editing(home):
+        left = [file.path for file in all_files(home) if not _clean_corrections(session.redactor, file)]
     rebuilt = False
     try:
         stages.run_directly(session, stages.Options(), stages.FORGET)
@@ -229,7 +230,10 @@ def undo(home: Home, store: Store, request: Request) -> None:
 def _clean_corrections(redactor: Redactor, file: CorrectionsFile) -> bool:
     try:
         corrections, _ = parse(file.content() or b"")
-        file.remove([c.id for c in corrections if redactor.forgotten.has_id(redactor.key, c.conversation_id)])
+        # One that was written since the last run is in no store yet, so it is known by the chat that it repeats.
+        sources = {c.id: (c.conversation_id, *(target.anchors[0][0] for target in c.targets)) for c in corrections}
+        is_forgotten = partial(redactor.forgotten.has_id, redactor.key)
+        file.remove([id for id, own in sources.items() if any(map(is_forgotten, own))])
         lines = (file.content() or b"").decode(errors="surrogateescape").split("\n")
         cleaned = [_cleaned_line(line, redactor.without_forgotten) for line in lines]
         if cleaned != lines:

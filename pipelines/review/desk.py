@@ -18,6 +18,7 @@ from ...knowledge.records import Record
 from ...knowledge.store import projects
 from ...knowledge.store.corrections import stored_corrections
 from ...redaction import redactor_for
+from ...redaction.forgotten import Forgotten
 from ...renderers import selection
 from ...search.browsing import records as stored
 from ...search.library import Library
@@ -70,6 +71,7 @@ class Desk:
         self.applied = 0  # the version up to which a run has taken them in
         self._filings: deque[Filing] = deque(maxlen=_REMEMBERED)
         self._standings: dict[str | None, tuple[object, Standing]] = {}
+        self._forgotten = Forgotten()
         self._lock = RLock()
 
     @property
@@ -210,7 +212,11 @@ class Desk:
         self.version += 1
 
     def _all(self) -> list[Filing]:
+        """Returns the filings since the last `forget`. Earlier ones may repeat what it erased."""
         with self._lock:
+            if (forgotten := Forgotten.load(self.library.home)) != self._forgotten:
+                self._forgotten = forgotten
+                self._filings.clear()
             return list(self._filings)
 
     def _unapplied(self) -> list[Filing]:

@@ -12,7 +12,7 @@ from onrecord.extractors.consolidation.work import Work
 from onrecord.knowledge.checkpoints import CHECKPOINT
 from onrecord.knowledge.conversation import COMMIT, Activity, Conversation, Turn
 from onrecord.knowledge.store.conversations import Provenance, changed_files, load_conversations, save_conversations
-from onrecord.knowledge.store.migrations import m017_checkpoint_commits
+from onrecord.knowledge.store.migrations import m015_checkpoint_commits
 from onrecord.knowledge.store.working import open_store
 from onrecord.sources.git.commits import stamp
 
@@ -101,6 +101,6 @@ def test_checkpoint_commits_in_an_older_home_are_no_longer_a_persons(home):
     commits = [made(str(n), 1, message) for n, message in enumerate(messages)]
     with open_store(home) as store:
         save_conversations(store, commits, {one.id: Provenance() for one in commits})
-        m017_checkpoint_commits.apply(store.connection)
+        m015_checkpoint_commits.apply(store.connection)
         roles = [one.turns[0].role for one in load_conversations(store, ["0", "1", "2"])]
     assert roles == ["assistant", "assistant", "user"]

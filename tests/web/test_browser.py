@@ -69,7 +69,7 @@ def test_a_review_by_keys_ends_in_a_page_to_commit(server, page, stored, home, t
     # What is typed while an answer is on its way corrects nothing.
     held = []
     page.route("**/correct", lambda route: held.append(route), times=2)
-    for keys, left in (("prrd", ".toast.warning"), ("pedrop it", "textarea:focus")):
+    for keys, left in (("arrd", ".toast.warning"), ("aedrop it", "textarea:focus")):
         page.wait_for_timeout(800)
         with page.expect_request("**/correct"):
             page.keyboard.type(keys, delay=20)

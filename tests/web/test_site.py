@@ -192,6 +192,16 @@ def test_a_merge_leads_to_the_kept_record_and_shows_again_after_a_restart(site, 
     assert (merged in records, records[kept].reviewed) == (False, True)
 
 
+@pytest.mark.slow
+def test_a_correction_that_no_run_has_seen_is_forgotten_with_its_chat(site, home, id_of):
+    site.submit("/correct", action="accept", id=id_of("Hugo"))
+    onrecord("forget", "--conversation", "chat-13", "--yes")
+    assert (
+        "Hugo" not in (home.path / "corrections.jsonl").read_text(encoding="utf-8") + onrecord("export", "records").out
+    )
+    assert not any("Hugo" in site.page(path) for path in ("/records", "/corrections"))
+
+
 def test_a_run_that_fails_is_said_and_the_correction_stays(site, id_of):
     site.follower._apply = lambda home: "There is no room left on the disk."
     site.submit("/correct", action="pin", id=id_of("Hugo"))
