@@ -192,7 +192,8 @@ def run_stages(session: Session, options: Options, stages: Sequence[Stage] = RUN
         extras.require("cluster", "A run on a cluster")
     for n, stage in enumerate(stages):
         if (stage.checked and not has_passed(session.store)) or stage.due(session, options):
-            session.workers.start()  # before Dagster's import, which it then overlaps
+            if not snapshot.current_path(session.home):  # Great Expectations is sure to be needed
+                session.workers.start()  # before Dagster's import, which it then overlaps
             from .dagster.materialize import materialize
 
             return materialize(session, options, stages[n:])

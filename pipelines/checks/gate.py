@@ -1,7 +1,7 @@
 """The data checks that stand between the working store and everything that is published from it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +20,7 @@ from ..forget.reredact import FORGOTTEN, note_forgotten
 from ..ingest.rereading import removed_turns
 from ..progress import Progress
 from ..workers import SHARD_CHARACTERS, WorkerPool
+from .rules import Tables, plainly_sound
 
 CHECKS = {
     "cited": "Every record is cited",
@@ -29,6 +30,7 @@ CHECKS = {
     "counts": "No count has dropped suddenly",
 }
 _NAMED = 3
+_SMALL = 500  # changed conversations and wordings, up to which Great Expectations is called only in doubt
 # The share of the last snapshot's rows that may go. Records come and go as they are merged; what was read stays.
 _MAY_GO = {"conversations": 0.1, "turns": 0.1, "records": 0.5}
 # Among fewer records than this, one merge is a large share.
@@ -68,7 +70,7 @@ class Gate:
         if not published:
             raise_for(self.check_what_is_new())
 
-    def check_what_is_new(self) -> list[Outcome]:
+    def check_what_is_new(self, *, thorough: bool = False) -> list[Outcome]:
         """Checks nothing if the store has passed as it is, or if something has been forgotten since the last snapshot.
 
         That snapshot still holds what was forgotten, so nothing may keep it from being replaced. The next run checks.
@@ -79,7 +81,8 @@ class Gate:
         with self._last_snapshot() as before:
             if before and before.state(FORGOTTEN) not in (None, forgotten):
                 return []
-            return self._check(before, before if before and has_passed(before) and not _failed(self.store) else None)
+            checked = before if before and has_passed(before) and not _failed(self.store) else None
+            return self._check(before, checked, thorough)
 
     def check_everything(self) -> list[Outcome]:
         self.workers.start()
@@ -95,7 +98,7 @@ class Gate:
         if passed:
             self._note([])
 
-    def _check(self, before: Database | None, checked: Database | None) -> list[Outcome]:
+    def _check(self, before: Database | None, checked: Database | None, thorough: bool = False) -> list[Outcome]:
         """`checked` is a snapshot that passed. What is unchanged since then is not scanned for private values."""
         tables = {
             "cited": facts.claims(self.store),
@@ -105,7 +108,8 @@ class Gate:
             "counts": [] if before is None or self.accept_drop else _counts(self.store, before),
         }
         failing = {name: list[str]() for name in CHECKS}
-        if any(tables.values()):
+        small = checked is not None and not thorough and len(tables["private"]) <= _SMALL
+        if any(tables.values()) and not (small and plainly_sound(tables)):
             with self.progress.task("Checking"):
                 [verdicts] = self.workers.map_shards(_validate, [tables], least=1)
                 failing = dict(verdicts)
@@ -169,7 +173,7 @@ def _failed(database: Database) -> bool:
     return bool(json.loads(database.state(VERDICT) or "{}").get("failed"))
 
 
-def _validate(tables: Mapping[str, Sequence[Row]]) -> Iterable[tuple[str, list[str]]]:
+def _validate(tables: Tables) -> Iterable[tuple[str, list[str]]]:
     from .suites import validate
 
     return validate(tables).items()

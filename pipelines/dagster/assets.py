@@ -85,7 +85,8 @@ def _safely(work: Callable[[], T]) -> T:
     can_subset=True,
 )
 def data_checks(context: dg.AssetCheckExecutionContext, run: dg.ResourceParam[Job]) -> Iterator[dg.AssetCheckResult]:
-    outcomes = {outcome.name: outcome for outcome in _safely(lambda: gate(run.session).check_what_is_new())}
+    checked = _safely(lambda: gate(run.session).check_what_is_new(thorough=run.options.unattended))
+    outcomes = {outcome.name: outcome for outcome in checked}
     for name in sorted(key.name for key in context.selected_asset_check_keys):
         if outcome := outcomes.get(name):
             metadata = {"rows looked at": outcome.rows, "rows failing": len(outcome.failing)}

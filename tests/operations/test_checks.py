@@ -87,6 +87,18 @@ def test_the_shortcuts_of_other_tests_let_no_damage_through(damage, fault, monke
         assert check in failing(expect=1)
 
 
+def test_a_small_sound_change_goes_without_great_expectations_and_any_other_does_not(damage, monkeypatch):
+    asked = []
+    monkeypatch.setattr(gate, "_validate", lambda tables: asked.append(1) or [(name, []) for name in tables])
+    onrecord("review", "add", "Refunds need a receipt", "--project", "shop")
+    assert len(asked) == 0
+    onrecord("check")
+    assert len(asked) == 1
+    monkeypatch.setattr(gate, "_SMALL", 1)
+    onrecord("review", "add", "Invoices are kept for eight years", "--project", "shop")
+    assert len(asked) == 2
+
+
 def test_a_failed_store_gives_no_gap_report_or_issue(damage):
     damage(DAMAGE["secret in a record"][1])
     onrecord("check", expect=1)
