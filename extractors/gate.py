@@ -29,6 +29,8 @@ def admit(conversation: Conversation, candidates: Iterable[Candidate]) -> tuple[
             turn = conversation.turns[citation.turn]
             if (turn.anchor, turn.role) != (citation.anchor, citation.role):
                 return "a quote from no stored turn"
+            if turn.act == "notice":
+                return "a quote from a program's notice"
             if not citation.quote.strip() or turn.text[citation.start : citation.end] != citation.quote:
                 return "a quote that is not in its turn"
             if any(

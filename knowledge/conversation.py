@@ -20,6 +20,7 @@ Act = Literal[
     "rejection",  # user: what the person typed when refusing a tool call
     "command",  # user: the arguments of a slash command
     "automated",  # assistant: a bot's commit or comment, or a script's prompt
+    "notice",  # assistant: a program's text that an earlier reader took for speech, which nothing may quote
 ]
 
 # Sources that are not dialogue. Any other value of `Conversation.source` names a chat format.
@@ -99,7 +100,7 @@ class Conversation:
     account: str | None = None
     project: str = UNASSIGNED  # set by the store, never by a reader
     # Not stored: the anchors of messages that are no turns here, but that an earlier reading may have left in a home.
-    withheld: tuple[str, ...] = field(default=(), compare=False)  # nobody's speech, so they are removed
+    withheld: tuple[str, ...] = field(default=(), compare=False)  # nobody's speech: notices, if stored
     withdrawn: tuple[str, ...] = field(default=(), compare=False)  # edited or rolled back, so they are abandoned
 
     def without(self, anchors: Container[str | None]) -> "Conversation":

@@ -17,6 +17,7 @@ _ACTS: dict[Act, str] = {
     "rejection": "refuses what the assistant was about to do",
     "command": "arguments of a command",
     "automated": "a bot",
+    "notice": "a program's notice",
 }
 # How much of a block's beginning is shown, for the user and for the assistant.
 _HEAD = {"code": (400, 160), "log": (400, 120), "attachment": (1500, 200), "machine": (120, 0), "echo": (0, 0)}

@@ -21,15 +21,14 @@ _TELLING = 200  # characters of a chat that no other is likely to repeat word fo
 
 
 def corrected(store: Store, stored: Conversation, read: Conversation, *, same_input: bool = False) -> Conversation:
-    """Returns `stored` without what is now known to be nobody's speech, and with what was withdrawn marked so."""
+    """Returns `stored` with what is now known to be nobody's speech, and what was withdrawn, marked so."""
     times = {turn.anchor: turn.at for turn in read.turns}
     redated = any(times.get(turn.anchor, turn.at) != turn.at for turn in stored.turns)
     if same_input and redated and all(turn.anchor in times for turn in stored.turns):
         # A misread date would otherwise pass for the later version's, or for the chat's start.
         stored = replace(stored, started_at=read.started_at, updated_at=read.updated_at)
     withheld, withdrawn = set(read.withheld), set(read.withdrawn)
-    kept = [turn for turn in stored.turns if turn.anchor not in withheld]
-    _note_removed(store, len(stored.turns) - len(kept))
+    kept = _silenced(store, stored, withheld).turns
     return replace(stored, turns=tuple(replace(t, abandoned=True) if t.anchor in withdrawn else t for t in kept))
 
 
@@ -78,18 +77,26 @@ def drop_imported_copies(store: Store) -> list[Skip]:
     return skips
 
 
-def drop_tool_output(store: Store, skips: Mapping[str, Sequence[Skip]]) -> None:
-    """Empties the transcripts that were read from files now known to be a tool's output. `skips` are by input."""
+def silence_tool_output(store: Store, skips: Mapping[str, Sequence[Skip]]) -> None:
+    """Marks as nobody's speech the transcripts that were read from a tool's output. `skips` are by input."""
     keys = [key for key, own in skips.items() if any(s.reason == TOOL_OUTPUT and "!" not in s.subject for s in own)]
     ids = twins.transcripts_from(store, keys) if keys else []
-    if stored := [chat for chat in (load_conversations(store, ids) if ids else ()) if chat.turns]:
-        emptied = [replace(chat, title="Untitled", turns=(), activities=(), artefacts=()) for chat in stored]
-        save_conversations(store, emptied, load_provenance(store, ids))
-        _note_removed(store, sum(len(chat.turns) for chat in stored))
+    stored = load_conversations(store, ids) if ids else []
+    if silenced := [own for c in stored if (own := _silenced(store, c, {turn.anchor for turn in c.turns})) != c]:
+        save_conversations(store, silenced, load_provenance(store, ids))
+
+
+def _silenced(store: Store, stored: Conversation, anchors: set[str]) -> Conversation:
+    """The turns stay, since the store may be their only copy, but no record can rest on them."""
+    _note_removed(store, sum(turn.anchor in anchors and turn.act != "notice" for turn in stored.turns))
+    turns = (
+        replace(t, role="assistant", act="notice", author=None) if t.anchor in anchors else t for t in stored.turns
+    )
+    return replace(stored, turns=tuple(turns))
 
 
 def removed_turns(database: Database) -> int:
-    """Returns how many turns were ever removed here, so that the data checks do not take them for a loss."""
+    """Returns how many turns were ever removed or silenced here, which the data checks do not take for a loss."""
     return int(database.state(_REMOVED) or 0)
 
 

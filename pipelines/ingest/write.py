@@ -23,7 +23,7 @@ from ..forget.outlines import ForgottenChats
 from ..progress import Counts, Progress
 from .identity import Identities, with_anchors_of
 from .read import Version
-from .rereading import corrected, drop_imported_copies, drop_tool_output, under_stored_ids
+from .rereading import corrected, drop_imported_copies, silence_tool_output, under_stored_ids
 
 _BATCH_CHARACTERS = 16_000_000
 
@@ -127,7 +127,7 @@ class Writer:
         as_read = {conversation.id: conversation for conversation, _ in self.versions}
         merged = {id: c if c is as_read.get(id) else self._redacted(c) for id, c in merged.items()}
         save_conversations(store, list(merged.values()), provenance)
-        drop_tool_output(store, self.skips)
+        silence_tool_output(store, self.skips)
         for skip in drop_imported_copies(store) if merged else ():
             self.progress.skip(skip)
             self.skips[skip.subject] = [skip]

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import planting
 import pytest
 import zstandard
 from chat_files import (
@@ -27,6 +28,8 @@ from chat_files import (
 )
 from support import conversation, onrecord
 
+from onrecord.extractors.citing import cite
+from onrecord.extractors.gate import admit
 from onrecord.extractors.offline.chat import from_chat
 from onrecord.interfaces.commands.status import changed_formats
 from onrecord.knowledge.conversation import Skip
@@ -37,6 +40,7 @@ from onrecord.pipelines.ingest import rereading
 from onrecord.pipelines.session import open_session
 from onrecord.sources.formats import code_mode, local_times
 from onrecord.sources.reader import CHANGED_FORMAT, TOOL_OUTPUT
+from onrecord.text.passages import split
 
 WOOD = {"title": "Wood?", "options": ["Cedar", "Pine"]}
 ASKED = ("question", "Wood?\n- Cedar\n- Pine")
@@ -232,10 +236,18 @@ def test_an_edited_prompt_starts_a_second_file(store):
     assert "unpack the archive" in read(zipped({name: content, second_name: second_content})).warnings[0]
 
 
-def test_a_new_reading_removes_what_was_nobodys_speech(store):
+def test_a_new_reading_keeps_what_was_nobodys_speech_where_no_record_can_quote_it(store):
     first = read(lines(*session(user("Go"), reply("Done"), user("Use pine")))).chat
     again = read(lines(*session(user("Go"), reply("Done"), user("Use pine", turnOrigin="scheduled")))).chat
-    assert merge(rereading.corrected(store, first, again), again).turns == first.turns[:2]
+    merged = merge(rereading.corrected(store, first, again), again)
+    assert merged.turns == (*first.turns[:2], replace(first.turns[2], role="assistant", act="notice"))
+    assert rereading.corrected(store, merged, again) == merged
+    quoting = (
+        planting.chat("assistant| Use pine")
+        .candidates[0]
+        .model_copy(update={"evidence": (cite(merged, 2, split("Use pine")[0]),)})
+    )
+    assert [skip.reason for skip in admit(merged, [quoting])[1]] == ["candidate with a quote from a program's notice"]
     assert rereading.removed_turns(store) == 1
 
 
@@ -272,11 +284,12 @@ def test_an_import_keeps_only_what_its_original_lacks(store):
     assert [turn.text for turn in load_conversations(store, [copy.id])[0].turns] == ["Wax it", "Two."]
 
 
-def test_a_transcript_that_was_a_tools_output_is_emptied(store):
+def test_a_transcript_that_was_a_tools_output_is_silenced(store):
     keep(store, conversation("Use pine", "Done", source="transcript"), conversation("Go", id="log", source="codex"))
     for subject, left in (("logs.zip!tool-results/a.txt", 2), ("tool-results/a.txt", 0)):
-        rereading.drop_tool_output(store, {"input": [Skip(TOOL_OUTPUT, subject)]})
-        assert [len(chat.turns) for chat in load_conversations(store, ["chat-1", "log"])] == [left, 1]
+        rereading.silence_tool_output(store, {"input": [Skip(TOOL_OUTPUT, subject)]})
+        chats = load_conversations(store, ["chat-1", "log"])
+        assert [(len(c.turns), sum(turn.act == "speech" for turn in c.turns)) for c in chats] == [(2, left), (1, 1)]
 
 
 def test_takeout_entries_that_had_no_date_keep_their_ids(store):
@@ -328,7 +341,7 @@ def test_status_warns_once_for_each_changed_format():
 
 
 @pytest.mark.slow
-def test_a_home_is_published_after_a_correction_that_removes_many_turns():
+def test_a_home_is_published_after_a_correction_that_takes_records_away():
     def run(**origin):
         save(
             "log.jsonl",
@@ -337,4 +350,4 @@ def test_a_home_is_published_after_a_correction_that_removes_many_turns():
         onrecord("run", "log.jsonl")
         return [len(onrecord("export", what).rows) for what in ("turns", "records")]
 
-    assert [run(), run(turnOrigin="scheduled")] == [[3, 1], [2, 0]]
+    assert [run(), run(turnOrigin="scheduled")] == [[3, 1], [3, 0]]

@@ -33,7 +33,7 @@ _AGREEMENT = {"settled": (0.15, 0.5), "open": (0.03, 0.1), "learning": (0.05, 0.
 
 def from_chat(conversation: Conversation, model: Model | None = None) -> list[Candidate]:
     everything = sentences(conversation.turns)
-    spoken = [sentence for sentence in everything if sentence.act not in (*PLAN_ACTS, "automated")]
+    spoken = [sentence for sentence in everything if sentence.act not in (*PLAN_ACTS, "automated", "notice")]
     if not any(sentence.user or sentence.act in PLAN_ACTS for sentence in everything):
         return []
     acts = bool(conversation.activities) or any(
