@@ -6,6 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from ...knowledge import programs
+
 # Without -P, a file in the repository could stand in for a module.
 _PYTHON = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())")
 
@@ -16,7 +18,7 @@ def start_run(home: Path, folder: Path, transcript: str, project: str | None) ->
     command += [f"{name}={value}" for name, value in options.items() if value]
     # An agent waits for as long as any process holds its pipes.
     nowhere = subprocess.DEVNULL
-    start = partial(subprocess.Popen, cwd=home, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+    start = partial(programs.start, cwd=home, stdin=nowhere, stdout=nowhere, stderr=nowhere)
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.IDLE_PRIORITY_CLASS
         try:

@@ -3,13 +3,13 @@
 import os
 import re
 import shlex
-import shutil
 import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from ...knowledge import programs
 from ...knowledge.home import Home
 from .table import Moment, Shell
 
@@ -24,10 +24,10 @@ class Commands:
 
     @classmethod
     def here(cls, home: Home, project: str | None) -> "Commands":
-        beside = shutil.which("onrecord", path=sysconfig.get_path("scripts"))
+        beside = programs.find("onrecord", [sysconfig.get_path("scripts")])
         # ONRECORD_HOME does not count, since clients start a server with few of the user's variables.
         usual = Home.find(user_data_path("onrecord", appauthor=False))
-        program = "onrecord" if shutil.which("onrecord") or not beside else beside
+        program = "onrecord" if programs.is_installed("onrecord") or not beside else str(beside)
         return cls(program, None if home == usual else home.path, project)
 
     @property

@@ -1,7 +1,6 @@
 """`onrecord agents install` and `uninstall`. Both return what they did, as sentences."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from ...knowledge.errors import UsageError
 from ...knowledge.home import Home
+from ...knowledge.programs import is_installed
 from ..setup.files import Changes, TextFile, repository_at
 from . import entries, instructions, skills
 from .commands import Commands
@@ -95,7 +95,7 @@ def _found(root: Path) -> list[str]:
     names = [
         name
         for name, agent in AGENTS.items()
-        if any((root / sign).exists() for sign in agent.signs) or shutil.which(agent.program)
+        if any((root / sign).exists() for sign in agent.signs) or is_installed(agent.program)
     ]
     if not names:
         raise UsageError(f"No agent was found here. Name yours with --agent: {', '.join(AGENTS)}.")

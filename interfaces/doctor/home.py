@@ -1,10 +1,10 @@
 """Checks the home and the sources that its settings name."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...knowledge import programs
 from ...knowledge.home import Home
 from ...knowledge.store.snapshot import current_path, read_snapshot
 from ...knowledge.store.working import is_in_use
@@ -36,7 +36,7 @@ def check_home(home: Home) -> Iterator[Finding]:
 
 
 def check_sources(home: Home) -> Iterator[Finding]:
-    if not shutil.which("git"):
+    if not programs.find("git"):
         yield Finding("note", "sources", "git is not on PATH, so no repository can be read.")
     if not (paths := paths_in(home.settings)):
         yield Finding("note", "sources", "onrecord.toml names none, so a run needs a PATH. `onrecord init` finds them.")

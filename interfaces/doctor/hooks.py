@@ -1,13 +1,13 @@
 """Checks the hooks and skills of the repository that the user is in. Hooks fail in silence, so nothing else would."""
 
 import shlex
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 from ...knowledge.home import Home
+from ...knowledge.programs import is_installed
 from ..agents import entries, skills
 from ..agents.table import AGENTS
 from ..setup.files import TextFile, repository_at
@@ -54,7 +54,7 @@ def _skills(root: Path) -> Iterator[Finding]:
 def _started(home: Home, what: str, script: str, remedy: str) -> Finding:
     """Looks for the program and the home that a script names, without running it."""
     words = _words(script)
-    if not any(shutil.which(word) for word, following in pairwise(words) if following in _FIRST_ARGUMENTS):
+    if not any(is_installed(word) for word, following in pairwise(words) if following in _FIRST_ARGUMENTS):
         return Finding("fault", "hooks", f"{what} starts a program that is not there. Renew it with {remedy}.")
     if (other := Home.find(dict(pairwise(words)).get("--home")).path).resolve() != home.path.resolve():
         return Finding("note", "hooks", f"{what} uses another home, {other}. {remedy} points it at this one.")

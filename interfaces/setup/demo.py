@@ -3,10 +3,10 @@
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from ... import data
+from ...knowledge import programs
 from ...knowledge.errors import OnrecordError
 
 _DATA = Path(data.__file__).parent
@@ -22,14 +22,14 @@ def unpack(folder: Path) -> list[Path]:
     (folder / _NOTICE).write_text("Everything in this folder is invented, and it can be deleted.\n", encoding="utf-8")
     chats, repository = folder / "chats", folder / PROJECT
     shutil.copytree(_DATA / "demo", chats, dirs_exist_ok=True)
-    if not shutil.which("git"):
+    if not (git := programs.find("git")):
         return [chats]
     if not repository.exists():
-        _make_repository(repository)
+        _make_repository(git, repository)
     return [chats, repository]
 
 
-def _make_repository(path: Path) -> None:
+def _make_repository(program: Path, path: Path) -> None:
     path.mkdir()
     # The user's own git settings, such as signing and hooks, have no place in an invented history.
     plain = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -38,7 +38,7 @@ def _make_repository(path: Path) -> None:
     def git(*arguments: str, day: str = "2026-01-01") -> None:
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z")
         author = ("-c", "user.name=Demo", "-c", "user.email=demo@example.org")
-        subprocess.run(["git", *author, *arguments], cwd=path, env=plain | dates, check=True, capture_output=True)
+        programs.run([program, *author, *arguments], cwd=path, env=plain | dates, check=True)
 
     git("init")
     for commit in json.loads((_DATA / "demo-history.json").read_text(encoding="utf-8")):

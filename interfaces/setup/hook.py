@@ -7,8 +7,6 @@ folder, and does nothing in a clone that has none.
 import os
 import re
 import shlex
-import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +14,7 @@ from typing import NamedTuple
 
 from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
+from ...sources.git.program import GitError, ask_git
 from ...sources.git.repositories import Repository
 from .files import TextFile, required_repository
 
@@ -154,15 +153,11 @@ exec $gently onrecord {arguments}
 
 def _hook_of(repository: Repository, name: str) -> tuple[Path, bool]:
     """The file that git runs as this hook, and whether it is one that husky runs in git's place."""
-    git = shutil.which("git")
-    if git is None:
-        raise OnrecordError("git is not installed, or not on PATH.")
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
-    command = [git, "-C", str(repository.root), "rev-parse", "--git-path", "hooks"]
-    answer = subprocess.run(command, env=environment, capture_output=True, check=False)
-    if answer.returncode:
-        raise OnrecordError(f"git cannot read {repository.root}. `git status` there shows why.")
-    folder = (repository.root / answer.stdout.decode("utf-8", "surrogateescape").rstrip("\r\n")).resolve()
+    try:
+        answer = ask_git(repository.root, "rev-parse", "--git-path", "hooks")
+    except GitError as error:
+        raise OnrecordError(f"Cannot find the hooks of {repository.root}: {error}.") from None
+    folder = (repository.root / answer.rstrip("\r\n")).resolve()
     if folder.exists() and not folder.is_dir():
         raise OnrecordError("Hooks are switched off there by core.hooksPath, so none would run.")
     by_husky = folder.parts[-2:] == (".husky", "_")  # husky makes that folder anew with each install

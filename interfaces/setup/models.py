@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from contextlib import suppress
 from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
 from ...knowledge.ledger import dollars
+from ...knowledge.programs import is_installed
 from ...pipelines.extract.model.offers import Choice
 from ...pipelines.extract.model.plan import Load
 from ...renderers.page import count
@@ -24,7 +24,7 @@ def offer_lines(choices: Sequence[Choice], load: Load | None, command: str) -> I
     yield "A capable model finds more decisions than the offline extractor, and makes fewer mistakes."
     size = f" ({count(load.requests, 'request')}, about {load.input_tokens:,} tokens)" if load else ""
     yield f"It is sent your chats and commits, redacted{size}. Nothing is sent until you choose:"
-    agents = ", ".join(agent.title for agent in AGENTS.values() if shutil.which(agent.program))
+    agents = ", ".join(agent.title for agent in AGENTS.values() if is_installed(agent.program))
     yield f"  Your coding agent{f' ({agents})' if agents else ''}: no key, on its plan. In your repository, run"
     yield f'      {command} agents install --skills   # then tell it: "read the onrecord backlog"'
     for choice in choices:

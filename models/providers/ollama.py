@@ -1,13 +1,13 @@
 """Ollama, through instructor. It is asked at `/api/chat`, since its OpenAI endpoint cannot set the context size."""
 
 import os
-import shutil
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from ...knowledge.errors import OnrecordError
+from ...knowledge.programs import is_installed
 from ...knowledge.settings.section import Section
 from .. import http
 from ..batch_file import from_completion
@@ -35,7 +35,7 @@ class Ollama(Provider):
 
     def offer(self) -> Offer:
         model, url = self.settings.model, self._url
-        found = self._address or shutil.which("ollama")
+        found = self._address or is_installed("ollama")
         missing = "" if found else f"Install Ollama from https://ollama.com, and run `ollama pull {model}`."
         if model.endswith((":cloud", "-cloud")):
             return Offer(missing, "plan", f"{model} runs on Ollama's servers, under your account there and its terms.")

@@ -189,7 +189,7 @@ def test_the_current_folder_is_not_searched_and_npms_shim_is_passed_by(fake, mon
     monkeypatch.setenv("PATH", os.pathsep.join(["", "."]))
     assert process.find("codex", "@openai/codex", None) is None
     monkeypatch.setenv("PATH", str(fake.folder))
-    monkeypatch.setattr(process, "WINDOWS", True)
+    monkeypatch.setattr("onrecord.knowledge.programs.WINDOWS", True)
     (fake.folder / "codex.cmd").touch(0o755)
     assert process.find("codex", "@openai/codex", None) is None
     (behind := fake.folder / "node_modules/@openai/codex-win32-x64/vendor/bin/codex.exe").parent.mkdir(parents=True)

@@ -1,14 +1,13 @@
 """Finds an installed program and runs it once."""
 
 import json
-import os
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-WINDOWS = os.name == "nt"
+from ....knowledge import programs
 
 
 class Output(NamedTuple):
@@ -17,26 +16,20 @@ class Output(NamedTuple):
 
 
 def find(name: str, package: str, given: Path | None) -> Path | None:
-    """Returns the program at `given`, or else on PATH. The current folder is not searched: it may be anybody's."""
-    places = [given] if given else [Path(folder, name) for folder in os.get_exec_path() if Path(folder).is_absolute()]
-    found = (file for place in places for file in _files(place, package))
-    return next((file.absolute() for file in found if os.access(file, os.X_OK) and file.is_file()), None)
-
-
-def _files(place: Path, package: str) -> Iterator[Path]:
-    if not WINDOWS:
-        yield place
-        return
-    yield place.with_suffix(".exe")
-    # npm's shim would pass the arguments through cmd.exe, which mangles JSON, so the program behind it is started.
-    if os.access(place.with_suffix(".cmd"), os.F_OK):
-        yield from sorted(place.parent.glob(f"node_modules/{package}*/**/{place.stem}.exe"))
+    """Returns the program at `given`, or else on PATH."""
+    for file in programs.matches(given or name):
+        if not programs.is_batch(file):
+            return file
+        # npm's shim, so the program behind it is started.
+        if behind := sorted(file.parent.glob(f"node_modules/{package}*/**/{file.stem}.exe")):
+            return behind[0]
+    return None
 
 
 def run(command: Sequence[str], text: str, folder: Path, variables: Mapping[str, str], timeout: float) -> Output:
     """Gives `text` to the program on stdin. After `timeout` it is ended with its children, and the error is raised."""
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=variables) as process:
+    with programs.start(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=variables) as process:
         try:
             out, errors = process.communicate(text.encode(errors="replace"), timeout)
         except BaseException:
