@@ -1,21 +1,17 @@
 """The terminal: progress and warnings on stderr, results on stdout."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.segment import Segment
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Chat text may hold escape sequences, which a terminal would obey."""
-    return _CONTROL.sub("", text)
+from ..text.controls import CONTROL, printable
+from .streams import unfiltered
 
 
 def say(*lines: str) -> None:
@@ -25,16 +21,26 @@ def say(*lines: str) -> None:
 
 def print_json_lines(rows: Iterable[dict[str, Any]]) -> None:
     for row in rows:
-        # These three count as line ends for many readers, and JSON leaves them bare.
-        line = json.dumps(row, ensure_ascii=False)
-        print(line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085"))
+        # JSON leaves most of them bare. Escaped, they are harmless, and a reader still gets them.
+        print(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(row, ensure_ascii=False)))
+
+
+class Screen(Console):
+    """Rich's console, which sends no escape sequence but its own."""
+
+    def __init__(self, stream: TextIO, soft_wrap: bool = False) -> None:
+        super().__init__(file=unfiltered(stream), highlight=False, markup=False, emoji=False, soft_wrap=soft_wrap)
+
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
+        for segment in super().render(renderable, options):
+            yield segment if segment.control else segment._replace(text=printable(segment.text))
 
 
 class Terminal:
     """Listens to a run."""
 
     def __init__(self) -> None:
-        self.console = Console(file=sys.stderr, highlight=False, markup=False, emoji=False, soft_wrap=True)
+        self.console = Screen(sys.stderr, soft_wrap=True)
 
     def warn(self, message: str) -> None:
         self.console.print(f"warning: {' '.join(printable(message).splitlines())}", style="yellow")
