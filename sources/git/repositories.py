@@ -1,4 +1,4 @@
-"""Which repository a folder belongs to, and what it is called. Nothing here runs git."""
+"""Which repository a folder belongs to, and what it is called. Only its remote takes a run of git."""
 
 import re
 from collections import Counter
@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import dropwhile
 from pathlib import Path
 
-from .remotes import Remote, configured_remote
+from .program import GitError, ask_git
+from .remotes import Remote, configured_remote, settings_in
 
 # The start of a path that names a drive, a user or a temporary folder, and so says nothing of a project.
 _PLACE = re.compile(
@@ -65,7 +66,8 @@ class Repository:
 
     @property
     def remote(self) -> Remote | None:
-        return configured_remote(read_small(self.common_dir / "config"))
+        config = read_small(self.common_dir / "config")
+        return _remote(self.root, config) if re.search(r"(?i)\[\s*(?:remote|include)", config) else None
 
     @property
     def branches(self) -> set[str]:
@@ -75,6 +77,16 @@ class Repository:
         return set(
             re.findall(r"(?m)\brefs/(?:heads|remotes/[^/\n]+)/(.+)$", read_small(common / "packed-refs") + loose)
         )
+
+
+@lru_cache(maxsize=256)
+def _remote(root: Path, config: str) -> Remote | None:
+    """Git knows the user's settings and the included ones. It leaves out those of a repository that it refuses."""
+    try:
+        listed = [entry.partition("\n")[::2] for entry in ask_git(root, "config", "--list", "-z").split("\0")]
+    except (GitError, OSError):
+        listed = []
+    return configured_remote([*listed, *settings_in(config)])
 
 
 def open_repository(path: Path) -> Repository | None:

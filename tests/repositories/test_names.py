@@ -52,6 +52,15 @@ def test_logs_held_in_a_repository_on_this_machine_get_its_name(tmp_path):
         ("https://asha@bitbucket.org/farm/orchard/", "https://bitbucket.org/farm/orchard/commits/abc"),
         ("git@ssh.dev.azure.com:v3/farm/fruit/orchard", "https://dev.azure.com/farm/fruit/_git/orchard/commit/abc"),
         ("https://code.example.org/farm/orchard", None),
+        ("https://asha:pw@gitlab.example.org:8443/a/b.git", "https://gitlab.example.org:8443/a/b/-/commit/abc"),
+        ("https://github.com:443/farm/orchard.git/", "https://github.com/farm/orchard/commit/abc"),
+        ("http://gitea:3000/farm/orchard.git", "http://gitea:3000/farm/orchard/commit/abc"),
+        ("https://www.example.org/gitlab/a/b.git", "https://www.example.org/gitlab/a/b/-/commit/abc"),
+        ("https://[2001:db8::1]:8443/gitlab/a/b", "https://[2001:db8::1]:8443/gitlab/a/b/-/commit/abc"),
+        ("[git@gitlab.example.org:2222]:a/b.git", "https://gitlab.example.org/a/b/-/commit/abc"),
+        ("git@bitbucket.org-work:farm/orchard", "https://bitbucket.org/farm/orchard/commits/abc"),
+        ("git+https://github.com/farm/orchard", "https://github.com/farm/orchard/commit/abc"),
+        ("hg::https://asha:pw@github.com/farm/orchard", "https://github.com/farm/orchard/commit/abc"),
     ],
 )
 def test_a_commits_page(address, page):
@@ -59,7 +68,7 @@ def test_a_commits_page(address, page):
 
 
 @pytest.mark.parametrize(
-    "address", ["/srv/git/orchard.git", "../orchard", r"C:\git\orchard", "C:/git/x", "file:///x/y"]
+    "address", ["/srv/git/orchard.git", "../orchard", r"C:\git\orchard", "C:/git/x", "file:///x/y", "hg::/srv/orchard"]
 )
 def test_a_folder_is_no_remote(address):
     assert Remote.parse(address) is None
