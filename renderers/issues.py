@@ -16,6 +16,9 @@ from .page import Renderer
 
 IssueKind = Literal["gap", "question", "decision"]
 
+LONGEST_TITLE = 250  # GitLab takes 255 characters, and GitHub 256
+LONGEST_BODY = 60_000  # bytes; GitHub takes 65,536 characters, and GitLab more
+_LEFT_OUT = "*Too long for an issue; `onrecord export records` has it.*"
 _IDS_IN_A_MARKER = 20
 _OPTIONS = 12
 _MARKER = re.compile(rf"\s*{PAGE_START}[^\n]*\n\s*(<!-- onrecord issue (gap|question|decision) ([a-z0-9 -]+) -->)")
@@ -50,7 +53,8 @@ class Draft:
 
     def title(self, markdown: bool = False) -> str:
         """The record's id marks it as an echo."""
-        return defused(f"{inline(self.summary) if markdown else self.summary} ({self.record.id})")[:250]
+        mark = f" ({self.record.id})"
+        return defused(inline(self.summary) if markdown else self.summary)[: LONGEST_TITLE - len(mark)] + mark
 
     def body(self, other_ids: Sequence[str], replaced: Sequence[Record] = ()) -> str:
         """`replaced` are the records that it superseded."""
@@ -68,7 +72,21 @@ class Draft:
             commits=list(dict.fromkeys(filter(None, [record.sha, *record.linked("implemented_by")]))),
             hours=VETO_HOURS,
         )
-        return defused(text)
+        return fitted(defused(text))
+
+
+def fitted(body: str) -> str:
+    """Leaves out the longest lines of a body that is too long. Half a line might misquote, or open a code span."""
+    lines = body.split("\n")
+    sizes = [len(line.encode(errors="replace")) for line in lines]
+    excess = sum(sizes) + len(lines) - LONGEST_BODY
+    content = range(2, len(lines) - 2)  # the marks are the first two lines and the last
+    for n in sorted(content, key=lambda n: (sizes[n], n), reverse=True):
+        if excess <= 0:
+            break
+        lines[n] = _LEFT_OUT if sizes[n] > 2 * len(_LEFT_OUT) else ""
+        excess -= sizes[n] - len(lines[n])
+    return "\n".join(lines)
 
 
 def defused(text: str) -> str:

@@ -23,6 +23,10 @@ class RefusedError(TrackerError):
     """The tracker will not take this one issue, but may take others."""
 
 
+class GoneError(TrackerError):
+    """What was asked for is no longer there."""
+
+
 class NoAnswerError(TrackerError):
     """The request may or may not have been carried out."""
 
@@ -52,7 +56,7 @@ class Tracker(Protocol):
     address: str  # equal for two trackers that hold the same issues
 
     def public(self) -> bool:
-        """Whether anybody can read its issues."""
+        """Whether people who were not given access can read its issues, if only once they are signed in."""
         ...
 
     def issues(self) -> Iterator[Issue]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import count
 from time import sleep, time
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -13,7 +14,7 @@ from .. import __version__
 from ..knowledge.settings.issues import Destination
 from ..models.http import THIS_MACHINE, key_in, retry_after
 from ..models.retries import TransientError, retrying
-from . import NoAnswerError, NoTokenError, RefusedError, TrackerError
+from . import GoneError, NoAnswerError, NoTokenError, RefusedError, TrackerError
 
 _NAME = r"[A-Za-z0-9_-]*\.?[A-Za-z0-9_-][A-Za-z0-9_.-]*"
 _ATTEMPTS, _REDIRECTS = 4, 3
@@ -21,23 +22,33 @@ _LONGEST_WAIT = 130  # seconds; a longer one ends the sync
 _MOST_PAGES = 1000
 _ADVICE = {
     401: "the token is wrong or has expired",
-    403: "the token may not do this; it needs to read and write issues",
+    403: "the token may not do this; it needs to read and write issues, in a repository that is not archived",
     404: "there is no such repository, or the token cannot see it",
-    410: "issues are switched off there",
+    451: "the repository is blocked for legal reasons",
 }
 
 
 def repository_at(url: str, settings: Destination, *, nested: bool) -> str:
     """Returns the repository that the settings name, or else the project's remote. `nested` allows subgroups."""
-    repository = settings.repository
-    if not repository:
-        host, repository = settings.remote or ("", "")
-        # The same name on another host may be a stranger's.
-        if host != api_address(url).host.removeprefix("api."):
-            raise TrackerError("It has no remote on the tracker's host. Set `repository` under [issues.projects.NAME].")
+    repository = (settings.repository or _of_remote(api_address(url), settings)).strip("/").removesuffix(".git")
     if not re.fullmatch(rf"{_NAME}(?:/{_NAME}){'*' if nested else ''}", repository):
         raise TrackerError("`repository` under [issues] must be of the form owner/name.")
     return repository
+
+
+def _of_remote(api: httpx2.URL, settings: Destination) -> str:
+    """The same name on another host, port or path may be a stranger's."""
+    host, path = settings.remote or ("", "")
+    here = host.strip("[]").removeprefix("www.") in (api.host, re.sub(r"^(?:api|www)\.", "", api.host))
+    if settings.remote_url:
+        site = urlsplit(settings.remote_url)
+        # A server may lie under a path, which is in its web addresses but not in its SSH ones.
+        root = found[1] if (found := re.fullmatch(r"/(.+/)api/v\d+/", api.path)) else ""
+        here &= path.startswith(root) and (site.scheme != api.scheme or site.port in (None, api.port))
+        path = path.removeprefix(root)
+    if not here:
+        raise TrackerError("It has no remote on the tracker's host. Set `repository` under [issues.projects.NAME].")
+    return path
 
 
 def token_for(settings: Destination, usual: Sequence[str]) -> str:
@@ -140,9 +151,23 @@ class Api:
             return TransientError(f"HTTP {status}", pause)
         if status >= 500 or status == 408:
             return self._doubt(method, f"HTTP {status}")
+        if status == 410 or (status == 400 and "api-version" in response.text.lower()):
+            return self._gone(method, response)
+        if status == 403 and "x-github-sso" in response.headers:
+            return TrackerError(f"{self.service} answered HTTP 403: authorise the token for single sign-on there.")
         if method == "POST" and status in (400, 413, 422):
             return RefusedError(f"{self.service} refused it (HTTP {status}).")
         return TrackerError(f"{self.service} answered HTTP {status}: {_ADVICE.get(status, 'check [issues]')}.")
+
+    def _gone(self, method: str, response: httpx2.Response) -> TrackerError:
+        """One status stands for a retired API version, for issues that are switched off and for a deleted one."""
+        said, answered = response.text.lower(), f"{self.service} answered HTTP {response.status_code}"
+        if "deleted" in said:
+            return GoneError(f"{answered}: it was deleted.")
+        # A write follows reads, which a retired version would have stopped.
+        if "version" not in said and ("disabled" in said or method == "POST"):
+            return TrackerError(f"{answered}: issues are switched off there.")
+        return TrackerError(f"{answered}: this API version is not served. Update onrecord, or check `api_url`.")
 
     def _doubt(self, method: str, cause: str) -> Exception:
         if method == "POST":

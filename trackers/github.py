@@ -1,11 +1,12 @@
 """GitHub's REST API, on github.com or an Enterprise server."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from ..knowledge.settings.issues import Destination
 from ..text.times import iso
-from . import Comment, Issue, NoAnswerError, TrackerError
+from . import Comment, GoneError, Issue, NoAnswerError, TrackerError
 from . import api as http
 
 API = "https://api.github.com"
@@ -30,7 +31,8 @@ class GitHub:
             about = self.api.get(self.path)
             if about.get("has_issues") is False:
                 raise TrackerError(f"Issues are switched off in {self.name}.")
-            return not about["private"]
+            # An internal repository counts as private there, yet everyone in the enterprise can read it.
+            return not about["private"] or about.get("visibility", "private") != "private"
 
     def issues(self) -> Iterator[Issue]:
         # Oldest first, so that an issue which somebody opens meanwhile shifts no page.
@@ -40,7 +42,7 @@ class GitHub:
                     yield _issue(item)
 
     def comments(self, issue: Issue) -> Iterator[Comment]:
-        with http.understood("GitHub"):
+        with http.understood("GitHub"), suppress(GoneError):  # the issue was deleted after it was listed
             for item in self.api.pages(f"{self.path}/issues/{issue.number}/comments"):
                 author = (item.get("user") or {}).get("login", "")  # a deleted account has none
                 yield Comment(item["html_url"], item.get("body") or "", author, iso(item.get("created_at")))

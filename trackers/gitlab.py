@@ -27,9 +27,10 @@ class GitLab:
     def public(self) -> bool:
         with http.understood("GitLab"):
             about = self.api.get(self.path)
-            if about.get("issues_access_level") == "disabled":
+            if about.get("issues_access_level") == "disabled" or about.get("issues_enabled") is False:
                 raise TrackerError(f"Issues are switched off in {self.name}.")
-            return about.get("visibility", "public") == "public" and about.get("issues_access_level") != "private"
+            # Whoever is signed in can read an internal project.
+            return "private" not in (about.get("visibility"), about.get("issues_access_level"))
 
     def issues(self) -> Iterator[Issue]:
         with http.understood("GitLab"):

@@ -15,7 +15,7 @@ from ...knowledge.store.database import Database
 from ...knowledge.store.issues import latest_activity
 from ...knowledge.store.records import load_records
 from ...redaction import Redactor
-from ...renderers.issues import Draft
+from ...renderers.issues import LONGEST_TITLE, Draft, fitted
 from ...sources.git.repositories import open_repository
 from ...trackers import Issue, NoAnswerError, RefusedError, Tracker, TrackerError
 from ...trackers.api import NoTokenError
@@ -100,7 +100,7 @@ def _sync(session: Session, request: Request, identities: Identities, result: Sy
         due = _due(session, ledger, result, limit)
         if due and barred:
             raise TrackerError(
-                f"Anybody can read {tracker.name}, and issues quote your chats, so none is filed. "
+                f"Anybody can read {tracker.name}, at least once signed in. Issues quote your chats, so none is filed. "
                 "Set `allow_public = true` under [issues] to file them all the same."
             )
         for draft in due:
@@ -115,7 +115,11 @@ def _configured_tracker(session: Session, project: str, settings: TrackerSetting
     pages = project_folders(session.home).get(project)
     roots = repositories_of(session.store, session.home.settings).get(project)
     remote = repository.remote if roots and (repository := open_repository(roots[0])) else None
-    found = {"folder": settings.folder or (pages and pages / "issues"), "remote": remote and (remote.host, remote.path)}
+    found = {
+        "folder": settings.folder or (pages and pages / "issues"),
+        "remote": remote and (remote.host, remote.path),
+        "remote_url": remote and remote.scheme and remote.url,
+    }
     return registry.load("trackers", settings.tracker).open(Destination.model_construct(**dict(settings) | found))
 
 
@@ -174,7 +178,8 @@ def _proposal(redactor: Redactor, draft: Draft, identities: Identities, markdown
     marks, _, words = draft.body(identities.others(draft.record), replaced).partition("\n\n")
     # Side by side, texts that were redacted apart may match a rule. The marks must stay as they are.
     title, words = redactor.texts([draft.title(markdown), words])
-    return Proposal(draft, title, f"{marks}\n\n{words}")
+    # A tag may be longer than what it masks.
+    return Proposal(draft, title[:LONGEST_TITLE], fitted(f"{marks}\n\n{words}"))
 
 
 def _file(

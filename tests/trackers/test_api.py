@@ -5,9 +5,11 @@ from loose_ends import serving
 
 from onrecord.knowledge import registry
 from onrecord.knowledge.settings.issues import Destination
+from onrecord.sources.git.remotes import Remote
 from onrecord.trackers import NoAnswerError, RefusedError, TrackerError
-from onrecord.trackers.api import api_address
+from onrecord.trackers.api import api_address, repository_at
 from onrecord.trackers.github import GitHub
+from onrecord.trackers.gitlab import GitLab
 
 
 def client(service):
@@ -85,6 +87,83 @@ def test_errors_advise_and_never_quote_the_server(github, status, error, advice)
     with pytest.raises(error, match=advice) as raised:
         client(github).create("Title", "Body", [])
     assert "private words" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("method", "status", "message", "advice"),
+    [
+        ("GET", 410, "Gone", "API version"),
+        ("POST", 410, "This API version is no longer supported", "API version"),
+        ("POST", 400, "The X-GitHub-API-Version header names no supported version", "API version"),
+        ("GET", 410, "Issues are disabled for this repo", "switched off"),
+        ("POST", 403, "Repository was archived", "archived"),
+        ("GET", 451, "", "legal"),
+    ],
+)
+def test_a_status_with_several_causes_names_the_right_one(github, method, status, message, advice):
+    github.faults = [(method, (status, {"message": message}, {}))]
+    with pytest.raises(TrackerError, match=advice) as raised:
+        list(client(github).issues()) if method == "GET" else client(github).create("Title", "Body", [])
+    assert not isinstance(raised.value, RefusedError)  # which would go on to the next issue
+
+
+def test_single_sign_on_is_named(github):
+    github.faults = [("GET", (403, {}, {"X-GitHub-SSO": "required"}))]
+    with pytest.raises(TrackerError, match="single sign-on"):
+        client(github).public()
+
+
+def test_an_issue_that_was_deleted_meanwhile_has_no_comments(github):
+    github.add(comments=[("ann", "one")])
+    [issue] = client(github).issues()
+    github.faults = [("GET", (410, {"message": "This issue was deleted"}, {}))]
+    assert list(client(github).comments(issue)) == []
+
+
+@pytest.mark.parametrize(
+    ("tracker", "about", "public"),
+    [
+        (GitLab, {"visibility": "internal", "issues_access_level": "enabled"}, True),
+        (GitLab, {"visibility": "internal", "issues_access_level": "private"}, False),
+        (GitLab, {"visibility": "public", "issues_access_level": "private"}, False),
+        (GitLab, {"visibility": "private", "issues_access_level": "enabled"}, False),
+        (GitLab, {"visibility": "one that is yet to come"}, True),
+        (GitLab, {}, True),
+        (GitHub, {"private": True, "visibility": "internal"}, True),
+        (GitHub, {"private": True, "visibility": "private"}, False),
+        (GitHub, {"private": True}, False),
+        (GitHub, {"private": False}, True),
+    ],
+)
+def test_only_what_is_closed_to_all_but_members_is_private(github, tracker, about, public):
+    github.faults = [("GET", (200, about, {}))]
+    assert tracker(github.url, "acme/shop", "token").public() is public
+
+
+@pytest.mark.parametrize(
+    ("api_url", "address", "repository"),
+    [
+        ("https://example.org/gitlab/api/v4", "https://example.org/gitlab/acme/web/shop.git", "acme/web/shop"),
+        ("https://example.org:8443/a/b/api/v4/", "https://example.org:8443/a/b/acme/shop", "acme/shop"),
+        ("https://example.org/gitlab/api/v4", "git@example.org:acme/shop.git", "acme/shop"),
+        ("https://example.org/gitlab/api/v4", "ssh://git@example.org:2222/gitlab/shop.git", "gitlab/shop"),
+        ("https://example.org/api/v4", "https://example.org/gitlab/shop", "gitlab/shop"),
+        ("https://www.example.org/api/v4", "https://www.example.org/acme/shop", "acme/shop"),
+        ("https://api.github.com", "https://www.github.com/acme/shop", "acme/shop"),
+        ("https://api.acme.ghe.com", "acme@acme.ghe.com:acme/shop.git", "acme/shop"),
+        ("https://example.org/gitlab/api/v4", "https://example.org/gitea/acme/shop", None),
+        ("https://example.org/api/v4", "https://example.org:3000/acme/shop", None),
+        ("https://gitlab.com/api/v4", "https://github.com/acme/shop", None),
+    ],
+)
+def test_the_repository_that_a_remote_names(api_url, address, repository):
+    remote = Remote.parse(address)
+    settings = Destination(remote=(remote.host, remote.path), remote_url=remote.scheme and remote.url)
+    if repository:
+        assert repository_at(api_url, settings, nested=True) == repository
+    else:
+        with pytest.raises(TrackerError, match="Set `repository`"):
+            repository_at(api_url, settings, nested=True)
 
 
 def test_a_wrong_token_is_named_but_not_shown(service, monkeypatch):

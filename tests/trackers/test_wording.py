@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onrecord.knowledge.records import Citation, Record
-from onrecord.renderers.issues import Draft, marker_in, options_in
+from onrecord.renderers.issues import Draft, fitted, marker_in, options_in
+from onrecord.text.echo import PAGE_END
 from onrecord.text.passages import split
 from onrecord.trackers.replies import Reply, read_reply
 
@@ -44,6 +45,24 @@ def test_an_issue_pasted_into_a_chat_is_an_echo():
 def test_options_are_read_back_as_they_were_offered():
     body = draft("Pay $5 to <@ann> for a_b * 2").body([])
     assert options_in(body) == options_in(body.replace("\n", "\r\n")) == ["Pay $5 to <@ann> for a_b * 2", "B"]
+
+
+@pytest.mark.parametrize("word", ["plain ", "& @a ", "决定"])
+def test_an_issue_fits_every_tracker_and_keeps_what_a_reply_needs(word):
+    issue = draft("Which?")
+    quote = issue.record.evidence[0].model_copy(update={"quote": word * 35_000})
+    issue = Draft("question", issue.record.model_copy(update={"statement": word * 500, "evidence": (quote,)}))
+    body = issue.body([])
+    assert len(body.encode()) < 65_536 and "Too long for an issue" in body
+    assert (marker_in(body), options_in(body)) == (("question", [ID]), ["Which?", "B"])
+    assert "**Question:**" in body and "**To answer,**" in body and body.endswith(f"{PAGE_END}\n")
+    assert len(issue.title(markdown=True)) <= 255 and issue.title(markdown=True).endswith(f"({ID})")
+
+
+def test_a_body_of_countless_short_lines_fits_too():
+    head, _, rest = draft("Which?").body([]).partition("\n\n")
+    body = fitted(f"{head}\n\n" + "- a place in the docs\n" * 5000 + rest)
+    assert len(body) < 65_536 and marker_in(body)
 
 
 def test_a_quoted_issue_has_no_marker():
