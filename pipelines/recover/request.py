@@ -13,7 +13,7 @@ from ...knowledge.store.artefacts import ChatFile, distinct, load_content, load_
 from ...knowledge.store.database import Database
 from ...renderers.names import folder_names
 from .originals import find_originals
-from .writing import path_parts, write_new
+from .writing import LONGEST_PATH, fitted, length, path_parts, write_new
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,15 @@ def recover(home: Home, database: Database, request: Request) -> Iterator[Recove
         def is_it(present: bytes, data: bytes = data, file: ChatFile = file) -> bool:
             return present == data or content_digest(home.key, present.decode("utf-8", "replace")) == file.digest
 
-        parts = [folders[file.project], *path_parts(file)]
+        parts = fitted(root, [folders[file.project], *path_parts(file)])
         try:
             path, new = write_new(root, parts, data, is_it, private=true is not None)
             yield Recovered(file, redacted and path.read_bytes() == data, path, new)
         except OSError as error:
-            yield Recovered(file, redacted, fault=describe(error))
+            # Windows says only that there is no such file.
+            long = isinstance(error, FileNotFoundError) and length(str(root.resolve().joinpath(*parts))) > LONGEST_PATH
+            fault = "its path is too long; give a shorter folder with --to" if long else describe(error)
+            yield Recovered(file, redacted, fault=fault)
 
 
 def _make_folder(folder: Path) -> Path:

@@ -8,10 +8,16 @@ from itertools import count
 from pathlib import Path
 
 from ...extractors.artefacts.appraisal import extension
+from ...knowledge.hashing import digest
 from ...knowledge.store.artefacts import ChatFile
 from ...renderers.names import safe_name
+from ...text.controls import CONTROL
 
 _DEEPEST = 8
+# Windows takes 259 UTF-16 units for a file's path, and 247 for a folder's.
+LONGEST_PATH = 259
+_SHORTEST_NAME = 12
+_FOR_A_NUMBER = 4  # in case a name is taken
 _JUNCTION = 0xA0000003
 # Git would take such a folder for a repository, and obey its hooks and settings. `git~1` is its short name on Windows.
 _GIT = re.compile(r"(?i)\.git|git~\d+")
@@ -32,9 +38,40 @@ def _cut(name: str, ending: str) -> str:
 
 
 def _component(text: str) -> str:
-    name = ("." if re.match(r"\.\w", text) else "") + safe_name(text)
+    name = ("." if re.match(r"\.\w", text) else "") + safe_name(CONTROL.sub("-", text))
     visible = "".join(character for character in name if character.isprintable())  # macOS ignores some in a name
     return f"_{visible.lstrip('.')}" if _GIT.fullmatch(visible) else name
+
+
+def fitted(root: Path, parts: Sequence[str]) -> list[str]:
+    """Shortens a path that Windows would refuse, on any system: first by its outer folders, then by its names.
+
+    `parts` start with the project's folder. Where `root` itself leaves no room, they stay as they are.
+    """
+    project, *folders, name = parts
+    room = LONGEST_PATH - length(str(root.resolve())) - _FOR_A_NUMBER
+    # The project's folder must be the same for all of its files.
+    widest = room - 2 - _SHORTEST_NAME
+    if widest < _SHORTEST_NAME:
+        return list(parts)
+    project = _within(project, widest)
+    room -= length(project) + 2
+    while folders and sum(length(folder) + 1 for folder in folders) + max(length(name), _SHORTEST_NAME) > room:
+        del folders[0]
+    return [project, *folders, _within(name, room)]
+
+
+def _within(name: str, room: int) -> str:
+    """A name that is cut keeps its extension, and gets a mark that tells it from others with the same start."""
+    if length(name) <= room:
+        return name
+    ending = f"-{digest(name, length=4)}{extension(name)}"[:room]
+    return name.encode("utf-16-le")[: 2 * (room - len(ending))].decode("utf-16-le", "ignore") + ending
+
+
+def length(path: str) -> int:
+    """Returns its length as Windows counts it, in which an emoji is two."""
+    return len(path.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def write_new(

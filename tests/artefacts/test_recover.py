@@ -5,6 +5,7 @@ import pytest
 from support import contents, conversation, onrecord, write_export
 
 from onrecord.knowledge.conversation import Artefact
+from onrecord.pipelines.recover.writing import fitted
 
 PRIVATE = '{"owner": "meera.iyer@shop-mail.in",\r\n "city": "Pune"}'
 
@@ -62,6 +63,7 @@ def test_no_name_leaves_the_folder(shop, tmp_path):
         "sub/.GIT./config": "sub/_GIT/config",
         ".env.example": ".env.example",
         "..": "unnamed",
+        "a\x9b2J\u200f.txt": "a-2J-.txt",
         "Input / output guide": "Input - output guide",
         "long" * 90 + ".json": "long" * 25 + ".json",
     }
@@ -69,6 +71,26 @@ def test_no_name_leaves_the_folder(shop, tmp_path):
     onrecord("recover", "--to", "deep/out")
     assert written("deep") == {f"out/shop/{path}": f"file {n}" for n, path in enumerate(names.values())}
     assert {path.name for path in tmp_path.iterdir()} == {"home", "deep"}
+
+
+def test_long_paths_are_recovered_apart_and_only_once(shop):
+    deep = "/".join(f"{n}{'folder' * 9}" for n in range(7))
+    shop.chat({f"one/{deep}/notes.md": "first", f"two/{deep}/notes.md": "second"})
+    onrecord("recover", "--to", "out")
+    assert "2 already there" in onrecord("recover", "--to", "out").out
+    assert sorted(written().values()) == ["first", "second"]
+    assert all(len(str(Path("out", path).absolute())) < 260 and "/notes." in path for path in written())
+
+
+@pytest.mark.parametrize("letter", ["a", "字", "😀"])
+@pytest.mark.parametrize("used", [40, 150, 225])
+def test_a_path_fits_windows(letter, used):
+    root = Path(Path.cwd().anchor, "r" * used)
+    paths = [root.joinpath(*fitted(root, [letter * 30, *[letter * 30] * 7, f"{letter * 25}{n}.py"])) for n in range(2)]
+    assert len(set(paths)) == 2
+    for path in paths:
+        assert path.suffix == ".py"
+        assert len(str(path).encode("utf-16-le")) // 2 <= 259 and len(str(path.parent).encode("utf-16-le")) // 2 <= 247
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
