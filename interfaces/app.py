@@ -10,22 +10,28 @@ from typer.core import TyperGroup
 
 from .. import __version__
 from .commands import MODULES, SUMMARIES, chosen_home
+from .wildcards import expand_paths
 
 
 def run(arguments: Sequence[str] | None) -> None:
     """Runs one command, and ends with SystemExit."""
     chosen_home.set(None)
-    _build()(arguments, prog_name="onrecord")
+    _build()(arguments, prog_name="onrecord", windows_expand_args=False)
 
 
 class _Root(TyperGroup):
     """Holds only the names and summaries of the commands, so that a start costs the imports of just one."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        expand_paths(self.params)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, _, rest = super().resolve_command(ctx, args)
         command = load(args[0])
         home = next(option for option in self.params if option.name == "home")
         for each in (command, *getattr(command, "commands", {}).values()):
+            expand_paths(each.params)
             if each.callback and all(option.name != "home" for option in each.params):
                 each.params.append(home)
         return name, command, rest
