@@ -45,7 +45,7 @@ def is_batch(file: Path) -> bool:
     return WINDOWS and file.suffix.lower() in _BATCH
 
 
-def start(command: Command, **options: Any) -> subprocess.Popen[bytes]:
+def start(command: Command, **options: Any) -> subprocess.Popen[Any]:
     """`subprocess.Popen`, for a command whose first word is from `find`, or `sys.executable`."""
     return subprocess.Popen(_checked(command), **options)
 

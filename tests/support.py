@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import pytest
+
 from onrecord.interfaces.cli import main
+from onrecord.knowledge import programs
 from onrecord.knowledge.conversation import Conversation, Turn
 from onrecord.text.times import iso
 
@@ -79,6 +82,8 @@ def write_export(folder, *conversations):
 
 
 def git(repository, *arguments, day="2026-03-02"):
+    if not programs.find("git"):
+        pytest.skip("git is not installed")
     moment = f"{day}T12:00:00Z"
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
     environment = {**os.environ, "GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}

@@ -33,7 +33,7 @@ def _make_repository(program: Path, path: Path) -> None:
     path.mkdir()
     # The user's own git settings, such as signing and hooks, have no place in an invented history.
     plain = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    plain |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    plain |= {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}  # as git spells it on Windows too
 
     def git(*arguments: str, day: str = "2026-01-01") -> None:
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z")

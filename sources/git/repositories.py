@@ -83,7 +83,7 @@ class Repository:
 def _remote(root: Path, config: str) -> Remote | None:
     """Git knows the user's settings and the included ones. It leaves out those of a repository that it refuses."""
     try:
-        listed = [entry.partition("\n")[::2] for entry in ask_git(root, "config", "--list", "-z").split("\0")]
+        listed = re.findall(r"([^\0\n]+)\n([^\0]*)\0", ask_git(root, "config", "--list", "-z"))
     except (GitError, OSError):
         listed = []
     return configured_remote([*listed, *settings_in(config)])
