@@ -51,7 +51,7 @@ atexit.register(NO_OLLAMA.close)
 os.environ.update(
     PATH=os.pathsep.join(map(without_agents, filter(None, os.get_exec_path()))),
     OLLAMA_HOST=f"127.0.0.1:{NO_OLLAMA.getsockname()[1]}",
-    **dict.fromkeys(("HOME", "USERPROFILE", "APPDATA"), tempfile.mkdtemp(dir=SCRATCH)),
+    **dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), tempfile.mkdtemp(dir=SCRATCH)),
 )
 for name in UNSET.split():
     os.environ.pop(name, None)

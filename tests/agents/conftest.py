@@ -1,4 +1,6 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from loose_ends import configure
@@ -10,10 +12,13 @@ def no_agents(tmp_path, monkeypatch):
     """No agent of this machine's can be found, nor its settings."""
     for folder in ("bin", "user"):
         (tmp_path / folder).mkdir()
+    folders = [tmp_path / "bin"]
     for name in ("sh", "bash", "git", "node", "env"):
-        if found := shutil.which(name):
+        if (found := shutil.which(name)) and os.name == "nt":
+            folders.append(Path(found).parent)  # it needs the files beside it, and PATH has no agent's folder by now
+        elif found:
             (tmp_path / "bin" / name).symlink_to(found)
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
 
 

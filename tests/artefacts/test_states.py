@@ -163,7 +163,7 @@ def test_a_new_file_is_unchecked_while_the_repository_is_away(shop, text, tmp_pa
 
 def test_a_repository_without_commits_has_a_working_tree(shop, text):
     shop.with_repository({"a.py": text("a")})
-    shutil.rmtree(shop.repo / ".git")
+    (shop.repo / ".git").rename(shop.repo.parent / "old")  # Windows will not delete git's read-only files
     git(shop.repo, "init", "-q")
     shop.chat({"a.py": text("a"), "b.py": text("b")})
     assert shop.states == {"a.py": "committed", "b.py": "never_saved"}

@@ -84,7 +84,7 @@ def test_requests_go_out_in_a_file_and_answers_come_back_in_rounds(server, confi
     assert [(r["status"], r["extractor"]) for r in records()] == [("superseded", "replies"), ("accepted", "replies")]
 
     # Both rounds at once, as PowerShell would join them: no change here, and the same records in a new home.
-    replies.write_text(f"{first_round}\r\n{replies.read_text(encoding='utf-8')}", encoding="utf-16")
+    replies.write_bytes(f"{first_round}\r\n{replies.read_text(encoding='utf-8')}".encode("utf-16"))
     before = contents(home.path)
     assert not onrecord("run", "--replies", replies).err
     assert contents(home.path) == before
