@@ -4,7 +4,7 @@ import re
 
 # All controls but tab and line feed, the separators of lines, and the marks of direction. Joiners are part of words.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206f]")
-_SEQUENCE = re.compile(rf"\x1b\[[0-9;?]*[A-Za-z]|{CONTROL.pattern}")
+_SEQUENCE = re.compile(rf"\x1b\[[0-9;]*m|{CONTROL.pattern}")
 _SEPARATORS = frozenset("\x0b\x0c\x85\u2028\u2029")
 
 
