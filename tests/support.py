@@ -99,7 +99,7 @@ def commit(repository, message, files=None, day="2026-03-02"):
         git(repository, "init", "-q", "-b", "main")
     for name, text in (files or {}).items():
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
-        (repository / name).write_text(text, encoding="utf-8")
+        (repository / name).write_text(text, encoding="utf-8", newline="\n")  # the same hashes on every system
     git(repository, "add", "-A")
     git(repository, "commit", "-q", "--allow-empty", "-m", message, day=day)
     return git(repository, "rev-parse", "HEAD")
