@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 
 from ..knowledge.errors import OnrecordError, UsageError, describe, is_damage, is_disk_full
-from ..knowledge.process import collect_rarely
+from ..knowledge.process import collect_rarely, distrust_working_folder
+from .streams import filtered
 
 # Python's arguments for running the command. Without -P, a file in the working folder could stand in for a module.
 PYTHON_ARGUMENTS = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())")
@@ -23,6 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    return _run(arguments)
+
+
+@filtered()
+def _run(arguments: Sequence[str] | None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:2] == ["agents", "hook"] and {"-h", "--help"}.isdisjoint(words):
         from .agents import hook
@@ -46,6 +52,8 @@ def _own_the_process() -> None:
     if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
         # In such a locale Python cannot spell most file names. Windows never has one.
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
+    distrust_working_folder()
+    sys.excepthook = filtered()(sys.excepthook)
     collect_rarely()
     atexit.register(gc.freeze)  # or Python spends a second looking for garbage that the system is about to take back
 

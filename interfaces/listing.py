@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 
-from rich.console import Console
 from rich.text import Text
 
 from ..knowledge.attribution import labelled_days, named
@@ -12,7 +11,7 @@ from ..knowledge.store.database import Row
 from ..renderers.citations import day, short_id
 from ..search.questions.answers import Answer
 from ..text.terms import index_terms, words
-from .console import printable
+from .console import Screen, printable
 
 _COLOURS = {"accepted": "green", "open": "yellow", "proposed": "yellow", "rejected": "red", "superseded": "red"}
 _RELATIONS = {"settled_by": "Settled by", "conflicts_with": "Conflicts with"}
@@ -38,7 +37,7 @@ def show(answer: Answer, titles: Mapping[str, str], query: str = "") -> None:
     tell(answer)
     if "reason" in answer and not answer.get("passages"):
         return
-    console = Console(file=sys.stdout, highlight=False, markup=False, emoji=False)
+    console = Screen(sys.stdout)
     wanted = {word.term for word in words(query)}
     console.print(answer["notice"], style="dim", soft_wrap=True)
     for margin, text in _lines(answer, titles):

@@ -7,14 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from ...knowledge import programs
-
-# Without -P, a file in the repository could stand in for a module.
-_PYTHON = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())")
+from ..cli import PYTHON_ARGUMENTS
 
 
 def start_run(home: Path, folder: Path, transcript: str, project: str | None) -> None:
     options = {"--home": home, "--transcript": transcript, "--project": project}
-    command = [sys.executable, *_PYTHON, "agents", "run", str(folder)]
+    command = [sys.executable, *PYTHON_ARGUMENTS, "agents", "run", str(folder)]
     command += [f"{name}={value}" for name, value in options.items() if value]
     # An agent waits for as long as any process holds its pipes.
     nowhere = subprocess.DEVNULL

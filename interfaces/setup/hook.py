@@ -16,13 +16,12 @@ from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
 from ...sources.git.program import GitError, ask_git
 from ...sources.git.repositories import Repository
+from ..cli import PYTHON_ARGUMENTS
 from .files import TextFile, required_repository
 
 _START, _END = "# >>> onrecord", "# <<< onrecord"
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = re.compile(r"#!.*\b(?:sh|bash|dash|zsh|ksh)\b.*\n")
-# Without -P, a file in the repository could stand in for a module.
-_PYTHON = ("-P", "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())")
 
 
 class _Hook(NamedTuple):
@@ -126,7 +125,7 @@ def _guard_launcher(home: Home, strict: bool) -> str:
 # Written by `onrecord hook install --guard`. A guard that cannot run says nothing and stops nothing.
 # A merge stages other people's work.
 [ -f "$(git rev-parse --git-path MERGE_HEAD)" ] && exit 0
-if [ -x {python} ]; then set -- {python} {shlex.join(_PYTHON)}; else set -- onrecord; fi
+if [ -x {python} ]; then set -- {python} {shlex.join(PYTHON_ARGUMENTS)}; else set -- onrecord; fi
 undone=$("$@" {arguments} 2>/dev/null)
 [ -z "$undone" ] && exit 0
 printf '%s\\n' "$undone" >&2
@@ -146,7 +145,7 @@ for step in rebase-merge rebase-apply; do [ -d "$(git rev-parse --git-path $step
 unset $(git rev-parse --local-env-vars)
 cd {shlex.quote(repository.main_root.as_posix())} 2>/dev/null
 gently=$(command -v nice >/dev/null && echo nice)
-[ -x {python} ] && exec $gently {python} {shlex.join(_PYTHON)} {arguments}
+[ -x {python} ] && exec $gently {python} {shlex.join(PYTHON_ARGUMENTS)} {arguments}
 exec $gently onrecord {arguments}
 """
 

@@ -1,12 +1,12 @@
 """Has the pages follow the corrections, and keeps what the views need of each new snapshot ready."""
 
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Thread
 from typing import Literal
 
+from ...knowledge import programs
 from ...knowledge.errors import describe
 from ...knowledge.home import Home
 from ...knowledge.store.snapshot import current_path
@@ -25,8 +25,8 @@ _PAUSE = 2  # seconds without a correction, after which a run starts
 def apply_in_a_process(home: Home) -> str | None:
     """Runs `onrecord review apply`, whose work would hold up the views here. Returns what went wrong."""
     command = [sys.executable, *PYTHON_ARGUMENTS, "review", "apply", f"--home={home.path}"]
-    ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace")
-    last = (ended.stderr.strip().splitlines() or ["The run was stopped."])[-1]
+    ended = programs.run(command)
+    last = (ended.stderr.decode(errors="replace").strip().splitlines() or ["The run was stopped."])[-1]
     return last.removeprefix("onrecord: ").removeprefix("warning: ") if ended.returncode else None
 
 

@@ -26,6 +26,7 @@ class Destination(TrackerSettings):
     """What a tracker is opened with: one project's settings, with `folder` filled in if the project has pages."""
 
     remote: tuple[str, str] | None = None  # the host and path of its repository's remote
+    remote_url: str | None = None  # the same with scheme and port, if it is a web address
 
 
 class IssueSettings(TrackerSettings):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,9 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from ...knowledge.errors import OnrecordError
+from ...knowledge import programs
 from ...text.decoding import decode
 from ...text.times import iso
+from .program import GitError, failure, find_git, inherited
 from .repositories import Repository, read_small
 
 MAX_FILES = 200  # changed files kept for one commit
@@ -30,10 +30,6 @@ _DIFF = (
     "--ignore-submodules=none", "--encoding=UTF-8",
 )  # fmt: skip
 _FORMAT = "--format=%H%x00%an%x00%ae%x00%at%x00%ct%x00%B%x00"
-
-
-class GitError(OnrecordError):
-    """Its message is a fixed phrase: what git printed may quote the repository."""
 
 
 @dataclass(slots=True)
@@ -160,17 +156,14 @@ def run_git(
     repository: Repository, arguments: Sequence[str], hashes: Sequence[str] = (), index: Path | None = None
 ) -> Iterator[IO[bytes]]:
     """`index` is a file to read in place of the repository's own index."""
-    program = shutil.which("git")
-    if program is None:
-        raise GitError("git is not installed, or not on PATH")
     settings = (part for setting in _SETTINGS for part in ("-c", setting))
-    command = [program, "-C", str(repository.root), *_OPTIONS, *settings, *arguments]
+    command = [find_git(), "-C", str(repository.root), *_OPTIONS, *settings, *arguments]
     # Files, not pipes, so that neither side can block while the other waits.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
         given.write("".join(f"{commit}\n" for commit in hashes).encode())
         given.seek(0)
         environment = _environment(repository) | ({"GIT_INDEX_FILE": str(index)} if index else {})
-        with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=environment) as process:
+        with programs.start(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=environment) as process:
             assert process.stdout
             try:
                 yield process.stdout
@@ -179,25 +172,13 @@ def run_git(
                 raise
         if process.returncode:
             errors.seek(0)
-            raise GitError(_cause(errors.read(1 << 16)))
+            raise failure(errors.read(1 << 16))
 
 
 def _environment(repository: Repository) -> dict[str, str]:
-    """A hook's GIT_DIR must not redirect git. The user's config stays, because it says which folders they trust."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
-    return kept | {
-        "GIT_CEILING_DIRECTORIES": str(repository.root.parent),
+    return inherited(repository.root) | {
         "GIT_ALLOW_PROTOCOL": "none",  # a partial clone would otherwise fetch what it lacks
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_FLUSH": "0",
-        "LC_ALL": "C",
     }
-
-
-def _cause(errors: bytes) -> str:
-    if b"safe.directory" in errors:
-        return "it belongs to another user; trust it with `git config --global --add safe.directory PATH`"
-    if b"safe.bareRepository" in errors:
-        return "your git setting safe.bareRepository forbids it"
-    return "git failed on it; `git fsck` there shows why"

@@ -124,5 +124,5 @@ def test_a_fault_in_the_settings_is_named(home, text, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_are_read_as_windows_saves_them(home, encoding):
     home.create()
-    home.settings_file.write_text("sources = ['exports']\r\n", encoding=encoding)
+    home.settings_file.write_text("sources = ['exports']\n", encoding=encoding, newline="\r\n")
     assert home.settings.sources == (home.path / "exports",)

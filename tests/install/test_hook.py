@@ -26,7 +26,7 @@ def repo(tmp_path, monkeypatch):
         "(here / 'part').rename(here / 'ran')\n"
         "sys.exit('broken')"
     )
-    monkeypatch.setattr(install_hook, "_PYTHON", ("-c", stand_in))
+    monkeypatch.setattr(install_hook, "PYTHON_ARGUMENTS", ("-c", stand_in))
     commit(tmp_path / "it's a repo", "Start", {"a.txt": "a"})
     yield tmp_path / "it's a repo"
     (tmp_path / "go").touch()
