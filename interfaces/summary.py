@@ -70,7 +70,7 @@ def next_steps(projects: Sequence[ProjectOverview], folders: Mapping[str, Path],
         yield f"  {command} recover --to recovered   # {count(lost, 'file')} made in chat and never saved"
     yield f'  {command} search "why did we ..."'
     pending = sum(project.pending for project in projects)
-    yield f"  {command} review   # confirm or correct records" + (f"; {pending:,} unsure ones wait" if pending else "")
+    yield f"  {command} web   # read and correct the records" + (f"; {pending:,} unsure ones wait" if pending else "")
 
 
 def shown(path: Path) -> str:

@@ -49,6 +49,7 @@ class _Grouping:
             {key[0] for key in own if len(key) == 1} | _places(record)
             for own, record in zip(self.phrases, records, strict=True)
         ]
+        self.given_up = [record.status in ("rejected", "superseded") for record in records]
         self.everywhere = Counter(key for own in self.subjects for key in own)
         # A name is a word of the statements that is surely a noun: files are named by it, or it is written as a name.
         placed = {word for record in records for path in record.paths for word in _words(path)}
@@ -97,10 +98,12 @@ class _Grouping:
         for needed in _NAMED:
             counts = Counter(key for row in left for key in self.subjects[row])
             said = Counter(key[0] for row in left for key in self.phrases[row] if len(key) == 1)
+            # A topic is not named after what it gave up.
+            past = Counter(key[0] for row in left if self.given_up[row] for key in self.phrases[row] if len(key) == 1)
             telling = {
                 key: (n * said[key]) ** 0.5 * (n / self.everywhere[key]) ** 0.4
                 for key, n in counts.items()
-                if key in self.spelt and said[key] >= 2 + len(words)
+                if key in self.spelt and said[key] >= 2 + len(words) and 2 * past[key] < said[key]
             }
             best = max(sorted(telling), key=telling.__getitem__, default=None)
             if best is None or telling[best] < needed * len(rows):
