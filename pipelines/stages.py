@@ -175,12 +175,20 @@ PAGES = Stage(
 )
 
 RUN = (TURNS, PROJECTS, CANDIDATES, FILE_STATES, RECORDS, SEARCH_INDEX, SNAPSHOT, PAGES)
-# No input is read, and pages go where they went last.
-REFRESH = (*RUN[1:-1], replace(PAGES, run=partial(_pages, placing="last")))
+_REMAKE = (*RUN[1:-1], replace(PAGES, run=partial(_pages, placing="last")))
+# No input is read, and pages go where they went last. New redaction rules come first, or the checks would fail.
+REFRESH = (
+    replace(
+        PROJECTS,
+        run=lambda s, o: reredaction(s).apply_if_due() + _projects(s, o),
+        due=lambda s, o: reredaction(s).is_due() or PROJECTS.due(s, o),
+    ),
+    *_REMAKE[1:],
+)
 # The last snapshot holds what is to be forgotten, so no check may keep it in place. Nothing is sent anywhere.
 FORGET = tuple(
     replace(stage, checked=False, run=partial(_index, remote=False) if stage is SEARCH_INDEX else stage.run)
-    for stage in REFRESH
+    for stage in _REMAKE
 )
 # What `onrecord plan` needs to know which requests are due.
 PREPARE = (TURNS, PROJECTS, replace(CANDIDATES, run=partial(_candidates, with_scripts=False)))

@@ -89,3 +89,10 @@ def test_a_why_a_pin_a_drop_and_a_merge_reach_the_page(ids, home):
     assert pages["CURRENT.md"].split("\n- ")[1].startswith("✓ I chose Ruff for linting · why: It replaces three tools")
     assert (question in pages["CURRENT.md"], question in pages["OPEN-QUESTIONS.md"]) == (False, True)
     onrecord("verify")
+
+
+def test_a_correction_is_published_after_the_redaction_rules_have_changed(ids, home):
+    home.settings_file.write_text('[redaction]\ndeny = ["ledger"]\n', encoding="utf-8")
+    onrecord("review", "add", "Refunds need a receipt")
+    assert "ledger" not in onrecord("export", "turns").out
+    assert states()["Refunds need a receipt"] == ("accepted", True)
