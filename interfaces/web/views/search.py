@@ -1,5 +1,6 @@
 """One search over records and turns."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 from starlette.responses import Response
@@ -19,11 +20,15 @@ def results(visit: Visit) -> Response:
         raise UsageError(f"A search may have {LONGEST_QUERY:,} characters at most.")
     catalog, limit = visit.catalog, _MORE if more else _FIRST
     projects = [visit.project] if visit.project else catalog.projects
-    records = turns = None
-    if query and more != "turns":
-        records = search_records(catalog, query, RecordFilter(projects, include_superseded=True), limit, today)
-    if query and more != "records":
-        turns = search_turns(catalog, query, TurnFilter(projects), limit, today)
+    among = RecordFilter(projects, include_superseded=True)
+    with ThreadPoolExecutor(1) as pool:  # both spend their time in DuckDB and NumPy, so they can overlap
+        finding = (
+            pool.submit(search_records, catalog, query, among, limit, today) if query and more != "turns" else None
+        )
+        turns = (
+            search_turns(catalog, query, TurnFilter(projects), limit, today) if query and more != "records" else None
+        )
+    records = finding and finding.result()
     corrected = (visit.standing.by_id.get(record.id) for record in (records.results if records else ()))
     return visit.page(
         "search.html",
