@@ -67,7 +67,8 @@ def _of_records(records: Sequence[Record], shown: set[str]) -> Iterator[Item]:
     position = {record.id: n for n, record in enumerate(records)}
     for record in records:
         harms: tuple[Harm, ...] = ("current",) if record.id in shown else ()
-        harms += ("approval",) if record.holds and record.approved else ()
+        if record.holds and record.approved:
+            harms = (*harms, "approval")
         rivals = [id for id in record.linked("conflicts_with") if id in by_id]
         yield from (Item("conflict", record, by_id[id], harms) for id in rivals if position[id] < position[record.id])
         if rivals:

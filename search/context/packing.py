@@ -117,7 +117,7 @@ def _made(home: Home) -> bytes:
         add("embedded", sorted(vectors.used.items()))
         add("files", [row for record in records if record.id in shown for row in _files(record)])
         for project in sorted({record.project for record in records}):
-            first = selection.holding(record for record in records if record.project == project)
+            first = selection.undropped(selection.holding([record for record in records if record.project == project]))
             add("opening", [(project, record.id) for record in first[:_OPENING]])
         add("places", [*_configured(home), *_places(snapshot)])
         made.execute("INSERT INTO words (words) VALUES ('rebuild')")
