@@ -13,18 +13,15 @@ from ..knowledge.records import Record
 from ..knowledge.store import projects
 from ..knowledge.store.snapshot import read_snapshot
 from ..pipelines import stages
-from ..pipelines.review.actions import can_merge
 from ..pipelines.review.desk import Desk
 from ..pipelines.review.queue import Group, Item, queue
 from ..pipelines.session import open_session
-from ..search.browsing.records import most_like
 from ..search.library import Library
 from ..text import echo
 from .choices import HARMS, HEADINGS, Offer, offers_for, short, summary
 from .console import Terminal, say
 
 _WIDTH = 100
-_LOOK_ALIKES = 5
 _FORMER_KEYS = {"r1": "3", "r2": "4"}
 
 
@@ -94,8 +91,8 @@ class _Dialogue:
         choice, record, other = offer
         if choice.field == "other":
             with self.desk.library.open() as catalog:
-                others = [r for r in self.desk.standing(catalog, record.project).records if can_merge(record, r)]
-            say(*(f"  {alike.id}  {short(alike.statement)}" for alike in most_like(record, others, _LOOK_ALIKES)))
+                alike = self.desk.look_alikes(catalog, record)
+            say(*(f"  {one.id}  {short(one.statement)}" for one in alike))
         details = {"other": other and other.id} | (
             {choice.field: _prompt(f"{choice.question}: ")} if choice.field else {}
         )

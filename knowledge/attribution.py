@@ -1,10 +1,8 @@
 """When a record was stated, and by whom. `report.records` works out the same in SQL."""
 
-from .records import Record, Status
+from .records import AFTERMATH, Record, Status
 
 ENDED: tuple[Status, ...] = ("superseded", "closed")
-# Quotes of these purposes tell what became of a record later, so their speakers did not state it.
-LATER = ("supersedes", "closes", "implements", "corrects", "amended")
 
 
 def stated_at(record: Record) -> str | None:
@@ -13,13 +11,18 @@ def stated_at(record: Record) -> str | None:
     return taken[-1] if taken else record.as_of
 
 
+def changed_at(record: Record) -> str:
+    """Returns when it took the status that it has, which a repeat does not move; empty if it is undated."""
+    return (record.history[-1].at if record.history else record.as_of) or ""
+
+
 def author(record: Record) -> str | None:
     """Returns the name of whoever stated it at that time, if the source gives one, as commits and threads do.
 
     The most telling quote may be somebody else's repeat, and an earlier one somebody else's proposal.
     """
     at = stated_at(record) or ""
-    own = [citation for citation in record.evidence if citation.role == record.by and citation.purpose not in LATER]
+    own = [citation for citation in record.evidence if citation.role == record.by and citation.purpose not in AFTERMATH]
     first = min(own, key=lambda c: ((c.at or "") < at, c.at or "", c.purpose == "proposes"), default=None)
     return first.author if first else None
 

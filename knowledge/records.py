@@ -48,6 +48,8 @@ STATUSES: dict[Kind, tuple[Status, ...]] = {
     "script": ("accepted",),
 }
 
+# Quotes of these purposes tell what became of a record later, so their speakers did not state it.
+AFTERMATH: tuple[Purpose, ...] = ("supersedes", "closes", "implements", "corrects", "amended")
 _WRITTEN = (COMMIT, DOCUMENT, CORRECTION)
 
 OTHER = "Other"  # the topic of the records that fit none

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from ...knowledge.records import Kind, Record, Status
+from ...knowledge.records import AFTERMATH, Kind, Record, Status
 from ...text.terms import Terms, all_terms, likeness, numbers, plain, share
 from .ids import Place
-from .mentions import AFTERMATH, WAITING
+from .mentions import WAITING
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation
-from ...knowledge.records import STATUSES, SURE, Candidate, Citation, Kind, Purpose
+from ...knowledge.records import AFTERMATH, STATUSES, SURE, Candidate, Citation, Kind
 from ...text.terms import NOTHING, Terms, plain, terms
 from ..offline.chat.acts import replying
 from ..offline.chat.classifier import CLAUSE_END
@@ -15,8 +15,6 @@ from .ids import record_id
 from .judges.rules.gist import Gist, gist_of
 from .judges.rules.rivals import asked_for, families
 
-# Citations with these purposes tell what became of a record. The others state it.
-AFTERMATH: tuple[Purpose, ...] = ("supersedes", "closes", "implements", "corrects", "amended")
 # How many turns before a cited one are read for what it answers.
 LOOK_BACK = 2
 

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from ...knowledge.records import STATUSES, Citation
+from ...knowledge.records import AFTERMATH, STATUSES, Citation
 from ...knowledge.rulings import Ruling
 from ..faithfulness import unsupported
-from .mentions import AFTERMATH, REFERENCE, WAITING, Mention, family
+from .mentions import REFERENCE, WAITING, Mention, family
 from .sweep import Sweep, can_close
 from .threads import Thread
 

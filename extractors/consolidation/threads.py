@@ -4,11 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation, Role
-from ...knowledge.records import STATUSES, Change, Citation, Kind, Link, LinkType, Placement, Purpose, Record, Status
+from ...knowledge.records import (
+    AFTERMATH,
+    STATUSES,
+    Change,
+    Citation,
+    Kind,
+    Link,
+    LinkType,
+    Placement,
+    Purpose,
+    Record,
+    Status,
+)
 from ...text.terms import chat_terms
 from ..entities import entities_of
 from ..offline.accounts.grader import load
-from .mentions import AFTERMATH, Mention
+from .mentions import Mention
 from .work import Work
 
 _MOST_PATHS = 50

@@ -8,9 +8,8 @@ from itertools import count
 import numpy as np
 
 from ...knowledge.readings import Sheet
-from ...knowledge.records import OTHER, Record
+from ...knowledge.records import AFTERMATH, OTHER, Record
 from ...text.terms import all_terms, plain, share
-from ..consolidation.mentions import AFTERMATH
 from ..consolidation.nominating import Embed
 from .tasks import TOPICS, NumberedRequest
 

@@ -13,6 +13,7 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ...knowledge.attribution import changed_at
 from ...knowledge.records import Citation, Record
 from ...redaction.view import TAG
 from ...renderers.markdown import shorten
@@ -154,6 +155,6 @@ def environment() -> Environment:
     jinja.filters.update(text=text, day=day, spelt=spelt, outside=outside, shorten=shorten, count=count)
     jinja.filters.update(matching_quote=matching_quote)
     jinja.filters.update(standing=records.standing_of, person=records.person, settled_at=records.settled_at)
-    jinja.filters.update(changed_at=records.changed_at, quote_url=quote_url, done=choices.done, words=choices.words_of)
+    jinja.filters.update(changed_at=changed_at, quote_url=quote_url, done=choices.done, words=choices.words_of)
     jinja.globals.update(url=url, HEADINGS=choices.HEADINGS, HARMS=choices.HARMS)  # pyright: ignore[reportCallIssue, reportArgumentType]
     return jinja

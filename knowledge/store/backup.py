@@ -14,7 +14,7 @@ from ... import __version__
 from ..errors import OnrecordError, UsageError
 from ..home import Home
 from .migrations import refuse_newer
-from .snapshot import VERDICT, publish
+from .snapshot import has_failed, publish
 from .working import Store, open_store
 
 _MANIFEST = "onrecord-backup.json"
@@ -69,7 +69,7 @@ def restore_backup(source: Path, home: Home) -> None:
         _unpack(source, fresh)
         with open_store(fresh) as store:
             # What the data checks have refused stays unpublished.
-            if not json.loads(store.state(VERDICT) or "{}").get("failed"):
+            if not has_failed(store):
                 publish(store, fresh)
         home.create()
         for path in sorted(fresh.path.iterdir(), key=lambda path: path == fresh.store_file):

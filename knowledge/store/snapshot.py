@@ -159,6 +159,11 @@ def has_passed(database: Database) -> bool:
     return json.loads(database.state(VERDICT) or "{}") == {"revision": database.revision, "failed": []}
 
 
+def has_failed(database: Database) -> bool:
+    """Returns whether it failed its last data checks, whatever has changed since."""
+    return bool(json.loads(database.state(VERDICT) or "{}").get("failed"))
+
+
 def _publish(store: Store, home: Home) -> None:
     store.note(_CHECKSUM, _checksum(_replace(home, store.copy_to)))
 

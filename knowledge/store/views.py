@@ -10,8 +10,9 @@ from dataclasses import asdict
 from duckdb import DuckDBPyConnection
 
 from .. import ledger
-from ..attribution import ENDED, LATER
+from ..attribution import ENDED
 from ..home import Home
+from ..records import AFTERMATH
 from .records import GONE
 
 SCHEMA = "report"
@@ -23,7 +24,7 @@ STATED_AT = f"""list_prepend(as_of, [
 _AUTHOR = f"""list_sort([
     {{'earlier': coalesce(c."at", '') < coalesce(stated, ''), 'at': coalesce(c."at", ''),
       'proposes': c.purpose = 'proposes', 'rank': n, 'author': c.author}}
-    FOR c, n IN parts.evidence IF c.role = "by" AND c.purpose NOT IN {LATER}])[1].author"""
+    FOR c, n IN parts.evidence IF c.role = "by" AND c.purpose NOT IN {AFTERMATH}])[1].author"""
 
 
 def _records(table: str) -> str:

@@ -193,8 +193,12 @@ def is_store_lost(home: Home) -> bool:
 
 
 def is_in_use(home: Home) -> bool:
+    return is_held(home.path / "run.lock")
+
+
+def is_held(lock: Path) -> bool:
     try:
-        with FileLock(home.path / "run.lock", timeout=0):
+        with FileLock(lock, timeout=0):
             return False
     except Timeout:
         return True

@@ -13,7 +13,7 @@ from ...knowledge.home import Home
 from ...knowledge.store import facts
 from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database, Row
-from ...knowledge.store.snapshot import VERDICT, has_passed, open_snapshot
+from ...knowledge.store.snapshot import VERDICT, has_failed, has_passed, open_snapshot
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
 from ..forget.reredact import FORGOTTEN, note_forgotten
@@ -81,7 +81,7 @@ class Gate:
         with self._last_snapshot() as before:
             if before and before.state(FORGOTTEN) not in (None, forgotten):
                 return []
-            checked = before if before and has_passed(before) and not _failed(self.store) else None
+            checked = before if before and has_passed(before) and not has_failed(self.store) else None
             return self._check(before, checked, thorough)
 
     def check_everything(self) -> list[Outcome]:
@@ -155,7 +155,7 @@ def raise_for(outcomes: Sequence[Outcome]) -> None:
 
 def refuse_if_failed(database: Database) -> None:
     """For commands that write pages or issues from the store without a run."""
-    if _failed(database):
+    if has_failed(database):
         raise ChecksFailedError("The store failed its last data checks. `onrecord check` says what to do.")
 
 
@@ -167,10 +167,6 @@ def remedy(outcomes: Sequence[Outcome]) -> str:
             "If the drop is right, `onrecord check --accept-drop` publishes it."
         )
     return f"{repair}, at no cost."
-
-
-def _failed(database: Database) -> bool:
-    return bool(json.loads(database.state(VERDICT) or "{}").get("failed"))
 
 
 def _validate(tables: Tables) -> Iterable[tuple[str, list[str]]]:

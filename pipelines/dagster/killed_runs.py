@@ -9,7 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
-from filelock import FileLock, Timeout
+from filelock import FileLock
+
+from ...knowledge.store.working import is_held
 
 _TAG = "onrecord/alive"
 _JOBS = ("onrecord_run", "onrecord_weekly")
@@ -50,7 +52,7 @@ def end_killed_runs(instance: dg.DagsterInstance) -> int:
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
         run = record.dagster_run
         if _TAG in run.tags:
-            killed = not _is_held(_folder(instance) / f"{run.run_id}.lock")
+            killed = not is_held(_folder(instance) / f"{run.run_id}.lock")
         else:
             killed = run.job_name in _JOBS and (record.start_time or 0) < time.time() - _SECONDS_TO_TAG
         # It may have ended of itself since it was listed.
@@ -79,11 +81,3 @@ def _is_local(instance: dg.DagsterInstance) -> bool:
 
 def _folder(instance: dg.DagsterInstance) -> Path:
     return Path(instance.root_directory, "alive")
-
-
-def _is_held(file: Path) -> bool:
-    try:
-        with FileLock(file, timeout=0):
-            return False
-    except Timeout:
-        return True

@@ -29,6 +29,7 @@ from .provisional import as_corrected
 from .queue import Item, in_order
 
 _REMEMBERED = 1000  # filings, for undo
+_LOOK_ALIKES = 5
 
 
 class Place(NamedTuple):
@@ -113,6 +114,11 @@ class Desk:
     def waits(self, catalog: Catalog, record: Record) -> bool:
         """Says whether it is only a candidate."""
         return not record.reviewed and record.id in stored.pending_ids(catalog)
+
+    def look_alikes(self, catalog: Catalog, record: Record) -> list[Record]:
+        """Returns the records that it could most likely be merged into."""
+        others = self.standing(catalog, record.project).records
+        return stored.most_like(record, (other for other in others if actions.can_merge(record, other)), _LOOK_ALIKES)
 
     def look_up(self, catalog: Catalog, id: str) -> Record:
         changed = self._changed(catalog)

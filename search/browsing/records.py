@@ -88,11 +88,6 @@ def settled_at(record: Record) -> str:
     return stated_at(record) or ""
 
 
-def changed_at(record: Record) -> str:
-    """Returns when it took the status that it has."""
-    return (record.history[-1].at if record.history else record.as_of) or ""
-
-
 FACETS: dict[str, Callable[[Record], str]] = {
     "topic": lambda record: record.topic or "",
     "kind": lambda record: record.kind,

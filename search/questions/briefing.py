@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from ...knowledge.attribution import changed_at
 from ...knowledge.records import Record
 from ...knowledge.store.database import Row, among
 from ...renderers import selection
@@ -28,8 +29,7 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     own = [record for record in records if record.project in scope.projects]
     last = max((record.as_of for record in own if record.as_of), default=None)
     since = last and (date.fromisoformat(last[:10]) - timedelta(days)).isoformat()
-    changed = {record.id: record.history[-1].at if record.history else record.as_of for record in own}  # no repeat
-    lately = [record for record in own if since and (changed[record.id] or "") >= since]
+    lately = [record for record in own if since and changed_at(record) >= since]
     lately.sort(key=lambda record: (record.status in ("superseded", "closed"), record.as_of), reverse=True)
 
     problems = sorted(

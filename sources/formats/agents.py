@@ -1,6 +1,5 @@
 """What the readers of Cursor, Copilot CLI, opencode and Cline share."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from ...text.decoding import json_encoding
 from ..reader import Origin
 from . import harness, tools
 from .draft import MACHINE_TEXT, Draft, with_attachments
-from .values import embedded, first_string, sequence, string
+from .values import embedded, first_string, parsed, sequence, string
 
 # Who writes in the user's name: a person, a script, or the agent that started this one.
 Prompter = Literal["person", "script", "agent"]
@@ -106,14 +105,6 @@ def stored(path: Path) -> Any:
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
     return parsed(data.decode(json_encoding(data), "replace"))
-
-
-def parsed(value: Any) -> Any:
-    """Returns a value that may have been stored as JSON text, or None if that is damaged."""
-    try:
-        return json.loads(value, strict=False) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        return None
 
 
 def damage(count: int) -> list[Skip]:

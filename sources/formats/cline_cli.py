@@ -5,7 +5,19 @@ from typing import Any
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
 from .draft import MACHINE_TEXT, UNKNOWN_BLOCK, Draft
-from .values import Json, dig, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
+from .values import (
+    Json,
+    blocks_of,
+    dig,
+    embedded,
+    first_string,
+    identifier,
+    mapping,
+    objects,
+    sequence,
+    string,
+    text_of,
+)
 
 _SIGNATURE = r'"agent"\s*:\s*"lead",\s*"sessionId"'
 _KNOWN = ("text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image", "media", "file")
@@ -46,7 +58,7 @@ def read(session: Json, origin: Origin) -> Found:
 
 def _message(draft: Draft, message: Json, by: agents.Prompter, waiting: _Waiting) -> None:
     content, anchor, at = message.get("content"), identifier(message.get("id")), message.get("ts")
-    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
+    blocks = blocks_of(content)
     role, metadata = message.get("role"), mapping(message.get("metadata"))
     if role not in ("user", "assistant"):
         draft.not_understood(message)

@@ -14,7 +14,7 @@ from ...knowledge.versions import RETOLD
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, cline, tools
 from .draft import MACHINE_TEXT, UNKNOWN_BLOCK
-from .values import Json, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
+from .values import Json, blocks_of, embedded, first_string, identifier, mapping, sequence, string, text_of
 
 _CONTEXT = re.compile(r"^<(?:task|environment_details)>", re.MULTILINE)
 _TYPED = ("task", "feedback", "answer", "user_message")
@@ -34,7 +34,7 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
     draft = history.task.draft
     for record in records:
         content, at = record.get("content"), record.get("ts")
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
+        blocks = blocks_of(content)
         for block in blocks:
             if block.get("type") not in ("text", "tool_use", "tool_result", *_SILENT):
                 draft.not_understood(block, UNKNOWN_BLOCK)

@@ -9,7 +9,7 @@ from ...knowledge.versions import RETOLD
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, cursor, local_times, tools
 from .draft import UNKNOWN_BLOCK, Draft
-from .values import Json, dig, embedded, first_string, is_uuid, objects, string
+from .values import Json, blocks_of, dig, embedded, first_string, is_uuid, string
 
 _SIGNATURE = r'\A\{"role":\s*"user",\s*"message":\s*\{'
 _SILENT = ("thinking", "redacted_thinking", "reasoning", "image", "tool_result", "tool-result")
@@ -36,7 +36,7 @@ def read(records: Iterable[Json], origin: Origin) -> Found:
     at = None
     for record in records:
         content = dig(record, "message", "content")
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
+        blocks = blocks_of(content)
         if record.get("role") == "user":
             at = _user(draft, blocks, "agent" if spawned else "person") or at
         elif record.get("role") == "assistant":

@@ -16,7 +16,7 @@ from ..parts import InParts, Part
 from ..reader import BUILT_IN_VERSION, Found, Origin, Reader
 from . import agents, tools
 from .draft import MACHINE_TEXT, OTHER_BRANCH, UNKNOWN_BLOCK, Draft
-from .values import Json, dig, embedded, first_string, identifier, mapping, objects, sequence, string, text_of
+from .values import Json, dig, embedded, first_string, identifier, mapping, objects, parsed, sequence, string, text_of
 
 _SIGNATURE = r'"info"\s*:\s*\{\s*"id"\s*:\s*"ses_'
 _SILENT_PARTS = ("reasoning", "step-start", "step-finish", "snapshot", "patch", "agent", "retry", "file", "compaction")
@@ -146,7 +146,7 @@ def _session(session: Json, messages: Iterable[_Message]) -> Found:
 
 def _is_unattended(session: Json) -> bool:
     """`opencode run` forbids its session to ask questions, as nobody is there to answer."""
-    rules = objects(agents.parsed(session.get("permission")))
+    rules = objects(parsed(session.get("permission")))
     return any(rule.get("permission") == "question" and rule.get("action") == "deny" for rule in rules)
 
 

@@ -1,12 +1,11 @@
 """Questions that an agent asks through a tool, and the answers that come back as a later message."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import Any
 
 from .draft import UNKNOWN_BLOCK, Draft
-from .values import Json, first_string, mapping, objects, sequence, string
+from .values import Json, first_string, mapping, objects, parsed, sequence, string
 
 REPLY = "<send_user_message_question_reply>"
 
@@ -34,12 +33,12 @@ def pose(draft: Draft, questions: Any, anchor: str, at: Any) -> None:
 def add_replies(draft: Draft, envelope: str, anchor: str, at: Any) -> str:
     """Adds the answers in Codex's reply envelope, and returns any words that follow it."""
     body, _, rest = envelope.removeprefix(REPLY).partition(REPLY.replace("<", "</"))
-    replies = objects(_parsed(body)) or objects([_parsed(body)])
+    replies = objects(parsed(body)) or objects([parsed(body)])
     draft.skipped[UNKNOWN_BLOCK] += not replies
     answers = []
     for reply in replies:
         item = reply.get("questionItemId")
-        posed = "-".join(map(str, sequence(_parsed(item) if isinstance(item, str) else item)[1:]))
+        posed = "-".join(map(str, sequence(parsed(item))[1:]))
         question = string(reply.get("question")) or draft.posed_under(posed)
         answers.append((question, string(reply.get("answer")) or ", ".join(map(string, sequence(reply.get("answer"))))))
     _add(draft, answers, anchor, at)
@@ -73,10 +72,3 @@ def _add(draft: Draft, answers: Iterable[tuple[str, str]], anchor: str, at: Any)
 
 def _title(question: Json) -> str:
     return first_string(mapping(question), "title", "header")
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        return None

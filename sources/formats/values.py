@@ -40,12 +40,22 @@ def first_string(value: Any, *keys: str) -> str:
     return next((found for key in keys if (found := string(dig(value, key)))), "")
 
 
+def parsed(value: Any) -> Any:
+    """Returns a value that may have been stored as JSON text, or None if that is damaged."""
+    try:
+        return json.loads(value, strict=False) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return None
+
+
 def embedded(value: Any) -> Json:
     """An object, which may have been stored as a JSON string."""
-    try:
-        return mapping(json.loads(value, strict=False) if isinstance(value, str) else value)
-    except (ValueError, RecursionError):
-        return {}
+    return mapping(parsed(value))
+
+
+def blocks_of(content: Any) -> list[Json]:
+    """Returns a message's blocks. A bare string is one block of text."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
 
 
 def text_of(content: Any) -> str:

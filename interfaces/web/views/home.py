@@ -5,13 +5,14 @@ from collections import Counter
 
 from starlette.responses import Response
 
+from ....knowledge.attribution import changed_at
 from ....knowledge.conversation import UNASSIGNED
 from ....knowledge.records import OTHER, Record
 from ....knowledge.store.artefacts import distinct
 from ....pipelines.publish.files import project_folders
 from ....renderers import selection
 from ....search.browsing import chats, files
-from ....search.browsing.records import changed_at, page_of
+from ....search.browsing.records import page_of
 from ..visit import Visit
 
 _TOPICS, _OF_A_TOPIC, _ASIDE = 24, 3, 6

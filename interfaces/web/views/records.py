@@ -5,14 +5,10 @@ from datetime import UTC, datetime, timedelta
 from starlette.responses import Response
 
 from ....knowledge.errors import UsageError
-from ....knowledge.records import Record
-from ....pipelines.review.actions import can_merge
 from ....search.browsing import chats
 from ....search.browsing import records as browsing
 from ...choices import offers
 from ..visit import NotFoundError, Visit
-
-_LOOK_ALIKES = 5
 
 
 def listing(visit: Visit) -> Response:
@@ -59,11 +55,6 @@ def one(visit: Visit) -> Response:
         commits=[headers[id] for id in commits if id in headers],
         removed=headers.get(record.removed_in or ""),
         offers=list(offers(record, waits)),
-        alike=look_alikes(visit, record),
+        alike=visit.desk.look_alikes(visit.catalog, record),
         corrections=[c for c in visit.desk.log(visit.catalog) if record.id in {target.id for target in c.targets}],
     )
-
-
-def look_alikes(visit: Visit, record: Record) -> list[Record]:
-    others = visit.desk.standing(visit.catalog, record.project).records
-    return browsing.most_like(record, (other for other in others if can_merge(record, other)), _LOOK_ALIKES)

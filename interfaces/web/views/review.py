@@ -14,7 +14,6 @@ from ....search.browsing.records import by_turn
 from ...choices import offers_for
 from ..markup import url
 from ..visit import Visit
-from .records import look_alikes
 
 GROUPS: dict[Group, str] = {
     "current": "On CURRENT.md",
@@ -56,7 +55,7 @@ def inbox(visit: Visit) -> Response:
             "skip": visit.here(id=None, skip=",".join([*skipped, record.id][-_MOST_SKIPPED:])),
             "back": visit.here(id=skipped[-1], skip=",".join(skipped[:-1])) if skipped else None,
             "offers": list(offers_for(item)),
-            "alike": look_alikes(visit, record),
+            "alike": visit.desk.look_alikes(visit.catalog, record),
             "quotes": {one.id: by_turn(_telling(one)) for one in (record, item.other) if one},
             "upcoming": [other for other in items[: _UPCOMING + 1] if other is not item][:_UPCOMING],
         }
