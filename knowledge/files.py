@@ -8,6 +8,7 @@ from pathlib import Path
 
 _PARTIAL = "." + "[0-9a-f]" * 8 + ".partial"
 _ATTEMPTS = 3
+_BLOCK = 1 << 16
 _ABANDONED = 60  # seconds
 
 
@@ -53,3 +54,12 @@ def _replace(partial: Path, path: Path) -> None:
         except PermissionError:
             time.sleep(pause)
     partial.replace(path)
+
+
+def same_bytes(one: Path, other: Path) -> bool:
+    """False if either is missing. `filecmp` would answer from its memory of sizes and times."""
+    with suppress(FileNotFoundError), one.open("rb", buffering=0) as a, other.open("rb", buffering=0) as b:
+        while (block := a.read(_BLOCK)) == b.read(_BLOCK):
+            if not block:
+                return True
+    return False

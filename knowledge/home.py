@@ -16,6 +16,8 @@ from .files import remove_partials, write_atomically
 from .places import home_path
 from .settings import Settings, load_settings
 
+LOST_SNAPSHOT = "damaged.duckdb"
+
 
 @dataclass(frozen=True)
 class Home:
@@ -38,6 +40,15 @@ class Home:
     @property
     def snapshots(self) -> Path:
         return self.path / "snapshots"
+
+    @property
+    def snapshot_file(self) -> Path | None:
+        """The current snapshot. A pointer that is damaged names a file that does not exist."""
+        try:
+            name = (self.snapshots / "CURRENT").read_text(encoding="utf-8", errors="replace").strip()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return self.snapshots / (name if name.endswith(".duckdb") and name.isprintable() else LOST_SNAPSHOT)
 
     @property
     def shards(self) -> Path:

@@ -115,7 +115,7 @@ def _index(s: Session, o: Options, remote: bool = True) -> Counts:
 
 def _snapshot(s: Session, o: Options) -> Counts:
     published = snapshot.publish(s.store, s.home)
-    packing.refresh(s.home)
+    packing.refresh(s.home, s.workers.map_shards)
     return Counter({"snapshots published": int(published)})
 
 

@@ -1,7 +1,7 @@
 """Queries that work alike on the working store and on a snapshot."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +21,7 @@ Parameters = Sequence[object] | dict[str, Any]
 class Database:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self.connection = connection
+        self._answers: dict[object, Any] = {}
 
     @contextmanager
     def cursor(self) -> Iterator[DuckDBPyConnection]:
@@ -29,6 +30,12 @@ class Database:
     def query(self, ask: Callable[[DuckDBPyConnection], T]) -> T:
         with self.cursor() as cursor:
             return ask(cursor)
+
+    def once(self, question: object, answer: Callable[[], T]) -> T:
+        """Remembers an answer until something is written."""
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return self._answers[question]
 
     def tuples(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
         return self.query(lambda cursor: cursor.execute(sql, parameters).fetchall())
@@ -54,6 +61,16 @@ class Database:
         condition, parameters = among(key, keys)
         return self.mapping(f"SELECT {key}, {column} FROM {table} WHERE {condition}", parameters)
 
+    def stretch(self, table: str, condition: str, parameters: Parameters = ()) -> str:
+        """Returns a condition on row numbers that holds for all these rows, and spares a query the others' text.
+
+        Rows lie in the order of their loading, so those of one conversation or project are in a few runs.
+        """
+        runs = self.tuples(
+            f"SELECT min(rowid), max(rowid) FROM {table} WHERE {condition} GROUP BY rowid // 4096", parameters
+        )
+        return f"({' OR '.join(f'rowid BETWEEN {first} AND {last}' for first, last in sorted(runs)) or 'false'})"
+
     def count(self, table: str) -> int:
         return self.value(f"SELECT count(*) FROM {table}")
 
@@ -71,6 +88,18 @@ class Database:
     def revision(self) -> str:
         """Changes with every transaction."""
         return self.state("revision") or ""
+
+
+@contextmanager
+def atomic(connection: DuckDBPyConnection) -> Iterator[None]:
+    connection.begin()
+    try:
+        yield
+        connection.commit()
+    except BaseException:
+        with suppress(duckdb.Error):
+            connection.rollback()
+        raise
 
 
 def is_sound(path: Path) -> bool:

@@ -34,6 +34,7 @@ _OWN_WORDS = {
 _OWN_TABLES = ("state", "migrations", "search_documents", "search_vectors", "artefact_checks")
 _HASH = re.compile(r"(?:[a-z]+-)?[0-9a-f]{8,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ROWS = 2000
+_STORED = "database_name = current_database() AND schema_name = 'main'"  # not the views, which are made of it
 
 
 def erase(store: Store, ids: Sequence[str]) -> None:
@@ -88,7 +89,7 @@ def turns_changed(database: Database, change: Change) -> int:
 def invalidate(store: Store, ids: Sequence[str]) -> None:
     """Deletes what was made from the old text of these conversations, so that none of it outlives a failed run."""
     with store.transaction():
-        for table in store.column("SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()"):
+        for table in store.column(f"SELECT table_name FROM duckdb_tables() WHERE {_STORED}"):
             if table in _PER_CONVERSATION:
                 store.delete(table, "conversation_id", ids)
             elif table not in _KEPT:
@@ -109,8 +110,8 @@ def rename(store: Store, ids: Mapping[str, str]) -> None:
 def sweep(store: Store, change: Change) -> int:
     """Applies `change` to every text in every table, and returns the number of cells that it altered."""
     columns = store.tuples(
-        """SELECT table_name, column_name FROM duckdb_columns()
-           WHERE database_name = current_database() AND NOT internal AND data_type IN ('VARCHAR', 'VARCHAR[]')"""
+        f"""SELECT table_name, column_name FROM duckdb_columns()
+           WHERE {_STORED} AND NOT internal AND data_type IN ('VARCHAR', 'VARCHAR[]')"""
     )
     return sum(
         _rewrite_column(store, table, column, lambda cell: changed_cell(cell, change))
@@ -161,7 +162,4 @@ def _changed(data: Any, change: Change) -> Any:
 
 
 def _tables_of_conversations(store: Store) -> list[str]:
-    return store.column(
-        """SELECT table_name FROM duckdb_columns()
-           WHERE database_name = current_database() AND column_name = 'conversation_id'"""
-    )
+    return store.column(f"SELECT table_name FROM duckdb_columns() WHERE {_STORED} AND column_name = 'conversation_id'")

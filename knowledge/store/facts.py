@@ -1,11 +1,13 @@
 """What the data checks and `verify` judge. Only `wordings` gives text; all else is ids, names, numbers and hashes."""
 
 import json
+from collections.abc import Sequence
 
 from ..conversation import CORRECTION
 from ..records import OTHER
-from .database import Database, Row
+from .database import Database, Row, quoted
 
+_TABLES = ("records", "pending")
 _SHAPE = {
     "evidence": [
         {
@@ -18,34 +20,44 @@ _SHAPE = {
     **dict.fromkeys(("statement", "rationale", "recommendation", "superseded_by", "topic"), "VARCHAR"),
 }
 _READ = f"* REPLACE (CASE WHEN json_valid(body) THEN from_json(body, '{json.dumps(_SHAPE)}') END AS body)"
-_CLAIMS = f"(SELECT {_READ}, false AS waits FROM records UNION ALL SELECT {_READ}, true FROM pending)"
+
+Projects = Sequence[str] | None  # None: all
 
 
-def claims(database: Database) -> list[Row]:
+def _claims(projects: Projects) -> str:
+    own = "true" if projects is None else f"project IN ({', '.join(map(quoted, projects)) or 'NULL'})"
+    tables = (f"SELECT {_READ}, {table == 'pending'} AS waits FROM {table} WHERE {own}" for table in _TABLES)
+    return f"({' UNION ALL '.join(tables)})"
+
+
+def claims(database: Database, projects: Projects = None) -> list[Row]:
     """Returns every record, those that wait for review too, with the number of its quotes."""
     return database.rows(
         f"""SELECT id, waits, kind || ' ' || status AS standing, "by", as_of, confidence,
-                   coalesce(len(body.evidence), 0) AS quotes FROM {_CLAIMS}"""
+                   coalesce(len(body.evidence), 0) AS quotes FROM {_claims(projects)}"""
     )
 
 
-def citations(database: Database) -> list[Row]:
+def citations(database: Database, projects: Projects = None) -> list[Row]:
     """Returns every quote's place, and hashes of the turn and the words as cited and as stored."""
+    ids = f"SELECT unnest(body.evidence).conversation_id FROM {_claims(projects)}"
+    stretch = "true" if projects is None else database.stretch("turns", f"conversation_id IN ({ids})")
     return database.rows(
-        f"""SELECT id, waits, c.conversation_id, c.turn, c.role, c.start, c."end",
+        f"""WITH cited AS MATERIALIZED (SELECT id, waits, unnest(body.evidence) AS c FROM {_claims(projects)})
+            SELECT id, waits, c.conversation_id, c.turn, c.role, c.start, c."end",
                    md5(concat(c.anchor, c.role)) AS cited_turn, coalesce(md5(t.anchor || t.role), '') AS stored_turn,
                    md5(concat(c.quote)) AS cited,
                    coalesce(md5(nullif(substr(t.text, c.start + 1, c."end" - c.start), '')), '') AS stored
-            FROM (SELECT id, waits, unnest(body.evidence) AS c FROM {_CLAIMS})
-            LEFT JOIN turns t ON t.conversation_id = c.conversation_id AND t.turn = c.turn"""
+            FROM cited LEFT JOIN (FROM turns WHERE {stretch}) t
+            ON t.conversation_id = c.conversation_id AND t.turn = c.turn"""
     )
 
 
-def successions(database: Database) -> list[Row]:
+def successions(database: Database, projects: Projects = None) -> list[Row]:
     """Returns each replaced record with its successor, and the last of the chain, which a circle lacks."""
     links = database.tuples(
         f"""SELECT DISTINCT * FROM (
-                SELECT id, unnest([superseded_by, body.superseded_by]) AS later FROM {_CLAIMS} WHERE NOT waits
+                SELECT id, unnest([superseded_by, body.superseded_by]) AS later FROM {_claims(projects)} WHERE NOT waits
             ) WHERE later IS NOT NULL ORDER BY ALL"""
     )
     successors = dict(links)
@@ -60,6 +72,11 @@ def successions(database: Database) -> list[Row]:
     return [{"id": id, "successor": later, "last": last(id, later)} for id, later in links]
 
 
+def digests(database: Database) -> dict[str, int]:
+    """Hashes each conversation by the digest that it was saved with."""
+    return database.mapping("SELECT id, hash(c) FROM conversations c")
+
+
 def contents(database: Database) -> dict[str, int]:
     """Hashes each conversation from its rows, since damage would not change the stored digests."""
     parts = " UNION ALL ".join(
@@ -70,7 +87,7 @@ def contents(database: Database) -> dict[str, int]:
     )
 
 
-def wordings(database: Database) -> list[tuple[str, str]]:
+def wordings(database: Database, projects: Projects = None) -> list[tuple[str, str]]:
     """Returns the stored texts that are no slice of a turn, each after the name of what holds it."""
     return database.tuples(
         f"""SELECT DISTINCT * FROM (
@@ -79,7 +96,7 @@ def wordings(database: Database) -> list[tuple[str, str]]:
                     || [nullif(body.topic, '{OTHER}')]
                     || coalesce(body.options, []) || coalesce([span.path FOR span IN body.code], [])
                 ) AS text
-                FROM {_CLAIMS} UNION ALL SELECT 'the path of an input', label FROM inputs
+                FROM {_claims(projects)} UNION ALL SELECT 'the path of an input', label FROM inputs
             ) WHERE text IS NOT NULL ORDER BY ALL"""
     )
 

@@ -8,6 +8,8 @@ from ..conversation import COMMIT, CORRECTION, DOCUMENT, JOINED, UNASSIGNED
 from .database import Database, among
 from .working import Store
 
+_BY_PROJECT = ("records", "pending", "consolidations", "artefact_states", "artefact_checks")
+
 
 def names(database: Database) -> list[str]:
     return database.column("SELECT DISTINCT project FROM assignments ORDER BY 1")
@@ -35,6 +37,20 @@ def checksums(database: Database) -> list[int]:
     """Covers all that assignment depends on, and its result, which `onrecord forget` may have cut into."""
     tables = {"conversations": "id, digest, folder, asked_project", "moves": "*", "assignments": "*"}
     return [database.value(f"SELECT sum(hash(t)) FROM (SELECT {names} FROM {t}) t") for t, names in tables.items()]
+
+
+def sums(database: Database) -> dict[str, int]:
+    """Returns, for each project, a hash of all that its pages, its part of the pack and its checks are made from.
+
+    A conversation's row holds a digest of its turns and files, so their text is not read.
+    """
+    own = [f"SELECT project, hash('{table}', t) FROM {table} t" for table in _BY_PROJECT]
+    filed = [
+        f"SELECT project, hash(t) FROM {table} t JOIN assignments a ON a.conversation_id = t.{id}"
+        for table, id in (("conversations", "id"), ("scripts", "conversation_id"))
+    ]
+    sql = f"SELECT project, sum(part) FROM ({' UNION ALL '.join(own + filed)}) parts(project, part) GROUP BY 1"
+    return database.once(sql, lambda: database.mapping(sql))
 
 
 def headers(database: Database) -> list[tuple[Any, ...]]:

@@ -9,7 +9,7 @@ import duckdb
 
 from ..errors import OnrecordError
 from ..home import Home
-from . import snapshot, views
+from . import snapshot
 from .database import OFFLINE, is_sound, quoted
 from .migrations import migrate
 from .working import is_store_lost
@@ -38,7 +38,6 @@ def rebuild_store(home: Home) -> str | None:
     try:
         shutil.copyfile(source, fresh)
         with closing(duckdb.connect(fresh, config=OFFLINE)) as connection:
-            connection.execute(f"DROP SCHEMA IF EXISTS {views.SCHEMA} CASCADE").fetchall()
             migrate(connection)
             if not lost:
                 _salvage(connection, home.store_file)

@@ -7,7 +7,6 @@ writes a copy under a new name and switches a pointer to it.
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
@@ -18,7 +17,7 @@ import duckdb
 
 from ..errors import OnrecordError, is_damage
 from ..files import write_atomically
-from ..home import Home
+from ..home import LOST_SNAPSHOT, Home
 from . import views
 from .database import OFFLINE, Database, is_sound, quoted
 from .migrations import known, migrate, refuse_newer
@@ -26,9 +25,7 @@ from .working import Store, open_store
 
 T = TypeVar("T")
 
-# Keys of the store's state.
-VERDICT, _CHECKSUM = "checks", "snapshot_checksum"
-_NONE = "damaged.duckdb"  # stands for a snapshot that was lost; there is no such file
+VERDICT = "checks"  # a key of the store's state
 
 
 class NothingPublishedError(OnrecordError):
@@ -89,11 +86,7 @@ class Snapshot(Database, AbstractContextManager["Snapshot"]):
 
 
 def current_path(home: Home) -> Path | None:
-    try:
-        name = (home.snapshots / "CURRENT").read_text(encoding="utf-8", errors="replace").strip()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return home.snapshots / (name if name.endswith(".duckdb") and name.isprintable() else _NONE)
+    return home.snapshot_file
 
 
 def open_snapshot(home: Home) -> Snapshot:
@@ -132,9 +125,12 @@ def _renewed(home: Home) -> Snapshot:
     return open_snapshot(home)
 
 
-def publish(store: Store, home: Home) -> bool:
-    """Makes the store's content the current snapshot. Returns False if it already was."""
-    due = not is_current(store, home)
+def publish(store: Store, home: Home, *, anew: bool = False) -> bool:
+    """Makes the store's content the current snapshot. Returns False if it already was.
+
+    A snapshot has the store's very bytes, so after `Store.rewrite` it is made `anew`.
+    """
+    due = anew or not is_current(store, home)
     if due:
         _publish(store, home)
     remove_old(home)
@@ -144,10 +140,10 @@ def publish(store: Store, home: Home) -> bool:
 def mend(store: Store, home: Home) -> bool:
     """Replaces a damaged snapshot, and returns whether it was. If the store awaits its checks, it is only dropped."""
     path = current_path(home)
-    if path is None or _is_intact(store, path):
+    if path is None or path == store.twin or (path.is_file() and is_sound(path)):
         return False
     store.read_everything()  # of two damaged files, neither is removed
-    write_atomically(home.snapshots / "CURRENT", _NONE.encode())
+    write_atomically(home.snapshots / "CURRENT", LOST_SNAPSHOT.encode())
     if has_passed(store):
         _publish(store, home)
     remove_old(home)
@@ -165,22 +161,10 @@ def has_failed(database: Database) -> bool:
 
 
 def _publish(store: Store, home: Home) -> None:
-    store.note(_CHECKSUM, _checksum(_replace(home, store.copy_to)))
-
-
-def _is_intact(store: Store, path: Path) -> bool:
-    if not path.is_file():
-        return False
-    return store.state(_CHECKSUM) == _checksum(path) or is_sound(path)
-
-
-def _checksum(path: Path) -> str:
-    """Far quicker than having DuckDB read every table."""
-    value = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            value = zlib.crc32(block, value)
-    return f"{path.name} {value}"
+    if store.twin is None:
+        store.read_everything()  # damage must not pass into the only other copy
+    views.add_views(store.connection, home)
+    store.twin, store.twin_revision = _replace(home, store.clone_to), store.revision
 
 
 def _upgrade(home: Home) -> None:
@@ -190,8 +174,16 @@ def _upgrade(home: Home) -> None:
     """
     with open_snapshot(home) as old:
         outdated = old.outdated
+
+    def upgraded(path: Path) -> None:
+        shutil.copyfile(old.path, path)
+        with closing(duckdb.connect(path, config=OFFLINE)) as connection:
+            migrate(connection)
+            views.add_views(connection, home)
+            connection.execute("CHECKPOINT").fetchall()  # closing would do it too, but not tell of a full disk
+
     if outdated:
-        _replace(home, lambda path: shutil.copyfile(old.path, path))
+        _replace(home, upgraded)
         remove_old(home)
 
 
@@ -201,11 +193,6 @@ def _replace(home: Home, copy_to: Callable[[Path], object]) -> Path:
     path = home.snapshots / f"{os.urandom(6).hex()}.duckdb"
     try:
         copy_to(path)
-        with closing(duckdb.connect(path, config=OFFLINE)) as connection:
-            connection.execute(f"DROP SCHEMA IF EXISTS {views.SCHEMA} CASCADE").fetchall()
-            migrate(connection)
-            views.add_views(connection, home)
-            connection.execute("CHECKPOINT").fetchall()  # closing would do it too, but not tell of a full disk
         write_atomically(home.snapshots / "CURRENT", path.name.encode())
     except BaseException:
         remove_old(home)
@@ -226,6 +213,8 @@ def remove_old(home: Home) -> list[Path]:
 
 
 def is_current(store: Store, home: Home) -> bool:
+    if store.twin and store.twin == current_path(home):
+        return store.twin_revision == store.revision
     try:
         with open_snapshot(home) as snapshot:
             return snapshot.revision == store.revision and not snapshot.outdated

@@ -1,7 +1,7 @@
 """The schema `report`: the views of a snapshot that docs/notebooks.md makes public.
 
-They are added to each snapshot and never to the working store, and a change to them needs a migration, if only an
-empty one, to have old snapshots made again. A column may be added; none is renamed or removed.
+They are made anew in the store each time that it is copied, and a change to them needs a migration, if only an empty
+one, to have old snapshots made again. A column may be added; none is renamed or removed.
 """
 
 import json
@@ -13,6 +13,7 @@ from .. import ledger
 from ..attribution import ENDED
 from ..home import Home
 from ..records import AFTERMATH
+from .database import atomic
 from .records import GONE
 
 SCHEMA = "report"
@@ -156,7 +157,10 @@ _DURING = f"""
 
 
 def add_views(connection: DuckDBPyConnection, home: Home) -> None:
-    """The connection's current database is a fresh copy of the store, about to become the snapshot."""
+    """The connection's current database is about to become the snapshot."""
     views = [f"CREATE VIEW {SCHEMA}.{name} AS {query}" for name, query in _VIEWS.items()]
-    connection.execute(";".join([f"CREATE SCHEMA {SCHEMA}", *views, _MATCHES, _DURING])).fetchall()
-    connection.execute(_SPENDING, [json.dumps([asdict(charge) for charge in ledger.charges(home)])]).fetchall()
+    schema = [f"DROP SCHEMA IF EXISTS {SCHEMA} CASCADE", f"CREATE SCHEMA {SCHEMA}"]
+    charges = json.dumps([asdict(charge) for charge in ledger.charges(home)])
+    with atomic(connection):
+        connection.execute(";".join([*schema, *views, _MATCHES, _DURING])).fetchall()
+        connection.execute(_SPENDING, [charges]).fetchall()

@@ -1,6 +1,7 @@
 """The working database. Only a run opens it, under the home's lock; readers use a snapshot."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -10,8 +11,9 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from ..errors import OnrecordError, describe, is_damage, is_disk_full
+from ..files import same_bytes
 from ..home import Home
-from .database import OFFLINE, Database, Parameters, among, is_sound, quoted
+from .database import OFFLINE, Database, Parameters, among, atomic, is_sound, quoted
 from .migrations import migrate
 
 if TYPE_CHECKING:
@@ -30,8 +32,13 @@ class DamagedStoreError(OnrecordError):
 
 
 class Store(Database):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, snapshot: Path | None = None) -> None:
+        # A snapshot starts as a copy of this file. While their bytes are equal, neither is damaged, and no other
+        # program has written here. Only a closed file can be read on Windows.
+        same = snapshot and not Path(f"{path}.wal").exists() and same_bytes(path, snapshot)
+        self.twin = snapshot if same else None  # the snapshot from which it differs by this session's writes alone
         super().__init__(_connect(path))
+        self.twin_revision = self.revision if same else None
         self.path = path
         self._writing = False
 
@@ -49,20 +56,17 @@ class Store(Database):
         if self._writing:
             yield
             return
-        self.connection.begin()
         self._writing = True
         try:
-            yield
-            self.execute("UPDATE state SET value = uuid()::VARCHAR WHERE key = 'revision'")
-            self.connection.commit()
-        except BaseException:
-            with suppress(duckdb.Error):
-                self.connection.rollback()
-            raise
+            with atomic(self.connection):
+                yield
+                self.execute("UPDATE state SET value = uuid()::VARCHAR WHERE key = 'revision'")
         finally:
             self._writing = False
+            self._answers.clear()
 
     def execute(self, sql: str, parameters: Parameters = ()) -> None:
+        self._answers.clear()
         self.connection.execute(sql, parameters).fetchall()
 
     @contextmanager
@@ -131,9 +135,21 @@ class Store(Database):
                 with suppress(OSError):
                     half.unlink()
             raise
+        self.twin = None
+        with self._closed():
+            fresh.replace(self.path)
+
+    def clone_to(self, path: Path) -> None:
+        """Copies the file as it is, which is many times quicker than `copy_to`."""
+        self.execute("CHECKPOINT")
+        with self._closed():
+            shutil.copyfile(self.path, path)
+
+    @contextmanager
+    def _closed(self) -> Iterator[None]:
         self.connection.close()
         try:
-            fresh.replace(self.path)
+            yield
         finally:
             self.connection = _connect(self.path)
 
@@ -175,7 +191,7 @@ def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterat
                 f"{home.store_file} is missing. {_REPAIR} To start anew instead, delete {home.snapshots} too."
             )
         try:
-            store = Store(home.store_file)
+            store = Store(home.store_file, home.snapshot_file)
             with closing(store):
                 if store.is_cut_short():
                     store.read_everything()

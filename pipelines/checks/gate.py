@@ -1,7 +1,7 @@
 """The data checks that stand between the working store and everything that is published from it."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,10 +10,10 @@ from itertools import chain
 from ...knowledge.conversation import Conversation
 from ...knowledge.errors import OnrecordError
 from ...knowledge.home import Home
-from ...knowledge.store import facts
+from ...knowledge.store import facts, projects
 from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database, Row
-from ...knowledge.store.snapshot import VERDICT, has_failed, has_passed, open_snapshot
+from ...knowledge.store.snapshot import VERDICT, Snapshot, has_failed, has_passed, is_current, open_snapshot
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
 from ..forget.reredact import FORGOTTEN, note_forgotten
@@ -65,9 +65,7 @@ class Gate:
 
     def require_passed(self, *, unless_published: bool = False) -> None:
         """Raises unless the store may be published. What the snapshot holds already can be let through."""
-        with self._last_snapshot() as before:
-            published = unless_published and before is not None and before.revision == self.store.revision
-        if not published:
+        if not (unless_published and is_current(self.store, self.home)):
             raise_for(self.check_what_is_new())
 
     def check_what_is_new(self, *, thorough: bool = False) -> list[Outcome]:
@@ -98,45 +96,54 @@ class Gate:
         if passed:
             self._note([])
 
-    def _check(self, before: Database | None, checked: Database | None, thorough: bool = False) -> list[Outcome]:
-        """`checked` is a snapshot that passed. What is unchanged since then is not scanned for private values."""
+    def _check(self, before: Snapshot | None, checked: Snapshot | None, thorough: bool = False) -> list[Outcome]:
+        """`checked` is a snapshot that passed. What is unchanged since then is not scanned for private values.
+
+        If only this session has written since, stored digests tell what changed, and other projects are passed over.
+        """
+        ours = checked is not None and checked.path == self.store.twin and not thorough
+        touched = _differing(projects.sums, self.store, checked) if ours else None
+        ids = _differing(facts.digests if ours else facts.contents, self.store, checked)
         tables = {
-            "cited": facts.claims(self.store),
-            "quotes": facts.citations(self.store),
-            "private": [{"subject": subject, "masked": n} for subject, n in self._redactions(checked)],
-            "supersession": facts.successions(self.store),
+            **self._claims(touched),
+            "private": [{"subject": subject, "masked": n} for subject, n in self._redactions(checked, ids, touched)],
             "counts": [] if before is None or self.accept_drop else _counts(self.store, before),
         }
         failing = {name: list[str]() for name in CHECKS}
         small = checked is not None and not thorough and len(tables["private"]) <= _SMALL
         if any(tables.values()) and not (small and plainly_sound(tables)):
             with self.progress.task("Checking"):
-                [verdicts] = self.workers.map_shards(_validate, [tables], least=1)
+                whole = tables | (self._claims(None) if ours else {})
+                [verdicts] = self.workers.map_shards(_validate, [whole], least=1)
                 failing = dict(verdicts)
         self._note([name for name in CHECKS if failing[name]])
         # In a damaged store, even an id may be private.
         safe = {name: [self.redactor.label(s[:80]) for s in failing[name]] for name in CHECKS if name != "counts"}
         return [Outcome(name, len(tables[name]), safe.get(name, failing[name])) for name in CHECKS]
 
+    def _claims(self, among: facts.Projects) -> dict[str, list[Row]]:
+        readers = {"cited": facts.claims, "quotes": facts.citations, "supersession": facts.successions}
+        return {name: read(self.store, among) for name, read in readers.items()}
+
     def _note(self, failed: list[str]) -> None:
         verdict = json.dumps({"revision": self.store.revision, "failed": failed})
         if self.store.state(VERDICT) != verdict:
             self.store.note(VERDICT, verdict)
 
-    def _redactions(self, checked: Database | None) -> Iterator[tuple[str, int]]:
+    def _redactions(self, checked: Database | None, ids: list[str], among: facts.Projects) -> Iterator[tuple[str, int]]:
         """Yields each stored conversation and wording, with the number of its parts that redaction would change."""
-        known = facts.contents(checked) if checked else {}
-        ids = sorted(id for id, content in facts.contents(self.store).items() if known.get(id) != content)
         shards = load_in_shards(self.store, ids, SHARD_CHARACTERS)
         with self.progress.task("Checking for private values", len(ids)) as advance:
             for verdict in chain.from_iterable(self.workers.map_shards(partial(_scanned, self.redactor), shards)):
                 yield verdict
                 advance(1)
-        seen = {text for _, text in facts.wordings(checked)} if checked else set[str]()
-        yield from ((name, +self.redactor.leaks(text)) for name, text in facts.wordings(self.store) if text not in seen)
+        seen = {text for _, text in facts.wordings(checked, among)} if checked else set[str]()
+        for name, text in facts.wordings(self.store, among):
+            if text not in seen:
+                yield name, +self.redactor.leaks(text)
 
     @contextmanager
-    def _last_snapshot(self) -> Iterator[Database | None]:
+    def _last_snapshot(self) -> Iterator[Snapshot | None]:
         try:
             snapshot = open_snapshot(self.home)
         except OnrecordError:
@@ -167,6 +174,11 @@ def remedy(outcomes: Sequence[Outcome]) -> str:
             "If the drop is right, `onrecord check --accept-drop` publishes it."
         )
     return f"{repair}, at no cost."
+
+
+def _differing(hashes: Callable[[Database], dict[str, int]], now: Database, then: Database | None) -> list[str]:
+    known = hashes(then) if then else {}
+    return sorted(name for name, own in hashes(now).items() if known.get(name) != own)
 
 
 def _validate(tables: Tables) -> Iterable[tuple[str, list[str]]]:

@@ -194,7 +194,7 @@ def _erase(session: Session, cited: Sequence[str]) -> list[Path]:
         session.progress.fail(fault)
     indexing.drop_stale(store, "records")
     store.rewrite()
-    snapshot.publish(store, home)
+    snapshot.publish(store, home, anew=True)
     left += snapshot.remove_old(home) + packing.refresh(home)
     for written in page_files.load_register(home):  # the stage writes only where pages went last
         try:

@@ -26,8 +26,11 @@ Placing = Literal["here", "last", "unattended"]
 
 
 def is_due(home: Home, database: Database) -> bool:
-    current = {written.project for written in files.load_register(home) if written.version == _version(database)}
-    return current != set(projects.names(database))
+    versions = _versions(database)
+    current = {
+        written.project for written in files.load_register(home) if written.version == versions.get(written.project)
+    }
+    return current != set(versions)
 
 
 def write_pages(home: Home, database: Database, progress: Progress, out: Path | None, placing: Placing) -> Counts:
@@ -35,8 +38,9 @@ def write_pages(home: Home, database: Database, progress: Progress, out: Path | 
     before = saved = files.load_register(home)
     names = folder_names(projects.names(database))
     register, latest = {written.folder: written for written in before}, set[Path]()
-    version = _version(database)
+    versions = _versions(database)
     for project, name in sorted(names.items()):
+        version = versions[project]
         folder = out.expanduser().resolve() / name if out else _folder(home, progress, placing, project, name, before)
         if folder is None:
             continue
@@ -96,10 +100,12 @@ def _folder(
     return next((parent / name for parent in beside), home.path / "pages" / name if placing == "unattended" else None)
 
 
-def _version(database: Database) -> str:
-    return digest(database.revision, _templates_version())
+def _versions(database: Database) -> dict[str, str]:
+    sums = projects.sums(database)
+    return {project: digest(sums.get(project), _renderers_version()) for project in projects.names(database)}
 
 
 @cache
-def _templates_version() -> str:
-    return digest(__version__, *(path.read_bytes() for path in sorted(TEMPLATES.iterdir())))
+def _renderers_version() -> str:
+    sources = sorted((*TEMPLATES.iterdir(), *TEMPLATES.parent.glob("*.py")))
+    return digest(__version__, *(path.read_bytes() for path in sources))

@@ -100,7 +100,7 @@ class Pack:
         self.connection.close()
 
     def notes(self, keys: Iterable[str], project: str | None = None) -> list[Note]:
-        sql = f"SELECT {_NOTE} FROM notes WHERE key = ? AND project = coalesce(?, project) LIMIT 1"
+        sql = f"SELECT {_NOTE} FROM notes WHERE key = ? AND project = coalesce(?, project) ORDER BY number LIMIT 1"
         return [Note(*row) for key in keys for row in self.connection.execute(sql, [key, project or self.project])]
 
     def matching(self, words: Sequence[str], limit: int) -> list[tuple[Note, float]]:
@@ -128,7 +128,7 @@ class Pack:
         return self.connection.execute("SELECT count(*) FROM words WHERE words MATCH ?", [f'"{word}"']).fetchone()[0]
 
     def size(self) -> int:
-        return self.connection.execute("SELECT coalesce(max(number), 0) FROM notes").fetchone()[0]
+        return self.connection.execute("SELECT count(*) FROM notes").fetchone()[0]
 
     def vectors(self) -> list[tuple[str, bytes]]:
         return self._own("SELECT key, (SELECT vector FROM embedded WHERE digest = v.digest) FROM vectors v").fetchall()
@@ -157,7 +157,8 @@ class Pack:
         return sorted(tied.items(), key=lambda item: -item[1])
 
     def _own(self, select: str) -> sqlite3.Cursor:
-        return self.connection.execute(f"{select} WHERE project = coalesce(?, project) ORDER BY rowid", [self.project])
+        sql = f"{select} WHERE project = coalesce(?, project) ORDER BY project, rowid"
+        return self.connection.execute(sql, [self.project])
 
     def _places(self) -> list[tuple[str, str, str]]:
         return self.connection.execute("SELECT * FROM places ORDER BY rowid").fetchall()

@@ -1,40 +1,39 @@
-"""Makes the pack from a snapshot: the records that hold, and the sections of turns in which rules are settled."""
+"""Makes the pack from a snapshot. A project that has not changed keeps its part of the last one."""
 
 import json
 import sqlite3
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED
+from ... import __version__
 from ...knowledge.errors import OnrecordError
 from ...knowledge.files import write_atomically
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...knowledge.records import Record
-from ...knowledge.store.database import Database, Row
+from ...knowledge.store import projects
+from ...knowledge.store.database import Database
 from ...knowledge.store.records import records_of
 from ...knowledge.store.snapshot import current_path, open_snapshot
 from ...models.embeddings import minilm
 from ...models.embeddings.embedders import DEFAULT, embedder_for
 from ...models.embeddings.static import as_bytes
 from ...renderers import selection
-from ...renderers.citations import short_id
-from ...renderers.markdown import one_line, shorten
-from ..index.documents import texts
+from ..index.documents import Share, Text, texts
 from ..questions.projects import remote_key, repositories
-from ..retrieval import paths
 from . import pack
 from .amending import amendments
 from .choosing import embedded_text, unit_rows
+from .notes import record_notes, section_notes, settling_turns, tied_files
 from .pack import Note
-from .sections import Section, weigh, weighty_sections
+from .sections import weighty_sections
 
 _TABLES = f"""
     CREATE TABLE notes ({", ".join(Note._fields)}, number INTEGER PRIMARY KEY);
@@ -42,44 +41,37 @@ _TABLES = f"""
     CREATE INDEX by_record ON notes (states);
     CREATE INDEX by_chat ON notes (chat);
     CREATE TABLE vectors (project, key, digest);
-    CREATE TABLE embedded (digest PRIMARY KEY, vector);
+    CREATE TABLE embedded (digest, vector, project, PRIMARY KEY (digest, project));
     CREATE TABLE amendments (project, key, later, rest);
     CREATE TABLE files (project, path, key, rank);
     CREATE TABLE opening (project, key);
     CREATE TABLE places (project, kind, value);
-    CREATE TABLE cuts (digest PRIMARY KEY, sections);  -- so that the next pack cuts only new turns
+    CREATE TABLE cuts (project, digest, sections, PRIMARY KEY (project, digest));  -- so that only new turns are cut
+    CREATE TABLE made (project, version);
+    CREATE TABLE basis (digest);
     CREATE VIRTUAL TABLE words USING fts5(text, about, content=notes, content_rowid=number, tokenize=porter);
 """
-# The user's words, commits, documents, approved plans, and the assistant's last word before the user's next.
-# A correction counts only through its record, which a later one may have removed.
-_SETTLING = f"""
-    SELECT * FROM (
-        SELECT conversation_id AS chat, turn, role, act, coalesce("at", started_at) AS "at", title, source,
-               t.digest, md5(text) AS hash,  -- after a fault, `forget` changes a text and leaves its digest
-               coalesce(project, '{UNASSIGNED}') AS project,
-               lead(role, 1, 'user') OVER (PARTITION BY conversation_id ORDER BY turn) AS next
-        FROM turns t JOIN conversations c ON id = conversation_id LEFT JOIN assignments USING (conversation_id)
-        WHERE NOT abandoned AND source <> '{CORRECTION}'
-    ) WHERE role = 'user' OR act = 'approved_plan' OR (act = 'speech' AND next = 'user') ORDER BY "at", chat, turn"""
+_BY_PROJECT = ("vectors", "embedded", "amendments", "files", "opening", "cuts", "made")
 _OPENING = 12  # records
 _EMBEDDED = 800  # notes of one project
-_FEW_FILES = 3  # a change to more says little about any one of them
-_STATEMENT, _WHY = 500, 200  # characters
 _KEPT_DAYS = 30
+_CUT_AT_ONCE = 400_000  # characters
+_PLACES = 2**24  # a project's notes are numbered from a multiple of this
 
 
 def is_current(home: Home) -> bool:
     return not current_path(home) or (pack.files(home.path) == [_path(home)] and pack.opens(_path(home)))
 
 
-def refresh(home: Home) -> list[Path]:
+def refresh(home: Home, share: Share = map) -> list[Path]:
     """Makes the current snapshot's pack, for the holder of the home's lock. Returns old ones that a reader holds."""
     if is_current(home):
         return []
     path = _path(home)
     try:
         if not pack.opens(path):
-            write_atomically(path, _made(home))
+            with open_snapshot(home) as snapshot:
+                write_atomically(path, _made(home, snapshot, share))
     finally:  # an old one may hold what is forgotten
         too_old = time.time() - _KEPT_DAYS * 86400
         for other in set(path.parent.glob("*")) - {path}:
@@ -95,34 +87,19 @@ def _path(home: Home) -> Path:
     return pack.folder(home.path) / f"{digest(*basis, length=12)}{pack.SUFFIX}"
 
 
-def _made(home: Home) -> bytes:
-    with open_snapshot(home) as snapshot, closing(sqlite3.connect(":memory:")) as made:
-
-        def add(table: str, rows: Sequence[Sequence[object]]) -> None:
-            if rows:
-                made.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
-
-        records, turns = records_of(snapshot, None), snapshot.rows(_SETTLING)
-        cuts = _cuts(home, snapshot, {turn["digest"]: turn["hash"] for turn in turns})
-        notes = [*_record_notes(records), *_section_notes(turns, cuts, records)]
-        shown = {note.key for note in notes}
+def _made(home: Home, snapshot: Database, share: Share) -> bytes:
+    # An index keeps traces of deleted words, so nothing but vectors outlasts `forget` or new redaction rules.
+    basis = digest(__version__, _has_model(home), snapshot.state("redaction"), snapshot.state("forgotten"))
+    for old in pack.files(home.path):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(":memory:")) as made, closing(pack.connect(old)) as last:
+            if last.execute("SELECT * FROM basis").fetchall() == [(basis,)]:
+                last.backup(made)
+                return _Packing(home, snapshot, made, share).brought_up_to_date()
+    with closing(sqlite3.connect(":memory:")) as made:
         made.executescript(_TABLES)
-        add("notes", [(*note, None) for note in notes])
-        add("cuts", sorted(cuts.items()))
-        vectors = _Vectors(dict(_kept(home, "SELECT * FROM embedded")))
-        for weighty in _weightiest(notes):
-            embed = vectors.of if _has_model(home) and vectors.can_embed(weighty) else None
-            add("vectors", [(note.project, note.key, _digest(embedded_text(note))) for note in weighty if embed])
-            add("amendments", [(old.project, old.key, new.key, rest) for old, new, rest in amendments(weighty, embed)])
-        add("embedded", sorted(vectors.used.items()))
-        add("files", [row for record in records if record.id in shown for row in _files(record)])
-        for project in sorted({record.project for record in records}):
-            first = selection.undropped(selection.holding([record for record in records if record.project == project]))
-            add("opening", [(project, record.id) for record in first[:_OPENING]])
-        add("places", [*_configured(home), *_places(snapshot)])
-        made.execute("INSERT INTO words (words) VALUES ('rebuild')")
-        made.commit()
-        return made.serialize()
+        made.execute("INSERT INTO basis VALUES (?)", [basis])
+        known = dict(_kept(home, "SELECT digest, vector FROM embedded"))
+        return _Packing(home, snapshot, made, share, known).brought_up_to_date()
 
 
 def _kept(home: Home, sql: str) -> Iterator[Any]:
@@ -132,72 +109,95 @@ def _kept(home: Home, sql: str) -> Iterator[Any]:
             yield from before.execute(sql)
 
 
-def _cuts(home: Home, snapshot: Database, hashes: dict[str, str]) -> dict[str, str]:
-    """Returns each text's sections as JSON, by its hash. `hashes` has that for each digest."""
-    wanted = set(hashes.values())
-    cuts = {key: own for key, own in _kept(home, "SELECT * FROM cuts") if key in wanted}
-    for batch in texts(snapshot, "turns", sorted(key for key, hash in hashes.items() if hash not in cuts)):
-        found = weighty_sections([text for _, text, _ in batch])
-        cuts |= {hashes[key]: json.dumps(own, ensure_ascii=False) for (key, *_), own in zip(batch, found, strict=True)}
-    return cuts
+@dataclass(frozen=True)
+class _Packing:
+    home: Home
+    snapshot: Database
+    made: sqlite3.Connection
+    share: Share
+    vectors: dict[str, bytes] = field(default_factory=dict)
+    cuts: dict[str, str] = field(default_factory=dict)  # each text's sections as JSON, by its digest
+
+    def brought_up_to_date(self) -> bytes:
+        versions = {project: str(sum) for project, sum in projects.sums(self.snapshot).items()}
+        before = dict(self.made.execute("SELECT * FROM made"))
+        due = {project for project in {*versions, *before} if versions.get(project) != before.get(project)}
+        records = {project: records_of(self.snapshot, project) for project in due}
+        crossing = self._crossing([*chain(*records.values())])
+        records |= {project: records_of(self.snapshot, project) for project in crossing - due}
+        self.made.execute("PRAGMA secure_delete = ON")
+        for project in records:
+            self._remove(project)
+        citing = [record for project in sorted(crossing) for record in records[project]]
+        for project in sorted(records.keys() & versions):
+            whole = self._add(project, records[project], citing if project in crossing else records[project])
+            self._insert("made", [(project, versions[project] if whole and project not in crossing else "")])
+        self.made.execute("DELETE FROM places")
+        self._insert("places", [*_configured(self.home), *_places(self.snapshot)])
+        self.made.commit()
+        return self.made.serialize()
+
+    def _crossing(self, records: Sequence[Record]) -> set[str]:
+        """Returns the projects on both sides of a record that was moved away from its chat. They are always due."""
+        cited = {(record.project, citation.conversation_id) for record in records for citation in record.evidence}
+        owners = projects.project_of(self.snapshot, [id for _, id in cited])
+        return {name for own, id in cited if owners.get(id, own) != own for name in (own, owners[id])}
+
+    def _remove(self, project: str) -> None:
+        run, own = self.made.execute, _numbers(project)
+        self.vectors.update(run("SELECT digest, vector FROM embedded WHERE project = ?", [project]))
+        self.cuts.update(run("SELECT digest, sections FROM cuts WHERE project = ?", [project]))
+        notes = f"FROM notes WHERE number BETWEEN {own[0]} AND {own[-1]}"
+        run(f"INSERT INTO words (words, rowid, text, about) SELECT 'delete', number, text, about {notes}")
+        run(f"DELETE {notes}")
+        for table in _BY_PROJECT:
+            run(f"DELETE FROM {table} WHERE project = ?", [project])
+
+    def _add(self, project: str, records: Sequence[Record], citing: Sequence[Record]) -> bool:
+        """Returns False if the model failed."""
+        turns = settling_turns(self.snapshot, project)
+        wanted = sorted({turn["digest"] for turn in turns})
+        new = texts(self.snapshot, "turns", [key for key in wanted if key not in self.cuts], _CUT_AT_ONCE)
+        self.cuts.update(chain.from_iterable(self.share(_cut, new)))
+        self._insert("cuts", [(project, key, self.cuts[key]) for key in wanted])
+        notes = [*record_notes(records), *section_notes(turns, self.cuts, citing)]
+        numbered = list(zip(_numbers(project), notes, strict=False))
+        self._insert("notes", [(*note, number) for number, note in numbered])
+        self._insert("words (rowid, text, about)", [(number, note.text, note.about) for number, note in numbered])
+        shown = {note.key for note in notes}
+        self._insert("files", [row for record in records if record.id in shown for row in tied_files(record)])
+        first = selection.undropped(selection.holding(records))[:_OPENING]
+        self._insert("opening", [(project, record.id) for record in first])
+        # The model is too slow for more than the records and the weightiest sections.
+        weighty = sorted(notes, key=lambda note: -note.weight - note.is_record)[:_EMBEDDED]
+        return not weighty or self._compare(project, weighty)
+
+    def _compare(self, project: str, notes: Sequence[Note]) -> bool:
+        vectors = _Vectors(self.vectors)
+        embed = vectors.of if _has_model(self.home) and vectors.can_embed(notes) else None
+        self._insert("vectors", [(project, note.key, _digest(embedded_text(note))) for note in notes if embed])
+        self._insert("amendments", [(project, old.key, new.key, rest) for old, new, rest in amendments(notes, embed)])
+        self._insert("embedded", [(*row, project) for row in sorted(vectors.used.items())])
+        return bool(embed) == _has_model(self.home)
+
+    def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows:
+            self.made.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
 
-def _record_notes(records: Sequence[Record]) -> Iterator[Note]:
-    own = [record for record in records if record.holds and record.kind not in ("script", "outcome")]
-    for project in sorted({record.project for record in records}):
-        own += selection.ruled_out([record for record in records if record.project == project])
-    for record, weight in zip(own, weigh([record.statement for record in own]), strict=True):
-        first = record.evidence[0]
-        why = f" Why: {shorten(record.rationale, _WHY)}" if record.rationale else ""
-        text = shorten(record.statement, _STATEMENT).removesuffix(".") + "." + why
-        who = "in a commit" if first.source == COMMIT else f"by the {record.by}"
-        label = f"{record.kind.replace('_', ' ')} {who}" if record.holds else pack.RULED_OUT
-        label += pack.CONFIRMED * record.reviewed
-        about, chat = one_line(first.title), short_id(first.conversation_id)
-        weight = 1 if record.reviewed else max(weight, record.importance)
-        yield Note(record.id, record.project, text, about, label, record.as_of or "", chat, first.turn, None, weight)
+def _numbers(project: str) -> range:
+    """They break ties, so they do not depend on the order in which projects were packed."""
+    first = int(digest(project, length=9), 16) * _PLACES
+    return range(first, first + _PLACES)
 
 
-def _section_notes(turns: Sequence[Row], cuts: dict[str, str], records: Sequence[Record]) -> Iterator[Note]:
-    """A section is left out if it states what holds no longer, or is in a plan or commit of which nothing holds."""
-    stating: dict[tuple[str, int], list[tuple[int, Record]]] = defaultdict(list)
-    for record in records:
-        for citation in record.evidence:
-            if citation.purpose in ("states", "restates", "proposes", "implements") and record.kind != "script":
-                stating[citation.conversation_id, citation.turn].append((citation.start, record))
-    seen = set[tuple[str, str]]()
-    for turn in reversed(turns):  # of what was said twice, the later stays
-        stated = stating.get((turn["chat"], turn["turn"]), [])
-        whole = turn["act"] == "approved_plan" or (stated and turn["source"] in (COMMIT, DOCUMENT))
-        if whole and not any(record.live for _, record in stated):
-            continue
-        for section in (Section(*own) for own in json.loads(cuts[turn["hash"]])):
-            own = [record for start, record in stated if section.start <= start < section.stop]
-            subject = turn["source"] == COMMIT and not section.start
-            if not subject and all(record.live for record in own) and (turn["project"], section.text) not in seen:
-                seen.add((turn["project"], section.text))
-                key, about = digest(section.text, length=12), one_line(f"{turn['title'][:120]}. {section.lead}")
-                place = turn["at"] or "", short_id(turn["chat"]), turn["turn"]
-                record = next((record.id for record in own if record.holds), None)
-                yield Note(key, turn["project"], section.text, about, _label(turn), *place, record, section.weight)
-
-
-def _label(turn: Row) -> str:
-    if turn["source"] in (COMMIT, DOCUMENT):
-        return "in a commit" if turn["source"] == COMMIT else "in a document"
-    return "in an approved plan" if turn["act"] == "approved_plan" else f"said by the {turn['role']}"
+def _cut(batch: Sequence[Text]) -> Iterable[tuple[str, str]]:
+    found = weighty_sections([text for _, text, _ in batch])
+    return ((key, json.dumps(own, ensure_ascii=False)) for (key, *_), own in zip(batch, found, strict=True))
 
 
 def _has_model(home: Home) -> bool:
     return embedder_for(home.settings.search.embedding, "records") is DEFAULT
-
-
-def _weightiest(notes: Sequence[Note]) -> list[list[Note]]:
-    """Returns each project's records and weightiest sections. The model is too slow for all."""
-    projects: dict[str, list[Note]] = defaultdict(list)
-    for note in sorted(notes, key=lambda note: -note.weight - note.is_record):
-        projects[note.project].append(note)
-    return [own[:_EMBEDDED] for own in projects.values()]
 
 
 def _digest(text: str) -> str:
@@ -222,13 +222,6 @@ class _Vectors:
         with suppress(OnrecordError):  # the index has warned of it
             return bool(len(self.of([embedded_text(note) for note in notes])))
         return False
-
-
-def _files(record: Record) -> Iterator[tuple[str, str, str, float]]:
-    tied = {span.path for span in record.code} or (record.paths if len(record.paths) <= _FEW_FILES else ())
-    named = [entity.name for entity in record.entities if entity.type == "file" and entity.name in record.statement]
-    for path in sorted({*map(paths.normal, (*tied, *named))}):
-        yield record.project, path, record.id, record.reviewed + record.importance
 
 
 def _configured(home: Home) -> Iterator[tuple[str, str, str]]:

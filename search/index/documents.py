@@ -1,10 +1,10 @@
 """What is indexed: for each corpus, the SQL that gives its texts, and how a text divides into prose and the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from operator import itemgetter
-from typing import Literal
+from typing import Any, Literal
 
 from ...knowledge.store.database import Database, among
 from ...text import echo, passages
@@ -13,6 +13,8 @@ from ...text.passages import Passage
 Corpus = Literal["turns", "records"]
 CORPORA: tuple[Corpus, ...] = ("turns", "records")
 Text = tuple[str, str, str]  # digest, text and support
+# Like `map`, but it may use other processes.
+Share = Callable[[Callable[[Any], Iterable[Any]], Iterable[Any]], Iterable[Iterable[Any]]]
 
 PROSE = ("prose", "heading", "table", "quoted")
 
@@ -59,15 +61,19 @@ def divided(corpus: Corpus, text: Text) -> Document:
     return _turn(digest, own) if corpus == "turns" else Document(digest, (own,), support)
 
 
-def texts(database: Database, corpus: Corpus, digests: list[str]) -> Iterator[list[Text]]:
+def texts(
+    database: Database, corpus: Corpus, digests: list[str], characters: int = _BATCH_CHARACTERS
+) -> Iterator[list[Text]]:
     """Those with these digests, in batches that fit in memory."""
+    if not digests:
+        return
     condition, parameters = among("digest", digests)
     sizes = database.tuples(
         f"""SELECT digest, min(place), max(strlen(text)) FROM ({TEXTS[corpus]})
             WHERE {condition} GROUP BY 1 ORDER BY 2, 1""",
         parameters,
     )
-    numbers = (total // _BATCH_CHARACTERS for total in accumulate(size + 200 for *_, size in sizes))
+    numbers = (total // characters for total in accumulate(size + 200 for *_, size in sizes))
     for _, numbered in groupby(zip(numbers, sizes, strict=True), itemgetter(0)):
         batch = [row for _, row in numbered]
         condition, parameters = among("digest", [digest for digest, *_ in batch])

@@ -1,9 +1,8 @@
 """Brings the index in line with the turns and records in the store."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate, chain, count
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,12 +13,10 @@ from ...models.embeddings.embedders import Embedder
 from ...models.embeddings.static import as_bytes
 from ...text import terms
 from . import documents, postings
-from .documents import TEXTS, Corpus, Document
+from .documents import TEXTS, Corpus, Document, Share
 from .postings import Counted, count_terms
 
 Advance = Callable[[float], None]
-# Like `map`, but it may use other processes.
-Share = Callable[[Callable[[Any], Iterable[Counted]], Iterable[Any]], Iterable[Iterable[Counted]]]
 
 # Raise the number when texts are divided or counted in another way.
 _VERSION = f"1/{terms.VERSION}"
