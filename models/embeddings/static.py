@@ -3,8 +3,9 @@
 The `wordllama` package itself is never imported: it configures logging, and may go to the network for its tokenizer.
 """
 
+from array import array
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from ...knowledge.errors import OnrecordError
 NAME = "wordllama/l2_supercat_256"
 DIMENSIONS = 256
 
-_BATCH = 2000
+_WORD_START = "▁"
+_SPECIAL = (_WORD_START, "<s>", "</s>", "<unk>")  # around these, a text is more than the sum of its words
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
@@ -28,11 +30,8 @@ def embed(texts: Sequence[str]) -> np.ndarray:
 def totals(texts: Sequence[str]) -> np.ndarray:
     """Each text's token vectors, summed. For a single word, the length says how telling it is in general English."""
     sums = np.zeros((len(texts), DIMENSIONS), np.float32)
-    for start in range(0, len(texts), _BATCH):
-        tokenizer, table = _model()
-        batch = [" ".join(text.encode(errors="ignore").decode().split()) for text in texts[start : start + _BATCH]]
-        for row, encoding in enumerate(tokenizer.encode_batch_fast(batch, add_special_tokens=False), start):
-            sums[row] = table[encoding.ids].sum(axis=0)
+    for text, total in zip(texts, sums, strict=True):
+        np.add.reduce(_model()[1].take(_token_ids(text), axis=0), axis=0, out=total)
     return sums
 
 
@@ -46,6 +45,19 @@ def as_bytes(vectors: np.ndarray) -> np.ndarray:
     return np.rint(vectors / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9) * 127).astype(np.int8)
 
 
+def _token_ids(text: str) -> np.ndarray:
+    words = (text if text.isascii() else text.encode(errors="ignore").decode()).split()
+    if ("<" in text or _WORD_START in text) and any(sign in word for word in words for sign in _SPECIAL):
+        return np.array(_model()[0].encode(" ".join(words), add_special_tokens=False).ids, np.uint16)
+    return np.frombuffer(b"".join(map(_word_ids, words)), np.uint16)
+
+
+@lru_cache(maxsize=50_000)
+def _word_ids(word: str) -> bytes:
+    """Packed, so that a text's are joined in one step. This is several times quicker than the tokenizer's own cache."""
+    return array("H", [token.id for token in _model()[0].model.tokenize(_WORD_START + word)]).tobytes()
+
+
 @cache
 def _model() -> tuple[Tokenizer, np.ndarray]:
     spec = find_spec("wordllama")
@@ -55,7 +67,7 @@ def _model() -> tuple[Tokenizer, np.ndarray]:
     if not (spec and vocabulary.is_file() and weights.is_file()):
         raise OnrecordError("WordLlama's vectors are missing. Run `pip install --force-reinstall wordllama`.")
     tokenizer = Tokenizer.from_str(vocabulary.read_text(encoding="utf-8"))
-    # No token spans two words, so splitting first gives the same tokens, and lets the tokenizer cache each word.
+    # No token spans two words, so splitting first gives the same tokens.
     tokenizer.normalizer = None  # pyright: ignore[reportAttributeAccessIssue]
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
     return tokenizer, load_file(weights)["embedding.weight"].astype(np.float32)
