@@ -8,7 +8,8 @@ from .values import sequence, string
 
 _MARKER = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
 _OLD_CITATION = re.compile(" ?【[^【】†\n]{1,40}†[^【】\n]*】")
-_STRAY = re.compile("[\ue200-\ue206]")
+_STRAYS = "".join(map(chr, range(0xE200, 0xE207)))
+_STRAY = re.compile(f"[{_STRAYS}]")
 _ATTRIBUTES = r"\{(?:\"(?:[^\"\\\n]|\\.)*+\"|[^{}\n])*+\}"
 _CONTAINER = re.compile(
     rf"^[ \t]*:{{3,}}(?:(?P<name>[A-Za-z][\w-]*)(?P<attributes>{_ATTRIBUTES})?(?P<rest>[^\n]*))?[ \t]*(?:\n|\Z)"
@@ -49,7 +50,11 @@ def without_markers(text: str) -> str:
     """Drops citations and widgets. An entity's name and a link's label stay, being words of the sentence."""
     if text.isascii():
         return text
-    return _STRAY.sub("", _OLD_CITATION.sub("", _MARKER.sub(_marker_words, text)))
+    if "\ue200" in text:
+        text = _MARKER.sub(_marker_words, text)
+    if "†" in text:
+        text = _OLD_CITATION.sub("", text)
+    return _STRAY.sub("", text) if any(sign in text for sign in _STRAYS) else text
 
 
 def _marker_words(marker: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from ...text.passages import last_sentence
 from . import fences, names, shell
 from .files import Files, Moment
 
-_TOOL_OUTPUT = re.compile(r"<(tool-use|details|think)\b.*?(?:</\1>|\Z)", re.DOTALL)
+_TOOL_OUTPUT = re.compile(r"<(tool-use|details|think)\b[^<]*(?:<(?!/\1>)[^<]*)*(?:</\1>)?")
 _WORD = re.compile(r"[^\s`*\"'“”(),:=]+(?::[\\/][^\s`*\"'“”(),:=]*)?")
 _NAME_COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)\s*(?:(?i:file(?:name)?|path):\s*)?(\S+)\s*(?:\*/|-->)?\s*")
 _SAVE = re.compile(
