@@ -58,9 +58,11 @@ def _first_words() -> frozenset[str]:
 
 
 def _mentions(text: str) -> Iterator[Technology]:
-    tokens = list(_TOKEN.finditer(text))
-    words = [token[0].lower() for token in tokens]
+    words = list(map(str.lower, _TOKEN.findall(text)))
     first_words, spellings, taken = _first_words(), _spellings(), 0
+    if first_words.isdisjoint(words):
+        return
+    tokens = list(_TOKEN.finditer(text))
     for n, word in enumerate(words):
         if n < taken or word not in first_words:
             continue

@@ -6,7 +6,6 @@ A linear stage reads each line by itself. A small network then weighs that again
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,8 @@ import numpy as np
 from ....models.embeddings.static import embed
 from ....text.terms import chat_terms, share
 from ..chat.features import sigmoid
-from ..chat.model import Network, phrase_weight, unpack
-from ..chat.wording import tokens
+from ..chat.model import Network, numbers_in, unpack, worded
+from ..chat.wording import tokens, word_phrases
 from .reading import Account, Line
 from .worth import SIDE_FILE, cues_in
 
@@ -51,11 +50,11 @@ class Grader:
 
     def odds(self, texts: Sequence[str], under: Sequence[str], meaning: np.ndarray) -> np.ndarray:
         numbered = [self.numbers(text, heading) for text, heading in zip(texts, under, strict=True)]
-        worded = np.array([self.linear[own].sum(axis=0) * phrase_weight(len(own)) for own in numbered])
-        return worded + shapes(texts, meaning) @ self.linear[len(self.phrases) : -1] + self.linear[-1]
+        shaped = shapes(texts, meaning) @ self.linear[len(self.phrases) : -1]
+        return worded(self.linear, numbered) + shaped + self.linear[-1]
 
     def numbers(self, text: str, under: str) -> list[int]:
-        return sorted(self.phrases[p] for p in phrases_of(text, under, self.words) if p in self.phrases)
+        return numbers_in(self.phrases, phrases_of(text, under, self.words))
 
     def statements(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         """Returns the chances of OWN for texts that stand by themselves."""
@@ -72,9 +71,7 @@ class Grader:
 
 
 def phrases_of(text: str, under: str, known: frozenset[str] | None) -> set[str]:
-    words = tokens(text, known)
-    above = (f"h:{word}" for word in tokens(under, known)[:6])
-    return {*words, *map(" ".join, pairwise(["^", *words, "$"])), "^ " + " ".join(words[:2]), *above}
+    return word_phrases(tokens(text, known)) | {f"h:{word}" for word in tokens(under, known)[:6]}
 
 
 def shapes(texts: Sequence[str], meaning: np.ndarray) -> np.ndarray:

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ....models.embeddings.static import embed
+from ....models.embeddings.static import DIMENSIONS, embed
 from ...entities.technologies import technologies_in
-from .model import pack, phrase_weight, unpack
+from .model import numbers_in, pack, unpack, worded
 from .wording import tokens
 
 CLAUSE_END = re.compile(r"[,;:.!?]+(?:\s+|$)|\s[—–-]+\s|—")
 _NEGATION = re.compile(r"no|not|never|nothing|\w+n't|(?:do|ca|wo|is|did|would)nt")
+_DENSE_WEIGHTS = np.array([[0.6], [0.3]], np.float32)
 
 Features = Callable[[str], set[str]]
 
@@ -28,8 +29,7 @@ class Classifier:
     phrases_of: Features
 
     def chances(self, texts: Sequence[str]) -> np.ndarray:
-        numbers = [sorted(self.phrases[p] for p in self.phrases_of(text) if p in self.phrases) for text in texts]
-        odds = np.array([self.weights[own].sum(axis=0) * phrase_weight(len(own)) for own in numbers])
+        odds = worded(self.weights, [numbers_in(self.phrases, self.phrases_of(text)) for text in texts])
         odds += dense_features(texts) @ self.weights[len(self.phrases) : -1] + self.weights[-1]
         weights = np.exp(odds - odds.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
@@ -77,4 +77,5 @@ def reply_phrases(text: str) -> set[str]:
 def dense_features(texts: Sequence[str]) -> np.ndarray:
     """The meaning of the whole, and of its first words, where the verb usually is."""
     texts = [text.lower().rstrip(".") for text in texts]
-    return np.column_stack([0.6 * embed(texts), 0.3 * embed([" ".join(text.split()[:3]) for text in texts])])
+    meanings = embed([part for text in texts for part in (text, " ".join(text.split(None, 3)[:3]))])
+    return (meanings.reshape(len(texts), 2, DIMENSIONS) * _DENSE_WEIGHTS).reshape(len(texts), 2 * DIMENSIONS)

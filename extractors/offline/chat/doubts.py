@@ -76,7 +76,7 @@ def is_hearsay(text: str) -> bool:
 
 
 def without_quotations(text: str) -> str:
-    return _QUOTATION.sub('""', text)
+    return _QUOTATION.sub('""', text) if '"' in text or "“" in text else text
 
 
 def borrowed(chapter: Sequence[Sentence]) -> set[tuple[int, int]]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ....text.terms import chat_terms
 from .dialogue import Sentence
-from .wording import subjects
+from .wording import shared_subjects
 
 _ASSENT = re.compile(
     r"\W*(?:y[eua]+[spah]+|ok(?:ay)?|sure|go\b|do\b|agree|sounds|proceed|let'?s|option|#?\d|[a-d]\b)", re.I
@@ -21,6 +21,7 @@ _DISSENT = re.compile(r"\W*(?:no+\b|nah|nope|don'?t|wait|stop|but\b|hm+|actually
 _MARKS = [
     re.compile(pattern) for pattern in (r"\?\W*$", r":\W*$", r"`", r"\*\*", r"\.\w{1,4}\b(?::\d+)?", r"\d", r"^[a-z]")
 ]
+_BLOCK = 64  # sentences that are compared with all the others at a time, so that the work stays in the CPU's cache
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,19 @@ def lay_out(chapter: Sequence[Sentence], meanings: np.ndarray) -> Layout:
     prompt_words = np.bincount(exchange, words * user, len(stance))
     answer_turns = np.bincount(exchange, ~user & column([s.position == 0 for s in chapter], bool), len(stance))
     asks = np.bincount(exchange, user & column(["?" in s.text for s in chapter], bool), len(stance)) > 0
-    own = [
+    position, siblings = column([s.position for s in chapter]), column([s.siblings for s in chapter])
+    texts = [s.text for s in chapter]
+    flags = [
         (
             s.user, s.last_word, s.opens_line, s.listed, s.beside_code, bool(s.under), s.position == 0,
             s.passage.kind == "heading", s.passage.kind == "table", s.passage.marker not in ("", "-"),
-            s.position / s.siblings, np.log1p(s.position), np.log1p(s.siblings - s.position),
-            np.log1p(len(chat_terms(s.text))), *(bool(mark.search(s.text)) for mark in _MARKS),
         )
         for s in chapter
+    ]  # fmt: skip
+    own = [
+        column(flags, bool), position / siblings, np.log1p(position), np.log1p(siblings - position),
+        np.log1p([len(chat_terms(text)) for text in texts]),
+        *(column(list(map(bool, map(mark.search, texts))), bool) for mark in _MARKS),
     ]  # fmt: skip
     sizes = [
         words,
@@ -80,8 +86,7 @@ def lay_out(chapter: Sequence[Sentence], meanings: np.ndarray) -> Layout:
         exchange == 0,
         exchange == exchange[-1],
     ]
-    vectors = subjects([s.text for s in chapter])
-    alike, close = vectors @ vectors.T, meanings @ meanings.T
+    alike, close = shared_subjects(texts), meanings @ meanings.T
     np.fill_diagonal(alike, 0)
     np.fill_diagonal(close, 0)
     return Layout(
@@ -96,7 +101,7 @@ def lay_out(chapter: Sequence[Sentence], meanings: np.ndarray) -> Layout:
         reply=stance[exchange + 1],
         alike=alike,
         close=close,
-        shape=np.column_stack([column(own, np.float32), *map(np.log1p, sizes), *around]).astype(np.float32),
+        shape=np.column_stack([*own, *map(np.log1p, sizes), *around]).astype(np.float32),
     )
 
 
@@ -114,11 +119,23 @@ def sentence_features(layout: Layout, scores: Mapping[str, np.ndarray], rows: np
     for said_by in (layout.user, ~layout.user):
         best, _ = _best_and_mean(chance * said_by, layout.exchange + 1)
         columns += [np.sqrt(np.pad(best, (0, 1))[layout.exchange[rows] + shift]) for shift in (0, 1, 2)]
-    ahead = layout.exchange[None, :] - layout.exchange[rows, None]
-    later = layout.turn[None, :] - layout.turn[rows, None]
-    user, assistant = layout.user[None, :], ~layout.user[None, :]
-    alike, close = layout.alike[rows], layout.close[rows]
-    weighted, near = alike * np.sqrt(chance), np.clip(close - 0.3, 0, 1) * np.sqrt(chance)
+    roots = [np.sqrt(sigmoid(scores[head])) for head in ("open", "undecided", "learning")]
+    blocks = (rows[first : first + _BLOCK] for first in range(0, len(rows) or 1, _BLOCK))
+    echoes = np.vstack([_echoes(layout, chance, roots, block) for block in blocks])
+    return np.column_stack([layout.shape[rows], *columns, echoes]).astype(np.float32)
+
+
+def _echoes(layout: Layout, chance: np.ndarray, roots: Sequence[np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """For each of `rows`, how much each region of the dialogue speaks of its subject."""
+    alike, root = layout.alike[rows], np.sqrt(chance)
+    # A region is made of whole turns, so only the best of each turn counts.
+    firsts = np.flatnonzero(np.diff(layout.turn, prepend=-1))
+    matrices = (alike, alike * root, np.clip(layout.close[rows] - 0.3, 0, 1) * root)
+    best = np.stack([np.maximum.reduceat(matrix, firsts, axis=1) for matrix in matrices])
+    ahead = layout.exchange[firsts] - layout.exchange[rows, None]
+    later = layout.turn[firsts] - layout.turn[rows, None]
+    user, assistant = layout.user[firsts], ~layout.user[firsts]
+    columns: list[np.ndarray] = []
     for region in (
         later == 0,
         user & (ahead == 0) & (later != 0),
@@ -131,11 +148,11 @@ def sentence_features(layout: Layout, scores: Mapping[str, np.ndarray], rows: np
         assistant & (ahead > 1),
         ahead < -1,
     ):
-        columns += [(matrix * region).max(axis=1) for matrix in (alike, weighted, near)]
-    elsewhere = (later != 0) * np.clip(alike - 0.15, 0, 1)
+        columns.extend((best * region).max(axis=2))
+    elsewhere = np.clip(alike - 0.15, 0, 1)
+    elsewhere *= layout.turn != layout.turn[rows, None]
     columns += [np.log1p(elsewhere.sum(axis=1)), np.log1p(elsewhere @ chance * 5)]
-    columns += [(alike * np.sqrt(sigmoid(scores[head]))).max(axis=1) for head in ("open", "undecided", "learning")]
-    return np.column_stack([layout.shape[rows], *columns]).astype(np.float32)
+    return np.column_stack([*columns, *((alike * other).max(axis=1) for other in roots)])
 
 
 def pair_features(layout: Layout, chance: np.ndarray, seeds: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -144,16 +161,17 @@ def pair_features(layout: Layout, chance: np.ndarray, seeds: np.ndarray, others:
     ahead, later = layout.exchange[b] - layout.exchange[a], layout.turn[b] - layout.turn[a]
     reply = layout.last_word[a] & layout.user[b] & (ahead == 1)
     offer = layout.user[a] & layout.last_word[b] & (ahead == -1)
-    rows, row_of = np.unique(a, return_inverse=True)
+    rows, places = np.unique([a, b], return_inverse=True)
+    own_a, own_b = places.reshape(2, -1)
     # Two sentences with no term in common may both be like a third.
-    weights = np.clip(layout.alike[rows], 0, 1) ** 2 * chance
-    second_hand = (weights @ np.clip(layout.alike, 0, 1))[row_of, b]
+    shared = np.clip(layout.alike[rows], 0, 1)
+    second_hand = ((shared**2 * chance) @ shared.T)[own_a, own_b]
     per_exchange = np.bincount(layout.exchange, chance)
-    alike, best = layout.alike[a, b], layout.alike.max(axis=1) + 0.05
+    alike, best = layout.alike[a, b], layout.alike[rows].max(axis=1) + 0.05
     each = (layout.user, layout.last_word, layout.listed, np.log(layout.words))
     columns = [
         alike, layout.close[a, b], np.sqrt(second_hand), np.sqrt(chance[a]), np.sqrt(chance[b]),
-        alike / best[a], alike / best[b],
+        alike / best[own_a], alike / best[own_b],
         later == 0, later > 0, ahead == 0, ahead == 1, ahead == -1, np.log1p(abs(ahead)), np.log1p(abs(later)),
         np.log1p(abs(b - a)), b - a == 1, a - b == 1,
         layout.line[a] == layout.line[b], layout.group[a] == layout.group[b],
@@ -164,7 +182,7 @@ def pair_features(layout: Layout, chance: np.ndarray, seeds: np.ndarray, others:
 
 
 def sigmoid(odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+    return 1 / (1 + np.exp(-np.minimum(np.maximum(odds, -30), 30)))
 
 
 def _runs(keys: Sequence[object]) -> np.ndarray:

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
 
 from .dialogue import Sentence
 from .features import sigmoid
-from .wording import context_phrases, own_phrases, tokens
+from .wording import SPEAKERS, context_phrases, tokens, word_phrases
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -46,12 +47,40 @@ class Vocabulary:
         contexts = context_phrases(chapter, words, self.words)
         numbered = {key: self.numbers(context) for key, context in {id(c): c for c in contexts}.items()}
         return [
-            (self.numbers(own_phrases(sentence, own)), numbered[id(context)])
+            (self.own_numbers(sentence, own), numbered[id(context)])
             for sentence, own, context in zip(chapter, words, contexts, strict=True)
         ]
 
     def numbers(self, phrases: set[str]) -> list[int]:
-        return sorted(map(self.phrases.__getitem__, self.phrases.keys() & phrases))
+        return numbers_in(self.phrases, phrases)
+
+    def own_numbers(self, sentence: Sentence, words: Sequence[str]) -> list[int]:
+        """The numbers of `own_phrases`, without spelling each phrase out again for its speaker."""
+        plain, spoken = self.numbers(word_phrases(words)), self._spoken[sentence.user]
+        return sorted([*plain, *(spoken[number] for number in plain if number in spoken)])
+
+    @cached_property
+    def _spoken(self) -> list[dict[int, int]]:
+        """For each speaker, from a phrase's number to that of its marked form, which is never the more common."""
+        return [
+            {self.phrases[phrase[2:]]: number for phrase, number in self.phrases.items() if phrase[:2] == mark}
+            for mark in SPEAKERS
+        ]
+
+
+def numbers_in(known: Mapping[str, int], phrases: set[str]) -> list[int]:
+    """Returns the numbers of the phrases that are known, in order."""
+    return sorted([number for number in map(known.get, phrases) if number is not None])
+
+
+def worded(weights: np.ndarray, numbers: Sequence[Sequence[int]], factor: float = 1) -> np.ndarray:
+    """Returns a row for each text: the sum of the rows of `weights` that its phrases number, by `phrase_weight`."""
+    counts = [len(own) for own in numbers]
+    sums = np.zeros((len(numbers), weights.shape[1]), weights.dtype)
+    if filled := [row for row, count in enumerate(counts) if count]:
+        starts = list(accumulate(filter(None, counts), initial=0))
+        sums[filled] = np.add.reduceat(weights[np.fromiter(chain(*numbers), np.intp)], starts[:-1])
+    return sums * np.array([[factor * phrase_weight(count)] for count in counts], weights.dtype)
 
 
 def phrase_weight(count: int) -> float:
@@ -69,12 +98,11 @@ class Model:
     item: Network  # whether a group of sentences is a settled item that no earlier group took, and if the user's
 
     def first_scores(self, chapter: Sequence[Sentence]) -> dict[str, np.ndarray]:
-        odds = np.tile(self.linear[-1], (len(chapter), 1))
-        shared: dict[int, np.ndarray] = {}
-        for row, (own, context) in enumerate(self.vocabulary.rows(chapter)):
-            if id(context) not in shared:
-                shared[id(context)] = self.linear[context].sum(axis=0) * (CONTEXT_WEIGHT * phrase_weight(len(context)))
-            odds[row] += self.linear[own].sum(axis=0) * phrase_weight(len(own)) + shared[id(context)]
+        rows = self.vocabulary.rows(chapter)
+        contexts = {id(context): context for _, context in rows}  # neighbours share theirs
+        places = {key: place for place, key in enumerate(contexts)}
+        around = worded(self.linear, list(contexts.values()), CONTEXT_WEIGHT)[[places[id(c)] for _, c in rows]]
+        odds = self.linear[-1] + (worded(self.linear, [own for own, _ in rows]) + around)
         return dict(zip(FIRST_HEADS, odds.T, strict=True))
 
     def save(self, path: Path) -> None:
@@ -97,7 +125,8 @@ def load() -> Model:
         phrases = {phrase: number for number, phrase in enumerate(unpack(arrays["phrases"]))}
         networks = (Network(*(arrays[f"{name}.{part}"] for part in Network.__annotations__)) for name in _NETWORKS)
         vocabulary = Vocabulary(frozenset(unpack(arrays["words"])), phrases)
-        return Model(vocabulary, arrays["linear"].astype(np.float32), arrays["headings"].astype(np.float32), *networks)
+        linear = arrays["linear"].astype(np.float32, order="C")
+        return Model(vocabulary, linear, arrays["headings"].astype(np.float32), *networks)
 
 
 def pack(lines: Sequence[str]) -> np.ndarray:

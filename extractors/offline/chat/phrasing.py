@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from ....text.terms import chat_terms
 from ..written import LEANS_BACK, TROUBLE, plain
@@ -64,17 +65,18 @@ _POINTING = phrase(
     r"|again|out|up|way|one)\b|\W*$)|#\d{1,2}|option \w|above|below"
 )
 _NARRATES = re.compile(r"(?:now,? )?(?:let me|I'll|I will|I'm|I am|I need to|next,? I)\b", re.IGNORECASE)
+_LINKED_FILE = re.compile(r"\[([^\[\]]+\.\w+(?::\d+)?)\]")
 _FILE_LIST = re.compile(r"`?[\w./-]+\.\w{1,5}(?::[\d-]+)?`?(?: ?\([^)]*\))? *(?:[-—–:]|$)")
 
 
+@lru_cache(maxsize=5_000)
 def bare(text: str) -> str:
     """Without list marker, Markdown, fillers and labels such as "Decision:"."""
     if text.startswith("|"):
         text = ": ".join(cell for cell in map(str.strip, text.split("|")) if re.search(r"[^\W\d]{2}", cell))
     marker = _MARKER.match(text)
-    text = plain(
-        re.sub(r"\[([^\[\]]+\.\w+(?::\d+)?)\]", r"`\1`", text[marker.end() if marker else 0 :]).replace("``", "`")
-    )
+    text = text[marker.end() if marker else 0 :]
+    text = plain((_LINKED_FILE.sub(r"`\1`", text) if "[" in text else text).replace("``", "`"))
     for prefix in (_FILLER, _LABEL, _FILLER, _REFERENCE):
         if (found := prefix.match(text)) and found.end() < len(text):
             text = text[found.end() :]

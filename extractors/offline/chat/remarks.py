@@ -94,6 +94,8 @@ def remarks(
     for n, sentence in enumerate(chapter):
         if sentence.key in foreign or sentence.passage.kind != "prose" or sentence.act in ("answer", "question"):
             continue
+        if not (sentence.user or sentence.last_word):
+            continue
         said = without_quotations(sentence.text)
         intent = intents.get(sentence.key)
         guess = intent.kind if intent and intent.chance >= SURE_INTENT and intent.kind not in SETTLING else None
@@ -159,8 +161,6 @@ def _kind_of(said: str, text: str) -> tuple[Kind, float] | None:
 
 
 def _of_assistant(sentence: Sentence, said: str) -> Iterator[Finding]:
-    if not sentence.last_word:
-        return
     kind: Kind
     confidence = LIKELY
     if _LEARNT.search(said):

@@ -4,7 +4,8 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Container, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -15,21 +16,39 @@ _TOKEN = re.compile(
     r"(`[^`]*`|\S*[/_@]\S*\w|\w+\.\w[\w.]*|--\w[\w-]*|[A-Za-z]*[a-z][A-Z]\w*)|(\d+)"
     r"|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|])"
 )
+SPEAKERS = ("a:", "u:")  # how the phrases of the assistant and of the user are marked
 _DIMENSIONS = 1024
 _CONTEXT = 24
 
 
 def tokens(text: str, known: Container[str] | None = None) -> list[str]:
     """Code, numbers and words outside `known` become placeholders, so that "use _code" is learnt, not one project."""
-    words = ["_code" if code else "_num" if number else word.lower() for code, number, word in _TOKEN.findall(text)]
+    words = list(chain.from_iterable(map(_tokens_of_piece, text.split())))
+    if "" in words:
+        words = _named(_TOKEN.findall(text))
     return words if known is None else [word if word in known else "_word" for word in words]
+
+
+@lru_cache(maxsize=50_000)
+def _tokens_of_piece(piece: str) -> tuple[str, ...]:
+    """Only a code span runs over white space. A piece that leaves one open gives an empty token."""
+    found = _TOKEN.findall(f"{piece} `")
+    return ("",) if found and found[-1][0].endswith(" `") else tuple(_named(found))
+
+
+def _named(found: Sequence[tuple[str, str, str]]) -> list[str]:
+    return ["_code" if code else "_num" if number else word.lower() for code, number, word in found]
+
+
+def word_phrases(words: Sequence[str]) -> set[str]:
+    """Each word, each two neighbours, and the opening."""
+    return {*words, *map(" ".join, pairwise(["^", *words, "$"])), "^ " + " ".join(words[:2])}
 
 
 def own_phrases(sentence: Sentence, words: Sequence[str]) -> set[str]:
     """Each counts once for anybody, and once for who said it."""
-    phrases = {*words, *map(" ".join, pairwise(["^", *words, "$"])), "^ " + " ".join(words[:2])}
-    speaker = "u:" if sentence.user else "a:"
-    return phrases | {speaker + phrase for phrase in phrases}
+    phrases = word_phrases(words)
+    return phrases | {SPEAKERS[sentence.user] + phrase for phrase in phrases}
 
 
 def context_phrases(
@@ -60,15 +79,23 @@ def context_phrases(
     return [shared[s.turn, s.under] for s in chapter]
 
 
-def subjects(texts: Sequence[str]) -> np.ndarray:
-    """Unit rows whose products say how much of their rarer terms two sentences share."""
-    vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
+def shared_subjects(texts: Sequence[str]) -> np.ndarray:
+    """For each two sentences, how much of their rarer terms they share: the product of their hashed term vectors."""
     own = [chat_terms(text) for text in texts]
-    counts = Counter(term for found in own for term in found)
-    weights = {term: np.log((len(texts) + 50) / count) for term, count in counts.items()}
-    for row, found in enumerate(own):
-        for term in sorted(found):
-            code = zlib.crc32(term.encode())
-            vectors[row, code % _DIMENSIONS] += weights[term] if code >> 31 else -weights[term]
+    counts = Counter(chain.from_iterable(own))
+    codes = np.array([zlib.crc32(term.encode()) for term in counts], np.int64)
+    weights = np.log((len(texts) + 50) / np.array(list(counts.values()))) * np.where(codes >> 31, 1, -1)
+    numbers = {term: number for number, term in enumerate(counts)}
+    terms = np.array([numbers[term] for found in own for term in sorted(found)], np.intp)
+    owners = np.repeat(np.arange(len(texts)), list(map(len, own)))
+    # A vector is nearly all zeros, so only its other entries are worked with.
+    entries, entry_of = np.unique(owners * _DIMENSIONS + codes[terms] % _DIMENSIONS, return_inverse=True)
+    (rows, dimensions), values = np.divmod(entries, _DIMENSIONS), np.bincount(entry_of, weights[terms])
     # The constant keeps a sentence of one or two terms from matching others fully.
-    return vectors / np.sqrt((vectors**2).sum(axis=1, keepdims=True) + 12)
+    values = (values / np.sqrt(np.bincount(rows, values**2) + 12)[rows]).astype(np.float32)
+    vectors = np.zeros((_DIMENSIONS, len(texts)), np.float32)
+    vectors[dimensions, rows] = values
+    products = np.zeros((len(texts), len(texts)), np.float32)
+    for row, (start, end) in enumerate(pairwise(np.searchsorted(rows, np.arange(len(texts) + 1)).tolist())):
+        np.dot(values[start:end], vectors.take(dimensions[start:end], axis=0), out=products[row])
+    return products

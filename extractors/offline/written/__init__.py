@@ -166,8 +166,13 @@ def labelled(sentence: Sentence) -> tuple[str, Sentence]:
 
 def plain(text: str) -> str:
     """On one line, without Markdown other than code spans."""
-    text = _FOOTNOTE.sub("", _LINK.sub(r"\1", " ".join(text.split()))).replace("\\_", "_")
-    return _DECORATION.sub("", _EMPHASIS.sub(lambda mark: mark[1] or mark[3] or "", text)).strip()
+    text = " ".join(text.split())
+    if "[" in text:
+        text = _FOOTNOTE.sub("", _LINK.sub(r"\1", text))
+    if "*" in text or "_" in text or "~~" in text:
+        text = _EMPHASIS.sub(lambda mark: mark[1] or mark[3] or "", text.replace("\\_", "_"))
+    decoration = _DECORATION.match(text)
+    return text[decoration.end() if decoration else 0 :].strip()
 
 
 def as_statement(text: str) -> str:
