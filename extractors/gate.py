@@ -6,6 +6,7 @@ from functools import cache
 
 from ..knowledge.conversation import Conversation, Skip
 from ..knowledge.records import STATUSES, Candidate
+from ..text import echo
 from ..text.passages import Passage, split
 
 
@@ -13,8 +14,9 @@ def admit(conversation: Conversation, candidates: Iterable[Candidate]) -> tuple[
     """Returns the candidates that stand, and the counted reasons why the others do not."""
 
     @cache
-    def passages(turn: int) -> list[Passage]:
-        return split(conversation.turns[turn].text)
+    def echoes(turn: int) -> list[Passage]:
+        text = conversation.turns[turn].text
+        return [passage for passage in split(text) if passage.kind == "echo"] if echo.is_possible(text) else []
 
     def fault(candidate: Candidate) -> str | None:
         if not candidate.evidence:
@@ -33,9 +35,7 @@ def admit(conversation: Conversation, candidates: Iterable[Candidate]) -> tuple[
                 return "a quote from a program's notice"
             if not citation.quote.strip() or turn.text[citation.start : citation.end] != citation.quote:
                 return "a quote that is not in its turn"
-            if any(
-                p.kind == "echo" and p.start < citation.end and citation.start < p.end for p in passages(citation.turn)
-            ):
+            if any(p.start < citation.end and citation.start < p.end for p in echoes(citation.turn)):
                 return "a quote from onrecord's own output"
         turns = [conversation.turns[citation.turn] for citation in candidate.evidence]
         if candidate.by == "user" and not any(t.role == "user" or t.act in _VERDICTS for t in turns):

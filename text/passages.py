@@ -75,7 +75,7 @@ def split(text: str) -> list[Passage]:
         marker = (found[1] or found[2] or "-") if found else ""
         for a, b in _sentences(text, start, end) if kind in ("prose", "quoted") else [(start, end)]:
             passages.append(Passage(len(passages), a, b, kind, text[a:b], line, marker if a == start else ""))
-    return _mark_echoes(passages)
+    return _mark_echoes(passages) if echo.is_possible(text) else passages
 
 
 def last_sentence(line: str) -> str:
