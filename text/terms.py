@@ -14,7 +14,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import regex
 import Stemmer
@@ -97,15 +97,9 @@ def stems(words: str) -> Terms:
 
 
 def _tokeniser(token: re.Pattern[str], stop: frozenset[str], stemmer: Callable[[str], str]) -> Callable[[str], Terms]:
-    """`token` must not run over white space, since each piece between white space is read only once."""
-
-    @lru_cache(maxsize=30_000)
-    def of_piece(piece: str) -> tuple[str, ...]:
-        return tuple([stemmer(word) for word in map(str.lower, token.findall(piece)) if word not in stop])
-
     @lru_cache(maxsize=20_000)
     def tokenise(text: str) -> Terms:
-        return frozenset(chain.from_iterable(map(of_piece, text.split())))
+        return frozenset(map(stemmer, set(map(str.lower, token.findall(text))) - stop))
 
     return tokenise
 

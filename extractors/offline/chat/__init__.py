@@ -1,6 +1,7 @@
 """Records from dialogue. Rules read what is said outright; a small model finds what is only implied, and checks the
 rules where a chat is an agent's log, in which most instructions are about the task at hand and not lasting choices."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,6 +11,7 @@ from ....knowledge.records import SURE, Candidate
 from ....text.terms import chat_terms
 from ..accounts.reading import PLAN_ACTS
 from . import grouping
+from .acts import foresee
 from .dialogue import Sentence, chapters, sentences
 from .doubts import borrowed
 from .finding import DOUBTFUL, EXPLICIT, Finding, as_candidate
@@ -39,8 +41,11 @@ def from_chat(conversation: Conversation, model: Model | None = None) -> list[Ca
     acts = bool(conversation.activities) or any(
         a.role == b.role == "assistant" for a, b in pairwise(conversation.turns)
     )
-    parts = [(chapter, borrowed(chapter)) for chapter in chapters(spoken)]
-    findings = [finding for chapter, foreign in parts for finding in _findings(chapter, foreign, model or load(), acts)]
+    parts, findings = [], []
+    for chapter in chapters(spoken):
+        foresee(chapter)
+        parts.append((chapter, foreign := borrowed(chapter)))
+        findings += _findings(chapter, foreign, model, acts)
     if acts and len(everything) > _BRIEF:
         findings = list(vetted(findings))
     findings = list(with_plans(conversation, with_exchanges(conversation, findings, spoken), everything))
@@ -50,12 +55,15 @@ def from_chat(conversation: Conversation, model: Model | None = None) -> list[Ca
     return [as_candidate(conversation, finding) for finding in sorted(kept, key=lambda finding: min(finding.keys))]
 
 
-def _findings(chapter: Sequence[Sentence], foreign: set[tuple[int, int]], model: Model, acts: bool) -> list[Finding]:
+def _findings(
+    chapter: Sequence[Sentence], foreign: set[tuple[int, int]], model: Model | None, acts: bool
+) -> list[Finding]:
     meant = intents(chapter)
     ruled = _joined([*remarks(chapter, foreign, meant), *stated(chapter, foreign, meant), *replies(chapter, foreign)])
     ruled = list(with_vetoes(ruled, chapter))
     if len(chapter) <= _BRIEF:
         return ruled
+    model = model or load()
     reading = grouping.read(model, chapter)
     if acts or len(chapter) > 10 * _BRIEF:
         rows = {sentence.key: row for row, sentence in enumerate(chapter)}
@@ -67,8 +75,12 @@ def _findings(chapter: Sequence[Sentence], foreign: set[tuple[int, int]], model:
 def _joined(findings: Sequence[Finding]) -> list[Finding]:
     """One finding for each thing said, where several rules saw it. A counter-choice gains the offer that it refused."""
     kept: list[Finding] = []
+    quoted: defaultdict[tuple[int, int], set[int]] = defaultdict(set)  # the places in `kept` that may quote a sentence
     for finding in findings:
-        twin = next((n for n, other in enumerate(kept) if _same(other, finding)), None)
+        near = sorted({n for key in finding.keys for n in quoted[key]})
+        twin = next((n for n in near if _same(kept[n], finding)), None)
+        for key in finding.keys:
+            quoted[key].add(len(kept) if twin is None else twin)
         if twin is None:
             kept.append(finding)
         elif kept[twin].kind == finding.kind or kept[twin].settles:

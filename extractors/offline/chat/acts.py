@@ -1,7 +1,6 @@
 """What a sentence does in the dialogue, whatever its wording: one classifier for each speaker."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Literal
 
 from .classifier import load, reply_phrases
@@ -37,6 +36,9 @@ Response = Literal[
 SHORT_TURN = 8
 LIKELIER_THAN_NOT = 0.5
 
+_MOST_KNOWN = 20_000
+_known: dict[tuple[str, str], Mapping[str, float]] = {}  # by classifier and text
+
 
 def replying(text: str, *acts: Reply) -> float:
     """Returns the chance that these words of the user's do one of `acts`."""
@@ -59,7 +61,24 @@ def responds(turn: Sequence[Sentence], *acts: Response) -> float:
     return max((responding(s.text, *acts) for s in turn[:2] if not s.user), default=0)
 
 
-@lru_cache(maxsize=20_000)
+def foresee(chapter: Sequence[Sentence]) -> None:
+    """Classifies together the sentences that will be asked about, which is much quicker than one by one."""
+    short = [sentence for sentence in chapter if sentence.siblings <= SHORT_TURN]
+    _classify("replies", [sentence.text for sentence in short if sentence.user])
+    _classify("responses", [s.text for s in short if s.last_word and s.passage.kind == "prose"])
+
+
 def _chances(name: str, text: str) -> Mapping[str, float]:
-    classifier = load(name, reply_phrases)
-    return dict(zip(classifier.labels, classifier.chances([text])[0].tolist(), strict=True))
+    return _known.get((name, text)) or _classify(name, [text])[name, text]
+
+
+def _classify(name: str, texts: Sequence[str]) -> dict[tuple[str, str], Mapping[str, float]]:
+    if not texts:
+        return {}
+    classifier, distinct = load(name, reply_phrases), list(dict.fromkeys(texts))
+    rows = (dict(zip(classifier.labels, row, strict=True)) for row in classifier.chances(distinct).tolist())
+    found: dict[tuple[str, str], Mapping[str, float]] = {(name, t): row for t, row in zip(distinct, rows, strict=True)}
+    if len(_known) > _MOST_KNOWN:
+        _known.clear()
+    _known.update(found)
+    return found

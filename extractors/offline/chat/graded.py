@@ -21,7 +21,8 @@ _ASKED_FOR = 0.4  # the share of a prompt's sentence, or of a choice, that the o
 
 def findings_in(account: Account, sentences: Sequence[Sentence]) -> Iterator[Finding]:
     """Yields an account's choices as the user's, surest first. `sentences` must include those of the account."""
-    by_key = {sentence.key: sentence for sentence in sentences}
+    turns = {line.sentence.turn for line in account.lines}
+    by_key = {sentence.key: sentence for sentence in sentences if sentence.turn in turns}
 
     def quote(line: Line, purpose: Purpose) -> Iterator[Quote]:
         if sentence := by_key.get((line.sentence.turn, line.sentence.index)):
@@ -60,7 +61,9 @@ def as_headings(statements: Sequence[str]) -> list[float]:
 
 def vetted(findings: Sequence[Finding]) -> Iterator[Finding]:
     """Makes a finding no surer than its heading is good."""
-    for finding, fit in zip(findings, as_headings([finding.statement for finding in findings]), strict=True):
+    fits = iter(as_headings([finding.statement for finding in findings if finding.settles]))
+    for finding in findings:
+        fit = next(fits) if finding.settles else 0
         answered = any(sentence.act == "answer" for sentence, _ in finding.quotes)
         outright = finding.confidence == EXPLICIT and finding.by == "user" and fit >= _FITS[1]
         if finding.settles and not answered and not outright:

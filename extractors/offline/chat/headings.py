@@ -15,7 +15,7 @@ from .dialogue import Sentence
 from .features import sigmoid
 from .model import Model, Vocabulary, phrase_weight
 from .phrasing import bare, faults, unframed
-from .wording import tokens
+from .wording import own_phrases, tokens
 
 KINDS: tuple[Kind, ...] = ("decision", "open_question", "learning")
 
@@ -23,7 +23,10 @@ KINDS: tuple[Kind, ...] = ("decision", "open_question", "learning")
 def describe(vocabulary: Vocabulary, some: Sequence[Sentence]) -> tuple[list[list[int]], np.ndarray]:
     """Each sentence's numbered phrases, and its other features."""
     texts = [bare(sentence.text) for sentence in some]
-    phrases = [vocabulary.own_numbers(s, tokens(text, vocabulary.words)) for s, text in zip(some, texts, strict=True)]
+    phrases = [
+        vocabulary.numbers(own_phrases(sentence, tokens(text, vocabulary.words)))
+        for sentence, text in zip(some, texts, strict=True)
+    ]
     shapes = [
         (
             *(present for present, _ in faults(s)), s.user, s.last_word, s.listed, s.opens_line, unframed(text) != text,

@@ -57,9 +57,11 @@ def settled_items(
     """`acts`: the assistant is an agent, so it can have carried a choice out."""
     headed: set[tuple[int, int]] = set()
     for group, chance, by_user in zip(reading.groups, reading.settled, reading.by_user, strict=True):
+        if chance < 0.15:
+            continue
         rows = [r for r in group.belonging if chapter[r].key not in foreign and not DAYDREAM.search(chapter[r].text)]
         members = [chapter[row] for row in rows if row in group.members]
-        if chance < 0.15 or not members:
+        if not members:
             continue
         done = acts and any(not s.user and _is_carried_out(s) for s in members)
         voice = _voice(chapter, group, members, foreign) if by_user > 0.5 or not done else None
@@ -75,10 +77,11 @@ def settled_items(
         clear = dict(zip(rows, clarity(model, "decision", [chapter[row] for row in rows]), strict=True))
         clear = {row: value * _fitness(chapter[row]) for row, value in clear.items()}
         weight = {row: value * (1 if row in approved else _UNAPPROVED) for row, value in clear.items()}
-        heads = dict(zip(rows, as_headings([claim_and_reason(chapter[row])[0] for row in rows]), strict=True))
-        row = max(
-            rows, key=lambda r: weight[r] * np.sqrt(heads[r] * reading.chances["settled"][r] * group.belonging[r])
-        )
+        row = rows[0]
+        if len(rows) > 1:
+            heads = dict(zip(rows, as_headings([claim_and_reason(chapter[row])[0] for row in rows]), strict=True))
+            settled = reading.chances["settled"]
+            row = max(rows, key=lambda r: weight[r] * np.sqrt(heads[r] * settled[r] * group.belonging[r]))
         lead = chapter[row]
         headed.add(lead.key)
         words = [voice] if voice else []

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from .dialogue import Sentence
 from .features import sigmoid
-from .wording import SPEAKERS, context_phrases, tokens, word_phrases
+from .numbering import Numbering
+from .wording import context_phrases, tokens
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -44,28 +45,23 @@ class Vocabulary:
     def rows(self, chapter: Sequence[Sentence]) -> list[tuple[list[int], list[int]]]:
         """For each sentence, the numbers of its own phrases and of its context's."""
         words = [tokens(sentence.text, self.words) for sentence in chapter]
+        own, counts = self.numbering([sentence.user for sentence in chapter], words)
+        contexts, places = self.contexts(chapter, words)
+        return [(part.tolist(), contexts[n]) for part, n in zip(np.split(own, counts.cumsum()), places, strict=False)]
+
+    def contexts(self, chapter: Sequence[Sentence], words: Sequence[list[str]]) -> tuple[list[list[int]], list[int]]:
+        """Returns the numbers of each context, which neighbours share, and for each sentence which is its own."""
         contexts = context_phrases(chapter, words, self.words)
-        numbered = {key: self.numbers(context) for key, context in {id(c): c for c in contexts}.items()}
-        return [
-            (self.own_numbers(sentence, own), numbered[id(context)])
-            for sentence, own, context in zip(chapter, words, contexts, strict=True)
-        ]
+        distinct = {id(context): context for context in contexts}
+        places = {key: place for place, key in enumerate(distinct)}
+        return list(map(self.numbers, distinct.values())), [places[id(context)] for context in contexts]
 
     def numbers(self, phrases: set[str]) -> list[int]:
         return numbers_in(self.phrases, phrases)
 
-    def own_numbers(self, sentence: Sentence, words: Sequence[str]) -> list[int]:
-        """The numbers of `own_phrases`, without spelling each phrase out again for its speaker."""
-        plain, spoken = self.numbers(word_phrases(words)), self._spoken[sentence.user]
-        return sorted([*plain, *(spoken[number] for number in plain if number in spoken)])
-
     @cached_property
-    def _spoken(self) -> list[dict[int, int]]:
-        """For each speaker, from a phrase's number to that of its marked form, which is never the more common."""
-        return [
-            {self.phrases[phrase[2:]]: number for phrase, number in self.phrases.items() if phrase[:2] == mark}
-            for mark in SPEAKERS
-        ]
+    def numbering(self) -> Numbering:
+        return Numbering(self.words, self.phrases)
 
 
 def numbers_in(known: Mapping[str, int], phrases: set[str]) -> list[int]:
@@ -75,12 +71,14 @@ def numbers_in(known: Mapping[str, int], phrases: set[str]) -> list[int]:
 
 def worded(weights: np.ndarray, numbers: Sequence[Sequence[int]], factor: float = 1) -> np.ndarray:
     """Returns a row for each text: the sum of the rows of `weights` that its phrases number, by `phrase_weight`."""
-    counts = [len(own) for own in numbers]
-    sums = np.zeros((len(numbers), weights.shape[1]), weights.dtype)
-    if filled := [row for row, count in enumerate(counts) if count]:
-        starts = list(accumulate(filter(None, counts), initial=0))
-        sums[filled] = np.add.reduceat(weights[np.fromiter(chain(*numbers), np.intp)], starts[:-1])
-    return sums * np.array([[factor * phrase_weight(count)] for count in counts], weights.dtype)
+    flat = np.fromiter(chain.from_iterable(numbers), np.intp)
+    return _summed(weights, flat, np.fromiter(map(len, numbers), np.intp), factor)
+
+
+def _summed(weights: np.ndarray, numbers: np.ndarray, counts: np.ndarray, factor: float = 1) -> np.ndarray:
+    sums, filled = np.zeros((len(counts), weights.shape[1]), weights.dtype), counts > 0
+    sums[filled] = np.add.reduceat(weights[numbers], (counts.cumsum() - counts)[filled])
+    return sums * np.array([factor * phrase_weight(count) for count in counts.tolist()], weights.dtype)[:, None]
 
 
 def phrase_weight(count: int) -> float:
@@ -98,11 +96,10 @@ class Model:
     item: Network  # whether a group of sentences is a settled item that no earlier group took, and if the user's
 
     def first_scores(self, chapter: Sequence[Sentence]) -> dict[str, np.ndarray]:
-        rows = self.vocabulary.rows(chapter)
-        contexts = {id(context): context for _, context in rows}  # neighbours share theirs
-        places = {key: place for place, key in enumerate(contexts)}
-        around = worded(self.linear, list(contexts.values()), CONTEXT_WEIGHT)[[places[id(c)] for _, c in rows]]
-        odds = self.linear[-1] + (worded(self.linear, [own for own, _ in rows]) + around)
+        words = [tokens(sentence.text, self.vocabulary.words) for sentence in chapter]
+        own = _summed(self.linear, *self.vocabulary.numbering([sentence.user for sentence in chapter], words))
+        contexts, places = self.vocabulary.contexts(chapter, words)
+        odds = self.linear[-1] + (own + worded(self.linear, contexts, CONTEXT_WEIGHT)[places])
         return dict(zip(FIRST_HEADS, odds.T, strict=True))
 
     def save(self, path: Path) -> None:

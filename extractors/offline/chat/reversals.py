@@ -35,14 +35,16 @@ def with_reversals(
         answer = [s for s in said if not s.user]
         if not 0 < len(prompt) <= SHORT_TURN:
             continue
-        fresh = [f for f in kept if _stands(f) and f.quotes[0][0] in prompt]
-        earlier = [f for f in kept if _stands(f) and 0 < exchange - _settled_in(f) <= _REACH]
-        if any(s in prompt and purpose in ("accepts", "rejects") for f in kept for s, purpose in f.quotes):
+        standing = list(filter(_stands, kept))
+        if not (earlier := [f for f in standing if 0 < exchange - _settled_in(f) <= _REACH]):
+            continue
+        fresh = [f for f in standing if f.quotes[0][0] in prompt]
+        if any(purpose in ("accepts", "rejects") and s in prompt for f in kept for s, purpose in f.quotes):
             continue  # it answers an offer
         if called_off := _called_off(earlier, prompt, answer):
             kept[kept.index(called_off)] = _ended(called_off, prompt[0], answer[0])
             continue
-        if not earlier or not (turning := _turning(prompt, answer, bool(fresh))):
+        if not (turning := _turning(prompt, answer, bool(fresh))):
             continue
         successor = fresh[0] if len(fresh) == 1 and not _only_undoes(fresh[0]) else None
         meant = _meant(earlier, turning, prompt, answer, successor)

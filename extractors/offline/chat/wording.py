@@ -4,7 +4,6 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Container, Sequence
-from functools import lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
@@ -12,9 +11,11 @@ import numpy as np
 from ....text.terms import chat_terms
 from .dialogue import Sentence
 
+# The space and the lookahead only save time: most words are plain, and trying each shape of code on them is slow.
 _TOKEN = re.compile(
+    r" ?(?:(?![A-Za-z][a-z]*+[.,:]?(?: |\Z))"
     r"(`[^`]*`|\S*[/_@]\S*\w|\w+\.\w[\w.]*|--\w[\w-]*|[A-Za-z]*[a-z][A-Z]\w*)|(\d+)"
-    r"|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|])"
+    r"|([^\W\d]+(?:'\w+)?|\*\*|[?:!,;(—→✅❌⚠|]))"
 )
 SPEAKERS = ("a:", "u:")  # how the phrases of the assistant and of the user are marked
 _DIMENSIONS = 1024
@@ -23,21 +24,8 @@ _CONTEXT = 24
 
 def tokens(text: str, known: Container[str] | None = None) -> list[str]:
     """Code, numbers and words outside `known` become placeholders, so that "use _code" is learnt, not one project."""
-    words = list(chain.from_iterable(map(_tokens_of_piece, text.split())))
-    if "" in words:
-        words = _named(_TOKEN.findall(text))
+    words = ["_code" if code else "_num" if number else word.lower() for code, number, word in _TOKEN.findall(text)]
     return words if known is None else [word if word in known else "_word" for word in words]
-
-
-@lru_cache(maxsize=50_000)
-def _tokens_of_piece(piece: str) -> tuple[str, ...]:
-    """Only a code span runs over white space. A piece that leaves one open gives an empty token."""
-    found = _TOKEN.findall(f"{piece} `")
-    return ("",) if found and found[-1][0].endswith(" `") else tuple(_named(found))
-
-
-def _named(found: Sequence[tuple[str, str, str]]) -> list[str]:
-    return ["_code" if code else "_num" if number else word.lower() for code, number, word in found]
 
 
 def word_phrases(words: Sequence[str]) -> set[str]:
