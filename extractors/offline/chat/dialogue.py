@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ....knowledge.conversation import Act, Turn
 from ....text.passages import Passage, split
+from ....text.patterns import caseless
 
 # Work on a chapter is quadratic in its sentences, so longer chats are cut; consolidation joins what they repeat.
 _CHAPTER = 2500
@@ -35,7 +36,7 @@ class Sentence:
 
 def phrase(pattern: str) -> re.Pattern[str]:
     """Matches any of the alternatives as whole words of a `Sentence.text`, in any case."""
-    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE)
+    return caseless(rf"(?<!\w)(?:{pattern})(?!\w)")
 
 
 def sentences(turns: Sequence[Turn]) -> list[Sentence]:

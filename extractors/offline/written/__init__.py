@@ -8,6 +8,7 @@ from typing import Any
 from ....knowledge.conversation import Conversation
 from ....knowledge.records import STATUSES, Candidate, Kind, Purpose, Status
 from ....text.passages import Passage, split
+from ....text.patterns import caseless
 from ...citing import cite
 from ...entities import entities_in
 
@@ -17,7 +18,7 @@ LONGEST_QUOTE = 450
 
 def cues(pattern: str) -> re.Pattern[str]:
     """Matches any of the alternatives as whole words, whatever their case, line breaks and apostrophes."""
-    return re.compile(r"\b(?:" + pattern.replace(" ", r"\s+").replace("'", "['’]") + r")(?!\w)", re.IGNORECASE)
+    return caseless(r"\b(?:" + pattern.replace(" ", r"\s+").replace("'", "['’]") + r")(?!\w)")
 
 
 ACTION = cues(
