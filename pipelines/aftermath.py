@@ -2,7 +2,7 @@
 
 from ..knowledge.files import remove_partials
 from ..knowledge.store import snapshot
-from .forget import request
+from .forget import unfinished
 from .publish.files import load_register
 from .review.files import all_files
 from .session import Session
@@ -17,4 +17,7 @@ def clear_up(session: Session) -> None:
         remove_partials(folder)
     if snapshot.mend(session.store, home):
         session.progress.warn("The snapshot was damaged. The store is sound, so a new one is made from it.")
-    request.finish_if_cut_off(session)
+    if unfinished.exists(home):
+        from .forget.request import finish_cut_off
+
+        finish_cut_off(session)

@@ -10,7 +10,8 @@ from ..knowledge import extras, registry
 from ..knowledge.store import snapshot
 from ..search.context import packing
 from .checks.gate import Gate, has_passed
-from .consolidate import pairs, records
+from .consolidate import pairs
+from .consolidate.due import due_projects
 from .extract import artefacts, candidates, scripts
 from .extract.model import stage as model
 from .forget.keep_out import drop_forgotten_projects
@@ -147,7 +148,7 @@ RECORDS = Stage(
     "Candidates and corrections, consolidated.",
     ("candidates",),
     lambda s, o: pairs.consolidate(s.home, s.store, s.redactor, s.progress, with_judge=not o.free),
-    lambda s, o: corrections(s).are_due() or bool(records.due_projects(s.home, s.store)),
+    lambda s, o: corrections(s).are_due() or bool(due_projects(s.home, s.store)),
 )
 SEARCH_INDEX = Stage(
     "search_index",

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..knowledge.hashing import digest
 from ..knowledge.records import Record
@@ -15,6 +13,9 @@ from ..knowledge.store.database import Database
 from ..text.echo import PAGE_END, PAGE_START
 from . import citations, markdown
 from .markdown import Markdown
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MARK = re.compile(rf"{PAGE_START} ([0-9a-f]{{12}})\b.*\n")
@@ -76,7 +77,9 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 @cache
-def environment() -> Environment:
+def environment() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
         finalize=lambda v: v if isinstance(v, Markdown) else markdown.inline("" if v is None else str(v)),

@@ -2,4 +2,6 @@
 
 from .pairs import RELATIONS, Pair, Relation, Verdict
 
-__all__ = ["RELATIONS", "Pair", "Relation", "Verdict"]
+__all__ = ["RELATIONS", "VERSION", "Pair", "Relation", "Verdict"]
+
+VERSION = 11  # changing what the same material gives means changing this

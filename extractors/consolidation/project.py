@@ -21,8 +21,6 @@ from .threads import Thread
 from .twins import corroborate, twins
 from .work import Work
 
-VERSION = 11  # changing what the same material gives means changing this
-
 
 @dataclass(frozen=True)
 class Material:

@@ -1,23 +1,26 @@
 """The default extractor: no key, no download, the same result every time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation, Skip
 from ...knowledge.errors import OnrecordError, describe
+from ...knowledge.records import Candidate
 from ..interface import Extraction
-from . import chat, commits, documents
 
-_READERS = {COMMIT: commits.from_commit, DOCUMENT: documents.from_document}
+# They stand here so that a run with nothing new can compare them without importing the rules and the models.
+CHAT_VERSION = 11
+COMMITS_VERSION = 5
+DOCUMENTS_VERSION = 1
 
 
 class OfflineExtractor:
     name = "offline"
-    version = f"{chat.VERSION}.{commits.VERSION}.{documents.VERSION}"
+    version = f"{CHAT_VERSION}.{COMMITS_VERSION}.{DOCUMENTS_VERSION}"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:
             try:
-                candidates = _READERS.get(conversation.source, chat.from_chat)(conversation)
+                candidates = _reader(conversation.source)(conversation)
             except OnrecordError:
                 raise
             except Exception as error:
@@ -26,3 +29,13 @@ class OfflineExtractor:
                 yield Extraction(conversation.id, (), skips=(skip,))
             else:
                 yield Extraction(conversation.id, tuple(candidates))
+
+
+def _reader(source: str) -> Callable[[Conversation], Iterable[Candidate]]:
+    if source == COMMIT:
+        from .commits import from_commit as read
+    elif source == DOCUMENT:
+        from .documents import from_document as read
+    else:
+        from .chat import from_chat as read
+    return read

@@ -15,14 +15,12 @@ from ...knowledge.store.snapshot import current_path
 from ...models.embeddings import minilm
 from ...models.provider import offer_of
 from ...pipelines.extract.model.job import ModelChoice, ModelJob
-from ...pipelines.extract.model.offers import choices, unread
 from ...pipelines.publish.files import project_folders
 from ...pipelines.session import Session, open_session
 from ...pipelines.stages import Options, run_stages
 from ...search.questions import overview
 from ..console import Terminal, say
 from ..options import PathsArgument, command_for, one_of, open_home, project_name
-from ..setup.models import offer_lines, save_choice
 from ..summary import closing_summary, next_steps
 
 
@@ -95,12 +93,17 @@ def run_and_report(home: Home, options: Options, offer_models: bool = False) -> 
 
 def _save(home: Home, options: Options) -> None:
     """A provider that cannot be used here would fail every later run."""
+    from ..setup.models import save_choice
+
     if (name := options.model.provider) and (missing := offer_of(name, home.settings.llm).missing):
         raise OnrecordError(f"{missing} The choice was not saved.")
     print(save_choice(home, options.extractor), file=sys.stderr)
 
 
 def _offers(session: Session, command: str) -> list[str]:
+    from ...pipelines.extract.model.offers import choices, unread
+    from ..setup.models import offer_lines
+
     load = unread(ModelJob(session.home, session.store, session.redactor, session.progress, ModelChoice()))
     return ["", *offer_lines(list(choices(session.home.settings.llm)), load, command)] if load.requests else []
 

@@ -15,7 +15,6 @@ from tokenizers import Tokenizer, pre_tokenizers
 
 from ...knowledge.errors import OnrecordError
 
-NAME = "wordllama/l2_supercat_256"
 DIMENSIONS = 256
 
 _WORD_START = "▁"

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from ...extractors.consolidation import Pair, Verdict
 from ...extractors.consolidation.judges import Judge
-from ...extractors.consolidation.project import unsure_pairs
 from ...knowledge import registry
 from ...knowledge.errors import describe
 from ...knowledge.home import Home
@@ -13,12 +12,12 @@ from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ..progress import Counts, Progress
 from ..review.files import Corrections
-from .records import corrections_by_project, material, update_records
+from .due import corrections_by_project, due_projects
 
 
 def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress, with_judge: bool = True) -> Counts:
     """Brings corrections and records up to date, with the verdicts of the judge that the settings name."""
-    counts = Corrections(home, store, redactor, progress).sync() + update_records(home, store, redactor, progress)
+    counts = Corrections(home, store, redactor, progress).sync() + _update(home, store, redactor, progress)
     name = home.settings.judge if with_judge else None
     if name and (store.state("judge") != name or consolidation.not_nominated(store)):
         store.note("judge", "")  # until its verdicts are stored
@@ -32,10 +31,18 @@ def consolidate(home: Home, store: Store, redactor: Redactor, progress: Progress
             return counts
         save_verdicts(store, verdicts)
         counts["pairs judged"] += len(verdicts)
-        counts += update_records(home, store, redactor, progress)
+        counts += _update(home, store, redactor, progress)
         unjudged_pairs(store)  # so that a rerun with nothing new asks nothing
         store.note("judge", name)
     return counts
+
+
+def _update(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
+    if not (due := due_projects(home, store)):
+        return Counts()
+    from .records import update_records
+
+    return update_records(home, store, redactor, progress, due)
 
 
 def save_verdicts(store: Store, verdicts: Iterable[Verdict]) -> None:
@@ -46,7 +53,9 @@ def save_verdicts(store: Store, verdicts: Iterable[Verdict]) -> None:
 def unjudged_pairs(store: Store) -> list[Pair]:
     """Returns the unsure pairs that have no verdict yet, best first."""
     if due := consolidation.not_nominated(store):
+        from ...extractors.consolidation.project import unsure_pairs
         from ...models.embeddings.static import embed
+        from .records import material
 
         corrections = corrections_by_project(store)
         rows = [

@@ -4,53 +4,34 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ... import __version__
 from ...extractors.consolidation.grades import with_grades
 from ...extractors.consolidation.identity import aliases
 from ...extractors.consolidation.importance import with_importance
-from ...extractors.consolidation.project import VERSION, Material, consolidate_project
+from ...extractors.consolidation.project import Material, consolidate_project
 from ...extractors.consolidation.quotes import trimmed
 from ...extractors.consolidation.topics import with_topics
 from ...knowledge.conversation import COMMIT, Conversation, Skip
-from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...knowledge.records import OTHER, Record
 from ...knowledge.store import consolidation, projects, rulings
 from ...knowledge.store.conversations import changed_files, in_batches, load_conversations, stored_ids
-from ...knowledge.store.corrections import Filed, anchored, stored_corrections
+from ...knowledge.store.corrections import Filed, anchored
 from ...knowledge.store.database import Database
 from ...knowledge.store.extractions import load_candidates
 from ...knowledge.store.inputs import save_skips
 from ...knowledge.store.records import load_aliases, records_of
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
-from ..forget.reredact import rules_applied
 from ..ingest.assign import repositories_of
 from ..progress import Counts, Progress
-from . import code
+from .code import heads_of
+from .code.marking import with_code
+from .due import Due, corrections_by_project
 
 _STALE = "candidate whose quote is no longer in its turn"
 
 
-def due_projects(home: Home, database: Database) -> dict[str, str | None]:
-    """Returns those whose records are out of date, each with a hash of all that they are made from, if anything."""
-    corrections, ownerless = corrections_by_project(database), consolidation.checksum(database, None)
-    repositories, wanted = repositories_of(database, home.settings), {}
-    # Paths at HEAD and the names of topics are redacted here, and may be in no stored conversation.
-    rules = (VERSION, code.VERSION, __version__, rules_applied(database))
-    for project, own in consolidation.checksums(database).items():
-        filed = corrections[project]
-        cited = consolidation.checksum(database, anchored(filed)) if filed else None
-        lines = [(entry.project, entry.correction.line()) for entry in filed]
-        heads = list(code.heads_of(repositories.get(project, [])).values())
-        wanted[project] = digest(*rules, own, ownerless, cited, lines, heads)
-    stored = consolidation.fingerprints(database)
-    return {name: wanted.get(name) for name in sorted({*wanted, *stored}) if wanted.get(name) != stored.get(name)}
-
-
-def update_records(home: Home, store: Store, redactor: Redactor, progress: Progress) -> Counts:
-    if not (due := due_projects(home, store)):
-        return Counter()
+def update_records(home: Home, store: Store, redactor: Redactor, progress: Progress, due: Due) -> Counts:
     corrections, repositories = corrections_by_project(store), repositories_of(store, home.settings)
     before = [record for table in ("records", "pending") for name in due for record in records_of(store, name, table)]
     records: list[Record] = []
@@ -60,9 +41,9 @@ def update_records(home: Home, store: Store, redactor: Redactor, progress: Progr
     with progress.task("Consolidating", len(due)) as advance:
         for project in filter(due.get, due):
             made_from = material(store, project, corrections[project])
-            result, heads = consolidate_project(made_from), code.heads_of(repositories.get(project, []))
+            result, heads = consolidate_project(made_from), heads_of(repositories.get(project, []))
             earlier = [record for record in before if record.project == project]
-            checked, doubtful = code.with_code(
+            checked, doubtful = with_code(
                 store, redactor, progress, result.records, made_from.conversations, heads, earlier
             )
             grouped = with_topics(with_importance(checked), earlier)
@@ -84,17 +65,6 @@ def _with_safe_topics(redactor: Redactor, records: Sequence[Record]) -> list[Rec
     """A name is put together from words that were redacted apart, and side by side they may match a rule."""
     unsafe = set(filter(redactor.leaks, {record.topic for record in records if record.topic} - {OTHER}))
     return [record.model_copy(update={"topic": OTHER}) if record.topic in unsafe else record for record in records]
-
-
-def corrections_by_project(database: Database) -> dict[str, list[Filed]]:
-    """A correction concerns the project that its record is in, and those that its passages are filed under."""
-    filed = stored_corrections(database)
-    owners = projects.project_of(database, anchored(filed))
-    found: dict[str, list[Filed]] = defaultdict(list)
-    for entry in filed:
-        for project in {entry.project, *(owners[id] for id in anchored([entry]) if id in owners)}:
-            found[project].append(entry)
-    return found
 
 
 def material(database: Database, project: str, filed: Sequence[Filed]) -> Material:

@@ -12,7 +12,7 @@ from ...knowledge.store.erasing import erase
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ...redaction.forgotten import Forgotten
-from ...search.index import indexing
+from ...search.index import upkeep
 from ...sources.projects.model import folded
 from ..progress import Progress
 from .outlines import KEPT_OUT, remember
@@ -58,7 +58,7 @@ def drop_forgotten_projects(home: Home, store: Store, progress: Progress) -> boo
 
 def compact(store: Store) -> None:
     """Takes the last traces of deleted turns out of the index and out of the file's bytes."""
-    indexing.drop_stale(store, "turns")
+    upkeep.drop_stale(store, "turns")
     store.rewrite()
 
 

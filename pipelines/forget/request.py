@@ -20,7 +20,7 @@ from ...redaction import Redactor
 from ...redaction.forgotten import SHORTEST, Forgotten
 from ...redaction.view import TAG
 from ...search.context import packing
-from ...search.index import indexing
+from ...search.index import upkeep
 from ...search.questions.filing import find_conversation
 from ...sources.projects.model import folded
 from ...text.decoding import decode
@@ -141,10 +141,8 @@ def not_begun(error: Exception) -> OnrecordError:
     return OnrecordError(f"Nothing was forgotten: {describe(error)}. Mend that, and give the command again.")
 
 
-def finish_if_cut_off(session: Session) -> None:
+def finish_cut_off(session: Session) -> None:
     home, progress = session.home, session.progress
-    if not unfinished.exists(home):
-        return
     noted = unfinished.was_noted(home, session.redactor.forgotten)
     try:
         left = _finish(session)
@@ -192,7 +190,7 @@ def _erase(session: Session, cited: Sequence[str]) -> list[Path]:
             raise
         fault = f"The pages could not be made again ({describe(error)}), so they were removed until the next run."
         session.progress.fail(fault)
-    indexing.drop_stale(store, "records")
+    upkeep.drop_stale(store, "records")
     store.rewrite()
     snapshot.publish(store, home, anew=True)
     left += snapshot.remove_old(home) + packing.refresh(home)

@@ -7,14 +7,14 @@ from ...knowledge.errors import OnrecordError
 from ...knowledge.settings.search import SearchSettings
 from ...knowledge.store.working import Store
 from ...models.embeddings.embedders import Embedder, embedder_for
-from ...search.index import indexing
+from ...search.index import upkeep
 from ...search.index.documents import CORPORA, Corpus, Document
 from ..progress import Counts, Progress
 from ..workers import WorkerPool
 
 
 def is_due(store: Store, settings: SearchSettings) -> bool:
-    return any(indexing.unindexed(store, corpus) for corpus in CORPORA) or any(_unembedded(store, settings))
+    return any(upkeep.unindexed(store, corpus) for corpus in CORPORA) or any(_unembedded(store, settings))
 
 
 def update_index(
@@ -22,20 +22,24 @@ def update_index(
 ) -> Counts:
     """Without `remote`, no text goes to an embedding service, and a later run adds those vectors."""
     counts: Counts = Counter()
-    indexing.drop_outdated(store)
+    upkeep.drop_outdated(store)
     prose: dict[Corpus, list[Document]] = {}
     for corpus in CORPORA:
-        indexing.drop_stale(store, corpus)
-        if digests := indexing.unindexed(store, corpus):
+        upkeep.drop_stale(store, corpus)
+        if digests := upkeep.unindexed(store, corpus):
+            from ...search.index.indexing import add_terms
+
             with progress.task(f"Indexing {corpus}", len(digests)) as advance:
-                prose[corpus] = indexing.add_terms(store, corpus, digests, advance, workers.map_shards)
+                prose[corpus] = add_terms(store, corpus, digests, advance, workers.map_shards)
             counts["texts indexed"] += len(digests)
     failed = set()
     for corpus, embedder, docs in _unembedded(store, settings):
         if embedder.name not in failed and (remote or not embedder.settings.remote):
+            from ...search.index.indexing import add_vectors
+
             try:
                 with progress.task(f"Embedding {corpus}", len(docs)) as advance:
-                    indexing.add_vectors(store, corpus, docs, embedder, prose.get(corpus, ()), advance)
+                    add_vectors(store, corpus, docs, embedder, prose.get(corpus, ()), advance)
                 counts["texts embedded"] += len(docs)
             except OnrecordError as error:
                 failed.add(embedder.name)
@@ -53,5 +57,5 @@ def update_index(
 def _unembedded(store: Store, settings: SearchSettings) -> Iterator[tuple[Corpus, Embedder, dict[str, int]]]:
     for corpus in reversed(CORPORA):  # records first: they are few, and matter most
         embedder = embedder_for(settings.embedding, corpus)
-        if embedder and (docs := indexing.unembedded(store, corpus, embedder.name)):
+        if embedder and (docs := upkeep.unembedded(store, corpus, embedder.name)):
             yield corpus, embedder, docs

@@ -11,51 +11,13 @@ from ...knowledge.store.database import Row
 from ...knowledge.store.working import Store
 from ...models.embeddings.embedders import Embedder
 from ...models.embeddings.static import as_bytes
-from ...text import terms
-from . import documents, postings
-from .documents import TEXTS, Corpus, Document, Share
+from . import documents, postings, upkeep
+from .documents import Corpus, Document, Share
 from .postings import Counted, count_terms
 
 Advance = Callable[[float], None]
 
-# Raise the number when texts are divided or counted in another way.
-_VERSION = f"1/{terms.VERSION}"
 _PROSE_KEPT = 40_000_000  # characters
-_TABLES = ("search_postings", "search_vectors", "search_documents")  # in the order in which they are emptied
-
-
-def drop_stale(store: Store, corpus: Corpus) -> None:
-    """Removes every trace of texts that are no longer stored."""
-    stale = f"""SELECT doc FROM search_documents
-                WHERE corpus = '{corpus}' AND digest NOT IN (SELECT digest FROM ({TEXTS[corpus]}))"""
-    if store.column(f"{stale} LIMIT 1"):
-        with store.transaction():
-            for table in _TABLES:
-                store.execute(f"DELETE FROM {table} WHERE doc IN ({stale})")
-
-
-def drop_outdated(store: Store) -> None:
-    """Empties an index that another release built in another way."""
-    if store.state("search_version") not in (None, _VERSION):
-        with store.transaction():
-            for table in _TABLES:
-                store.execute(f"DELETE FROM {table}")
-            store.set_state("search_version", _VERSION)
-
-
-def unindexed(store: Store, corpus: Corpus) -> list[str]:
-    return store.column(
-        f"SELECT digest FROM ({TEXTS[corpus]}) EXCEPT SELECT digest FROM search_documents WHERE corpus = ?", [corpus]
-    )
-
-
-def unembedded(store: Store, corpus: Corpus, model: str) -> dict[str, int]:
-    """Digest to document, for those with prose and no vectors from this model."""
-    return store.mapping(
-        """SELECT digest, doc FROM search_documents
-           WHERE corpus = ? AND prose > 0 AND doc NOT IN (SELECT doc FROM search_vectors WHERE model = ?)""",
-        [corpus, model],
-    )
 
 
 def add_terms(store: Store, corpus: Corpus, digests: list[str], advance: Advance, share: Share) -> list[Document]:
@@ -109,7 +71,7 @@ def _load(store: Store, parts: Sequence[Counted]) -> None:
             store.load("search_documents", [document for part in parts for document in part.documents])
             if frames:
                 store.load("search_postings", pl.concat(frames).sort("term", maintain_order=True))
-            store.set_state("search_version", _VERSION)
+            store.set_state("search_version", upkeep.VERSION)
 
 
 def _vector_rows(some: Sequence[Document], docs: dict[str, int], model: str, vectors: np.ndarray) -> list[Row]:

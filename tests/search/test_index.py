@@ -5,7 +5,7 @@ from support import contents, conversation, onrecord, write_export
 
 from onrecord.interfaces.api import open_memory
 from onrecord.knowledge.store.snapshot import open_snapshot
-from onrecord.search.index import indexing, postings
+from onrecord.search.index import postings, upkeep
 from onrecord.text import echo
 from onrecord.text.terms import term_id
 
@@ -64,7 +64,7 @@ def test_echoes_are_not_indexed_and_code_is_not_embedded(home):
 
 def test_an_index_of_another_version_is_rebuilt(home, monkeypatch):
     stock(home, CHAT)
-    monkeypatch.setattr(indexing, "_VERSION", "next")
+    monkeypatch.setattr(upkeep, "VERSION", "next")
     monkeypatch.setattr(postings, "ROWS_PER_LOAD", 1)
     assert stock(home).counts["texts indexed"] == 3
     assert not +stock(home).counts

@@ -13,7 +13,8 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from onrecord.interfaces.api import OnrecordError, open_memory
 from onrecord.knowledge.store.snapshot import open_snapshot
-from onrecord.models.embeddings import embedders, static
+from onrecord.models.embeddings import remote, static
+from onrecord.models.embeddings.embedders import BUILT_IN
 
 # Only the models in these tests know that a quokka is a kind of ledger.
 LEDGER, INVOICES = "Export the ledger nightly.", "Send the invoices nightly."
@@ -39,7 +40,7 @@ class Endpoint(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def endpoint(monkeypatch):
-    monkeypatch.setattr(embedders, "sleep", lambda seconds: None)
+    monkeypatch.setattr(remote, "sleep", lambda seconds: None)
     monkeypatch.setenv("EMBEDDING_KEY", "sesame")
     with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.seen, server.statuses, server.padding = [], [], 0
@@ -102,7 +103,7 @@ def test_a_missing_model_falls_back_and_is_backfilled_unmixed(home, endpoint):
     assert stock(home).counts["texts embedded"] == 2
     assert "warnings" not in search("ledger")
     stored = models_in(home)
-    assert (stored["turns"], [name[:9] for name in stored["records"]]) == ([static.NAME], ["openai/m@"])
+    assert (stored["turns"], [name[:9] for name in stored["records"]]) == ([BUILT_IN.name], ["openai/m@"])
 
     endpoint.statuses = [500]
     assert "HTTP 500" in search("ledger")["warnings"][0]

@@ -25,8 +25,6 @@ from .replies import replies
 from .reversals import with_reversals
 from .stated import stated, with_vetoes
 
-VERSION = 11
-
 # In a chat of no more sentences than this, nothing is said twice, so the model has little to go on.
 _BRIEF = 40
 # The chance that the model must give a rule's finding in an agent's log: if explicit, and if only likely.

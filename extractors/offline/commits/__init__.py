@@ -14,8 +14,6 @@ from ..written.labels import KIND_OF_LABEL
 from ..written.reasons import best_reason, weight_as_reason
 from ..written.remarks import remarks
 
-VERSION = 5
-
 _PLAIN = 0.55  # the confidence in a choice that its form alone marks as one
 _LONGEST_MESSAGE = 20_000  # characters that are read; what follows is a pasted log or a changelog
 

@@ -19,8 +19,6 @@ from .groups import Group, group_of_collection, group_under
 from .outline import Node, outline
 from .wording import COMMITS, SETTLES, number_of, title_of
 
-VERSION = 1
-
 _CHANGED_COURSE = cues(
     r"^(?:we )?(?:switched|migrated) (?:\S+ ){0,5}to|^(?:we )?(?:picked|kept|dropped) .+ (?:over|in favou?r of)"
 )

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from ....knowledge.hashing import keyed
-
-VERSION = 6  # raise it when the rules change
+from . import VERSION
 
 T = TypeVar("T")
 

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ....extractors.llm.replay import ModelExtractor
-from ....extractors.llm.tasks import NumberedRequest
 from ....knowledge.conversation import Skip
 from ....knowledge.home import Home
 from ....knowledge.store import replies
@@ -16,6 +15,9 @@ from ....models.provider import Price
 from ....redaction import RedactionError, Redactor
 from ...progress import Counts, Progress
 from ..candidates import save_extractions
+
+if TYPE_CHECKING:
+    from ....extractors.llm.tasks import NumberedRequest
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,12 @@ class ModelJob:
 
     def replay(self) -> None:
         """Keeps the models' candidates in step with their cached answers. It sends nothing."""
-        store = self.store
+        if not (due := awaiting_replay(store := self.store)):
+            return
+        from ....extractors.llm.replay import ModelExtractor
+
         extractor = ModelExtractor(self.home.key, lambda ids: replies.load(store, ids))
-        for batch in in_batches(store, awaiting_replay(store)):
+        for batch in in_batches(store, due):
             conversations = load_conversations(store, batch, speech_only=True)
             found = extractor.extract(conversations)
             self.counts.update(save_extractions(store, self.redactor, self.progress, extractor, conversations, found))
@@ -57,7 +62,7 @@ class ModelJob:
         promised = sum(batch.ceiling for batch in replies.batch_jobs(self.store))
         return Budget(self.home, provider, price, self.choice.budget, promised)
 
-    def checked(self, request: NumberedRequest) -> NumberedRequest | None:
+    def checked(self, request: "NumberedRequest") -> "NumberedRequest | None":
         """Returns the request as it may be sent. Stubs and titles put text in new company, which a rule may match."""
         try:
             if not self.redactor.leaks(request.text):
@@ -75,5 +80,8 @@ class ModelJob:
 
 def awaiting_replay(store: Store) -> list[str]:
     """Returns the conversations whose candidates are behind their cached answers."""
-    read = replies.conversations_read(store)
-    return [id for id in due_for(store, ModelExtractor.name, ModelExtractor.version) if id in read] if read else []
+    if not (read := replies.conversations_read(store)):
+        return []
+    from ....extractors.llm.replay import ModelExtractor
+
+    return [id for id in due_for(store, ModelExtractor.name, ModelExtractor.version) if id in read]

@@ -11,9 +11,7 @@ from ....models.provider import provider_named
 from ....redaction import Redactor
 from ....renderers.page import count
 from ...progress import Counts, Progress
-from . import batch, live, pending
 from .job import ModelChoice, ModelJob, awaiting_replay
-from .replies import take_replies
 
 
 def is_due(home: Home, store: Store, choice: ModelChoice) -> bool:
@@ -30,6 +28,8 @@ def extract_with_model(home: Home, store: Store, redactor: Redactor, progress: P
     job.replay()
     try:
         if choice.replies:  # a file of answers stands in for the model, even when a provider is named
+            from .replies import take_replies
+
             take_replies(job, choice.replies)
         elif choice.provider:
             _use_model(job, choice.provider)
@@ -49,6 +49,8 @@ def _takes_batches(name: str) -> bool:
 
 
 def _use_model(job: ModelJob, name: str) -> None:
+    from . import batch, live, pending
+
     provider = provider_named(name, job.home.settings.llm)
     batch.collect(job, name, provider)
     if not next(pending.next_round(job), None):

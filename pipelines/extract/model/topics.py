@@ -12,7 +12,8 @@ from ....knowledge.records import Claim, Record
 from ....knowledge.store import rulings
 from ....knowledge.store.records import load_aliases, records_of
 from ....models.embeddings.static import embed
-from ...consolidate.records import corrections_by_project, material
+from ...consolidate.due import corrections_by_project
+from ...consolidate.records import material
 from .job import ModelJob
 
 _OFFLINE_FIELDS = ("topic", "in_code", "code", "removed_in")
