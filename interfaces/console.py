@@ -2,16 +2,19 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any, TextIO
-
-from rich.console import Console, ConsoleOptions, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.segment import Segment
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from threading import Event, Thread
+from typing import TYPE_CHECKING, Any
 
 from ..text.controls import CONTROL, printable
-from .streams import unfiltered
+
+if TYPE_CHECKING:
+    from .screen import Screen
+
+QUIET_SECONDS = 15  # between two lines of progress, where no bar can be drawn
 
 
 def say(*lines: str) -> None:
@@ -25,33 +28,44 @@ def print_json_lines(rows: Iterable[dict[str, Any]]) -> None:
         print(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(row, ensure_ascii=False)))
 
 
-class Screen(Console):
-    """Rich's console, which sends no escape sequence but its own."""
-
-    def __init__(self, stream: TextIO, soft_wrap: bool = False) -> None:
-        super().__init__(file=unfiltered(stream), highlight=False, markup=False, emoji=False, soft_wrap=soft_wrap)
-
-    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
-        for segment in super().render(renderable, options):
-            yield segment if segment.control else segment._replace(text=printable(segment.text))
-
-
 class Terminal:
     """Listens to a run."""
 
     def __init__(self) -> None:
-        self.console = Screen(sys.stderr, soft_wrap=True)
+        self._started = self._spoke = time.monotonic()
+
+    @cached_property
+    def _screen(self) -> "Screen":
+        from .screen import Screen
+
+        return Screen(sys.stderr, soft_wrap=True)
+
+    def tell(self, message: str) -> None:
+        self._screen.print(message)
 
     def warn(self, message: str) -> None:
-        self.console.print(f"warning: {' '.join(printable(message).splitlines())}", style="yellow")
+        self._screen.print(f"warning: {' '.join(printable(message).splitlines())}", style="yellow")
+
+    def task(self, label: str, total: float | None = None) -> AbstractContextManager[Callable[[float], None]]:
+        return self._screen.bar(label, total) if sys.stderr and sys.stderr.isatty() else self._lines(label, total)
 
     @contextmanager
-    def task(self, label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
-        if not self.console.is_terminal:
-            yield lambda amount: None
-            return
-        count = MofNCompleteColumn() if total else TextColumn("{task.completed:,.0f}")
-        columns = (TextColumn("{task.description}", markup=False), BarColumn(), count, TimeElapsedColumn())
-        with Progress(*columns, console=self.console, transient=True, refresh_per_second=5) as progress:
-            task = progress.add_task(label, total=total)
-            yield lambda amount: progress.advance(task, amount)
+    def _lines(self, label: str, total: float | None) -> Iterator[Callable[[float], None]]:
+        done, ended = 0.0, Event()
+
+        def advance(amount: float) -> None:
+            nonlocal done
+            done += amount
+
+        def report() -> None:
+            while not ended.wait(self._spoke + QUIET_SECONDS - time.monotonic()):
+                self._spoke = time.monotonic()
+                amount = f": {done:,.0f} of {total:,.0f}" if total else f": {done:,.0f}" if done else ""
+                self.tell(f"{label}{amount} ({self._spoke - self._started:.0f} s)")
+
+        (reporter := Thread(target=report, daemon=True)).start()
+        try:
+            yield advance
+        finally:
+            ended.set()
+            reporter.join()

@@ -10,8 +10,9 @@ from ..knowledge.attribution import labelled_days, named
 from ..knowledge.store.database import Row
 from ..renderers.citations import day, short_id
 from ..search.questions.answers import Answer
+from ..text.controls import printable
 from ..text.terms import index_terms, words
-from .console import Screen, printable
+from .screen import Screen
 
 _COLOURS = {"accepted": "green", "open": "yellow", "proposed": "yellow", "rejected": "red", "superseded": "red"}
 _RELATIONS = {"settled_by": "Settled by", "conflicts_with": "Conflicts with"}

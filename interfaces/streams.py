@@ -33,5 +33,5 @@ def filtered() -> Iterator[None]:
 
 
 def unfiltered(stream: TextIO) -> TextIO:
-    """For `console.Screen`, which needs its own colours to pass."""
+    """For `screen.Screen`, which needs its own colours to pass."""
     return stream.unfiltered if isinstance(stream, _Filtered) else stream

@@ -92,7 +92,7 @@ def _turns_due(s: Session, o: Options) -> bool:
 
 def _projects(s: Session, o: Options) -> Counts:
     moves.take_in(s.home, s.store, s.progress)
-    counts = assign.assign_projects(s.home, s.store, s.progress)
+    counts = assign.assign_projects(s.home, s.store, s.progress, s.workers.map_shards)
     while drop_forgotten_projects(s.home, s.store, s.progress):  # those that are left may place chats differently
         counts += assign.assign_projects(s.home, s.store, s.progress)
     return counts
@@ -115,14 +115,16 @@ def _index(s: Session, o: Options, remote: bool = True) -> Counts:
 
 
 def _snapshot(s: Session, o: Options) -> Counts:
-    published = snapshot.publish(s.store, s.home)
-    packing.refresh(s.home, s.workers.map_shards)
+    with s.progress.task("Publishing"):
+        published = snapshot.publish(s.store, s.home)
+        packing.refresh(s.home, s.workers.map_shards)
     return Counter({"snapshots published": int(published)})
 
 
 def _pages(s: Session, o: Options, placing: pages.Placing = "here") -> Counts:
-    counts = pages.write_pages(s.home, s.store, s.progress, o.out, "unattended" if o.unattended else placing)
-    return counts + actions.write_actions(s.store, reports(s), o.out)
+    with s.progress.task("Writing pages"):
+        counts = pages.write_pages(s.home, s.store, s.progress, o.out, "unattended" if o.unattended else placing)
+        return counts + actions.write_actions(s.store, reports(s), o.out)
 
 
 TURNS = Stage("turns", "Exports, logs and repositories, read and redacted.", (), _turns, _turns_due)

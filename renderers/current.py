@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 
 from ..knowledge.records import Record
-from ..knowledge.store.artefacts import lost_count
+from ..knowledge.store.artefacts import lost_counts
 from ..knowledge.store.records import pending_count
 from . import selection
 from .entries import PAGE_OF, assumed, made_by
@@ -45,7 +45,7 @@ def load(project: Project) -> Iterator[Values]:
         "as_of": max((record.as_of or "" for record in records), default=""),
         "made_by": made_by(records),
         "other_pages": [name for name in project.pages if "/" not in name],
-        "lost": lost_count(project.database, project.name),
+        "lost": lost_counts(project.database).get(project.name, 0),
         "pending": pending_count(project.database, project.name),
     }
 

@@ -66,6 +66,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ONRECORD_HOME", str(tmp_path / "home"))
     # A worker would import Great Expectations anew for every run. Tests that want one set `processes`.
     monkeypatch.setattr("onrecord.pipelines.workers.MOST_PROCESSES", 1)
+    monkeypatch.setattr("onrecord.interfaces.console.QUIET_SECONDS", 3600)  # a busy machine changes no output
     monkeypatch.chdir(tmp_path)
     return Home.find()
 

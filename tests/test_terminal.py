@@ -12,7 +12,8 @@ import pytest
 from support import conversation, onrecord, write_export
 
 from onrecord.interfaces.cli import main
-from onrecord.interfaces.console import Screen, print_json_lines
+from onrecord.interfaces.console import print_json_lines
+from onrecord.interfaces.screen import Screen
 from onrecord.interfaces.streams import filtered
 from onrecord.text.controls import printable
 

@@ -6,8 +6,6 @@ import json
 import re
 from typing import IO
 
-import chardet
-
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # Each further code page misreads more Western text: with the Greek one, "José" ends in an iota.
 _ENCODINGS = [*_UNICODE, "cp1252", "cp1250", "cp1254", "cp1251"]
@@ -19,6 +17,8 @@ codecs.register_error("onrecord.mark", lambda error: (_DAMAGE, getattr(error, "e
 
 def detect(data: bytes) -> str:
     """Returns the encoding of text that a person saved. Binary data has none, and is called UTF-8."""
+    import chardet
+
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"
 

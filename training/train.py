@@ -13,7 +13,7 @@ import corpus
 import fit
 import score
 
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.extractors.offline.chat.model import WEIGHTS
 
 

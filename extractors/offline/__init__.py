@@ -37,5 +37,5 @@ def _reader(source: str) -> Callable[[Conversation], Iterable[Candidate]]:
     elif source == DOCUMENT:
         from .documents import from_document as read
     else:
-        from .chat import from_chat as read
+        from .chat.extraction import from_chat as read
     return read

@@ -104,7 +104,8 @@ def _offers(session: Session, command: str) -> list[str]:
     from ...pipelines.extract.model.offers import choices, unread
     from ..setup.models import offer_lines
 
-    load = unread(ModelJob(session.home, session.store, session.redactor, session.progress, ModelChoice()))
+    with session.progress.task("Counting what a model would read"):
+        load = unread(ModelJob(session.home, session.store, session.redactor, session.progress, ModelChoice()))
     return ["", *offer_lines(list(choices(session.home.settings.llm)), load, command)] if load.requests else []
 
 
@@ -113,6 +114,6 @@ def _fetch_search_model(home: Home) -> None:
     if home.settings.search.embedding.provider == "auto":
         terminal = Terminal()
         try:
-            minilm.download(terminal.console.print)
+            minilm.download(terminal.tell)
         except OnrecordError as error:
             terminal.warn(str(error))

@@ -90,9 +90,13 @@ def load_content(database: Database, file: ChatFile) -> str | None:
     return database.value(sql, [file.conversation_id, file.name])
 
 
-def lost_count(database: Database, project: str | None = None) -> int:
-    """How many files `onrecord recover` would write."""
-    return len(distinct(file for file in load_files(database, project) if file.lost))
+def lost_counts(database: Database) -> dict[str, int]:
+    """Returns, for each project that has any, how many files `onrecord recover` would write."""
+    return database.mapping(
+        """SELECT project, count(DISTINCT (path, digest))
+           FROM artefact_states JOIN artefacts USING (conversation_id, name)
+           WHERE state = 'never_saved' OR (state = 'unchecked' AND place = 'chat') GROUP BY 1"""
+    )
 
 
 _EXPORTED = (

@@ -127,6 +127,10 @@ def drop_outdated_terms(store: Store, version: int) -> None:
         SELECT 1 FROM conversations WHERE id = conversation_id AND digest || '/{version}' = fingerprint)""")
 
 
+def with_terms(database: Database) -> set[str]:
+    return set(database.column("SELECT conversation_id FROM conversation_terms"))
+
+
 def load_terms(database: Database) -> dict[str, Any]:
     return {id: json.loads(body) for id, _, body in database.tuples("FROM conversation_terms")}
 

@@ -87,8 +87,8 @@ def save_scripts(store: Store, conversation_ids: Sequence[str], scripts: Iterabl
     store.replace("scripts", "conversation_id", conversation_ids, list(map(_row, scripts)))
 
 
-def membership(database: Database) -> str:
-    """Returns a hash of which project each conversation with scripts is in."""
-    sql = """SELECT md5(string_agg(conversation_id || project, '' ORDER BY conversation_id)) FROM assignments
-             WHERE conversation_id IN (SELECT conversation_id FROM scripts)"""
-    return database.value(sql) or ""
+def memberships(database: Database) -> dict[str, str]:
+    """Returns, for each project, a hash of its conversations that have scripts."""
+    sql = """SELECT project, md5(string_agg(conversation_id, ' ' ORDER BY conversation_id)) FROM assignments
+             WHERE conversation_id IN (SELECT conversation_id FROM scripts) GROUP BY 1 ORDER BY 2"""
+    return database.mapping(sql)

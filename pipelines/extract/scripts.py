@@ -13,7 +13,7 @@ from ...knowledge.store.conversations import in_batches, load_conversations, loa
 from ...knowledge.store.database import Database
 from ...knowledge.store.extractions import due_for
 from ...knowledge.store.inputs import save_skips
-from ...knowledge.store.scripts import Script, load_scripts, membership, save_scripts
+from ...knowledge.store.scripts import Script, load_scripts, memberships, save_scripts
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ..progress import Counts, Progress
@@ -25,7 +25,7 @@ _STATE = "scripts"
 
 def is_due(database: Database) -> bool:
     """Repeats fold across a project, so a chat that is new, moved or forgotten can change what another one yields."""
-    return bool(_unseen(database)) or (database.state(_STATE) or "") != membership(database)
+    return bool(_unseen(database)) or (database.state(_STATE) or "") != _membership(database)
 
 
 def extract_scripts(store: Store, redactor: Redactor, progress: Progress, workers: WorkerPool) -> Counts:
@@ -42,13 +42,13 @@ def extract_scripts(store: Store, redactor: Redactor, progress: Progress, worker
     with store.transaction():
         save_scripts(store, due, found)
         save_skips(store, "scripts", skips)
-        by_chat, changed = _choose(store)
+        by_chat, changed = _choose(store, _affected(store, due))
         save_scripts(store, sorted(changed), (script for id in sorted(changed) for script in by_chat[id]))
         extractor = ScriptExtractor(by_chat)
         for batch in in_batches(store, sorted(changed | set(due))):
             chats = load_conversations(store, batch, speech_only=True)
             counts += save_extractions(store, redactor, progress, extractor, chats, extractor.extract(chats))
-        store.set_state(_STATE, membership(store))
+        store.set_state(_STATE, _membership(store))
     return counts
 
 
@@ -61,11 +61,21 @@ def _scripts_in(conversations: Sequence[Conversation]) -> Iterator[tuple[str, li
     return ((conversation.id, *find_scripts(conversation)) for conversation in conversations)
 
 
-def _choose(database: Database) -> tuple[dict[str, list[Script]], set[str]]:
-    """Returns every conversation's scripts, marked anew, and the conversations in which a mark changed."""
+def _membership(database: Database) -> str:
+    return " ".join(memberships(database).values())
+
+
+def _affected(database: Database, due: Sequence[str]) -> list[str]:
+    known = (database.state(_STATE) or "").split()
+    changed = (project for project, own in memberships(database).items() if own not in known)
+    return sorted({*changed, *projects.project_of(database, due).values()})
+
+
+def _choose(database: Database, names: Sequence[str]) -> tuple[dict[str, list[Script]], set[str]]:
+    """Returns these projects' scripts, marked anew, and the conversations in which a mark changed."""
     by_chat: dict[str, list[Script]] = defaultdict(list)
     changed: set[str] = set()
-    for project in projects.names(database):
+    for project in names:
         scripts = load_scripts(database, project)
         chosen = {script.place for script in choose(scripts)}
         for script in scripts:

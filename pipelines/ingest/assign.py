@@ -11,13 +11,11 @@ from ...knowledge.settings import Settings
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
 from ...knowledge.store.working import Store
+from ...search.index.documents import Share
 from ...sources.git.repositories import enclosing_repository, open_repository
-from ...sources.projects.filing import file_conversations, follow_parents
 from ...sources.projects.model import Header, Placement
 from ...sources.projects.rules import Rules
 from ..progress import Counts, Progress
-from .inference import place_unfiled
-from .joins import find_joins
 
 VERSION = 2  # changing how projects are assigned means changing this
 
@@ -26,13 +24,17 @@ def is_due(home: Home, database: Database) -> bool:
     return database.state("assignments") != _fingerprint(home, database)
 
 
-def assign_projects(home: Home, store: Store, progress: Progress) -> Counts:
+def assign_projects(home: Home, store: Store, progress: Progress, share: Share = map) -> Counts:
     if not is_due(home, store):
         return Counter()
+    from ...sources.projects.filing import file_conversations, follow_parents
+    from .inference import place_unfiled
+    from .joins import find_joins
+
     headers = [Header(*row) for row in projects.headers(store)]
     placed = file_conversations(headers, home.settings, find_joins(home, store, headers))
     with store.transaction():
-        inferred = place_unfiled(store, home.settings, progress, headers, placed)
+        inferred = place_unfiled(store, home.settings, progress, headers, placed, share)
         placed |= {id: placement for id, placement in inferred.items() if placement.project != UNASSIGNED}
         counts = _save(store, progress, inferred | follow_parents(headers, placed, home.settings))
         store.set_state("assignments", _fingerprint(home, store))

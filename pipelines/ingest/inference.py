@@ -1,34 +1,46 @@
 """Gathers from the store what inference needs. A conversation's terms are worked out once for each version of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from ...knowledge.conversation import CORRECTION, UNASSIGNED
+from ...knowledge.conversation import CORRECTION, UNASSIGNED, Conversation
 from ...knowledge.settings import Settings
 from ...knowledge.store import projects
-from ...knowledge.store.conversations import in_batches, load_conversations
+from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database
 from ...knowledge.store.working import Store
+from ...search.index.documents import Share
 from ...sources.projects import terms
 from ...sources.projects.inference import Mention, Profiles, Unfiled, infer
 from ...sources.projects.model import Header, Placement, folded
 from ...sources.projects.names import Name, known_names
 from ..progress import Progress
+from ..workers import SHARD_CHARACTERS
 
 
 def place_unfiled(
-    store: Store, settings: Settings, progress: Progress, headers: Sequence[Header], placed: Mapping[str, Placement]
+    store: Store,
+    settings: Settings,
+    progress: Progress,
+    headers: Sequence[Header],
+    placed: Mapping[str, Placement],
+    share: Share,
 ) -> dict[str, Placement]:
     """A placement for each conversation that has none. Call it within a transaction."""
     # Always, since an outdated row may hold a word that has since been redacted or forgotten.
     projects.drop_outdated_terms(store, terms.VERSION)
     unfiled = [header for header in headers if header.id not in placed]
     filed = [h for h in headers if h.id in placed and h.source != CORRECTION and placed[h.id].project != UNASSIGNED]
-    if not (unfiled and (filed or settings.projects)):
+    can_infer = unfiled and (filed or settings.projects)
+    # Where there are chats from the web, a later one will be unfiled, and its small run should not pay for them all.
+    if can_infer or any(header.is_chat and not header.cwd for header in filed):
+        _learn_terms(store, progress, [header.id for header in (*filed, *unfiled)], share)
+    if not can_infer:
         return {h.id: Placement(UNASSIGNED, "none", "no project is known yet") for h in unfiled}
 
-    found = _terms(store, progress, [header.id for header in (*filed, *unfiled)])
-    profiles, aliases = Profiles(), {(name, name) for name in settings.projects}
+    found = projects.load_terms(store)
+    wanted = frozenset(term for header in unfiled for term in found[header.id])
+    profiles, aliases = Profiles(only=wanted), {(name, name) for name in settings.projects}
     for header in filed:
         project = placed[header.id].project
         profiles.add(project, list(found[header.id]), chat=header.is_chat)
@@ -39,15 +51,18 @@ def place_unfiled(
     return inferred | _by_chatgpt_project(headers, {**placed, **inferred})
 
 
-def _terms(store: Store, progress: Progress, ids: Sequence[str]) -> dict[str, terms.Terms]:
-    found = projects.load_terms(store)
-    if missing := [id for id in ids if id not in found]:
+def _learn_terms(store: Store, progress: Progress, ids: Sequence[str], share: Share) -> None:
+    if missing := sorted(set(ids) - projects.with_terms(store)):
+        learnt: dict[str, terms.Terms] = {}
         with progress.task("Learning each project's terms", len(missing)) as advance:
-            for batch in in_batches(store, missing):
-                found |= (new := dict(zip(batch, terms.terms_of(load_conversations(store, batch)), strict=True)))
-                projects.save_terms(store, new, terms.VERSION)
-                advance(len(batch))
-    return found
+            for found in map(dict, share(_terms_of, load_in_shards(store, missing, 4 * SHARD_CHARACTERS))):
+                learnt |= found
+                advance(len(found))
+        projects.save_terms(store, learnt, terms.VERSION)
+
+
+def _terms_of(conversations: Sequence[Conversation]) -> Iterable[tuple[str, terms.Terms]]:
+    return zip((conversation.id for conversation in conversations), terms.terms_of(conversations), strict=True)
 
 
 def _mentions(database: Database, ids: Sequence[str], names: Mapping[str, Name]) -> dict[str, list[Mention]]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from ...extractors.consolidation.ids import record_id
 from ...knowledge.hashing import keyed
@@ -33,7 +34,10 @@ class Identities:
         self._former: dict[str, list[str]] = defaultdict(list)
         for alias, id in self.aliases.items():
             self._former[id].append(alias)
-        self._by_passage = {id: record.id for record in records for id in _by_passage(record)}
+
+    @cached_property
+    def _by_passage(self) -> dict[str, str]:
+        return {id: record.id for record in self.records.values() for id in _by_passage(record)}
 
     def find(self, ids: Sequence[str]) -> Record | None:
         named = (self.aliases.get(id, id) for id in ids)

@@ -14,6 +14,7 @@ from ...renderers.entries import assumed
 from ..issues.ledger import Identities, load_filed
 from ..progress import Counts
 from .files import project_folders
+from .pages import renderers_version
 from .reports import Reports
 
 _VERBS = {"blocker": "Unblock", "open_question": "Answer", "promise": "Follow up"}
@@ -22,8 +23,9 @@ _VERBS = {"blocker": "Unblock", "open_question": "Answer", "promise": "Follow up
 def write_actions(database: Database, reports: Reports, out: Path | None = None) -> Counts:
     """Writes ACTIONS.md, and cleans GAPS.md and issue files of what has since been forgotten."""
     reports.clean_outdated()
-    if folder := _folder(reports.home, out):
-        reports.write_page(folder, "ACTIONS.md", render_actions(database))
+    basis = database.revision + renderers_version()
+    if (folder := _folder(reports.home, out)) and not reports.is_current(folder / "ACTIONS.md", basis):
+        reports.write_page(folder, "ACTIONS.md", render_actions(database), basis)
     return reports.counts
 
 

@@ -102,10 +102,10 @@ def _folder(
 
 def _versions(database: Database) -> dict[str, str]:
     sums = projects.sums(database)
-    return {project: digest(sums.get(project), _renderers_version()) for project in projects.names(database)}
+    return {project: digest(sums.get(project), renderers_version()) for project in projects.names(database)}
 
 
 @cache
-def _renderers_version() -> str:
+def renderers_version() -> str:
     sources = sorted((*TEMPLATES.iterdir(), *TEMPLATES.parent.glob("*.py")))
     return digest(__version__, *(path.read_bytes() for path in sources))

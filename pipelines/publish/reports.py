@@ -5,6 +5,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,6 +28,7 @@ class _Entry:
     rules: str
     issue: bool = False
     quotes: tuple[str, ...] = ()  # the conversations that an issue cites
+    version: str = ""  # a hash of a page and of what it was made from
 
 
 _ENTRIES = TypeAdapter(list[_Entry])
@@ -39,16 +41,25 @@ class Reports:
     progress: Progress
     counts: Counts = field(default_factory=Counter)
 
-    def write_page(self, folder: Path, name: str, text: str) -> Path | None:
+    def write_page(self, folder: Path, name: str, text: str, basis: str = "") -> Path | None:
         """Returns where it went, which is another name if somebody's file has this one."""
         try:
             path = folder / files.other_names(self.progress, folder, [name]).get(name, name)
-            self._note(_Entry(path, self._rules()))
+            self._note(self._page(path, text, basis))
             self.counts["pages written"] += files.write_page(self.progress, path, text)
         except OSError as error:
             self.progress.fail(f"Cannot write {folder / name}: {describe(error)}.")
             return None
         return path
+
+    def is_current(self, path: Path, basis: str) -> bool:
+        """Says whether a page is as it was written, and was made from this."""
+        with suppress(OSError):
+            return self._page(path, files.read_page(path), basis) in self._load()
+        return False
+
+    def _page(self, path: Path, text: str | None, basis: str) -> _Entry:
+        return _Entry(path, self._rules(), version=basis and digest(basis, text))
 
     def note_issue(self, path: Path, conversation_ids: Sequence[str]) -> None:
         self._note(_Entry(path, self._rules(), True, tuple(sorted(set(conversation_ids)))))

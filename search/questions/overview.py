@@ -40,7 +40,8 @@ def projects(database: Database) -> list[ProjectOverview]:
                coalesce(open, 0) AS open, coalesce(pending, 0) AS pending
         FROM read LEFT JOIN found USING (project) LEFT JOIN waiting USING (project) ORDER BY project
     """)
-    return [ProjectOverview(**row, lost_files=artefacts.lost_count(database, row["project"])) for row in rows]
+    lost = artefacts.lost_counts(database)
+    return [ProjectOverview(**row, lost_files=lost.get(row["project"], 0)) for row in rows]
 
 
 def sources(database: Database) -> dict[str, int]:

@@ -48,11 +48,12 @@ class Profiles:
 
     sizes: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     uses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    only: frozenset[str] | None = None  # the terms that will be asked about, if they are known
 
     def add(self, project: str, terms: Sequence[str], *, chat: bool) -> None:
         # A commit says far less than a chat, so it counts as a fraction of one.
         self.sizes[project] += 1 if chat else len(terms) / KEPT
-        for term in terms:
+        for term in terms if self.only is None else self.only.intersection(terms):
             self.uses[term][project] += 1
 
 

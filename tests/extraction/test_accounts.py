@@ -5,7 +5,7 @@ from support import conversation
 
 from onrecord.extractors.gate import admit
 from onrecord.extractors.offline.accounts.mood import names_a_goal, settles
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.knowledge.conversation import Activity
 from onrecord.knowledge.records import SURE
 

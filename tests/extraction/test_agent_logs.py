@@ -5,8 +5,8 @@ from dataclasses import replace
 from support import conversation
 
 from onrecord.extractors.gate import admit
-from onrecord.extractors.offline.chat import from_chat
 from onrecord.extractors.offline.chat.dialogue import chapters, sentences
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.knowledge.conversation import Turn
 from onrecord.knowledge.records import SURE
 

@@ -4,7 +4,7 @@ import pytest
 from support import conversation
 
 from onrecord.extractors.gate import admit
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.knowledge.records import SURE
 
 PROPOSAL = (

@@ -4,7 +4,7 @@ import pytest
 from support import conversation
 
 from onrecord.extractors.consolidation.project import Material, consolidate_project
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat.extraction import from_chat
 
 OFFER = "The feed is rebuilt on every visit. I recommend caching the feed for ten minutes. Shall I?"
 

@@ -24,7 +24,8 @@ from onrecord.extractors.consolidation.project import consolidate_project
 from onrecord.extractors.consolidation.topics import with_topics
 from onrecord.extractors.llm.replay import ModelExtractor
 from onrecord.extractors.llm.transcript import pieces
-from onrecord.extractors.offline import chat, commits, documents
+from onrecord.extractors.offline import commits, documents
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.extractors.offline.scripts import ScriptExtractor, find_scripts
 from onrecord.extractors.offline.scripts.library import choose
 from onrecord.knowledge.conversation import COMMIT, DOCUMENT, Activity, Artefact
@@ -427,7 +428,7 @@ STAGES = [
     Stage("redaction", "redaction.redactor:RULES_VERSION", redaction_cases, redact),
     Stage("project terms", "sources.projects.terms:VERSION", terms_cases, lambda one: terms_of([one]), decimals=0),
     Stage("assignment", "pipelines.ingest.assign:VERSION", assignment_cases, assign),
-    Stage("chat extraction", "extractors.offline:CHAT_VERSION", chat_cases, lambda c: list(chat.from_chat(c)), 1),
+    Stage("chat extraction", "extractors.offline:CHAT_VERSION", chat_cases, lambda c: list(from_chat(c)), 1),
     Stage("commit extraction", "extractors.offline:COMMITS_VERSION", commit_cases, each(commits.from_commit)),
     Stage(
         "document extraction",

@@ -10,7 +10,7 @@ from pathlib import Path
 import dagster as dg
 
 import onrecord.pipelines.dagster.materialize  # noqa: F401
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.interfaces.cli import main
 from onrecord.knowledge.conversation import Conversation, Turn
 from onrecord.knowledge.process import collect_rarely

@@ -55,7 +55,7 @@ def results(home, pages):
 
 
 def forbid_work_here(monkeypatch):
-    for name in ("pipelines.ingest.read.Reader.numbered", "extractors.offline.chat.from_chat"):
+    for name in ("pipelines.ingest.read.Reader.numbered", "extractors.offline.chat.extraction.from_chat"):
         monkeypatch.setattr(f"onrecord.{name}", lambda *_: pytest.fail("done by the writer"))
 
 

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from onrecord.interfaces.api import OnrecordError, open_memory
 from onrecord.knowledge.store.snapshot import open_snapshot
-from onrecord.models.embeddings import remote, static
+from onrecord.models.embeddings import remote
 from onrecord.models.embeddings.embedders import BUILT_IN
 
 # Only the models in these tests know that a quokka is a kind of ledger.

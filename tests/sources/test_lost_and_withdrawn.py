@@ -30,7 +30,7 @@ from support import conversation, onrecord
 
 from onrecord.extractors.citing import cite
 from onrecord.extractors.gate import admit
-from onrecord.extractors.offline.chat import from_chat
+from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.interfaces.commands.status import changed_formats
 from onrecord.knowledge.conversation import Skip
 from onrecord.knowledge.hashing import stand_in
