@@ -103,6 +103,12 @@ class Conversation:
     withheld: tuple[str, ...] = field(default=(), compare=False)  # nobody's speech: notices, if stored
     withdrawn: tuple[str, ...] = field(default=(), compare=False)  # edited or rolled back, so they are abandoned
 
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it takes in memory."""
+        files = sum(len(artefact.content or "") for artefact in self.artefacts)
+        return sum(len(turn.text) + 200 for turn in self.turns) + 1000 * len(self.activities) + files
+
     def without(self, anchors: Container[str | None]) -> "Conversation":
         """Returns it without these turns, and without the tool calls and files that go with them."""
         return replace(

@@ -2,12 +2,17 @@
 
 import gc
 import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
+
+# Like `map`, but it may use other processes.
+Share = Callable[[Callable[[Any], Iterable[Any]], Iterable[Any]], Iterable[Iterable[Any]]]
 
 
 def collect_rarely() -> None:
     """A run makes millions of small objects and hardly a cycle, so the collector's usual pace only costs time."""
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(700_000, 10, 100)
 
 
 def distrust_working_folder() -> None:

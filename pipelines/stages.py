@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
 from ..knowledge import extras, registry
@@ -201,15 +202,20 @@ def run_stages(session: Session, options: Options, stages: Sequence[Stage] = RUN
     """Has Dagster run the stages from the first that is due. Those before it have only their idleness to report."""
     if options.cluster:
         extras.require("cluster", "A run on a cluster")
-    for n, stage in enumerate(stages):
-        if (stage.checked and not has_passed(session.store)) or stage.due(session, options):
-            if not snapshot.current_path(session.home):  # Great Expectations is sure to be needed
-                session.workers.start()  # before Dagster's import, which it then overlaps
-            from .dagster.materialize import materialize
+    with session.store.remembering():
+        due = list(dropwhile(partial(_idles, session, options), stages))
+    if due:
+        if not snapshot.current_path(session.home):  # Great Expectations is sure to be needed
+            session.workers.start()  # before Dagster's import, which it then overlaps
+        from .dagster.materialize import materialize
 
-            return materialize(session, options, stages[n:])
+        materialize(session, options, due)
+
+
+def _idles(session: Session, options: Options, stage: Stage) -> bool:
+    if idle := not ((stage.checked and not has_passed(session.store)) or stage.due(session, options)):
         stage.perform(session, options)
-    return None
+    return idle
 
 
 def run_directly(session: Session, options: Options, stages: Sequence[Stage]) -> None:

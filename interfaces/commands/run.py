@@ -105,7 +105,8 @@ def _offers(session: Session, command: str) -> list[str]:
     from ..setup.models import offer_lines
 
     with session.progress.task("Counting what a model would read"):
-        load = unread(ModelJob(session.home, session.store, session.redactor, session.progress, ModelChoice()))
+        job = ModelJob(session.home, session.store, session.redactor, session.progress, ModelChoice())
+        load = unread(job, session.workers.map_shards)
     return ["", *offer_lines(list(choices(session.home.settings.llm)), load, command)] if load.requests else []
 
 

@@ -51,7 +51,7 @@ def in_batches(database: Database, ids: Sequence[str]) -> Iterator[list[str]]:
     sizes = database.mapping(
         f"SELECT conversation_id, sum(strlen(text)) FROM turns WHERE {condition} GROUP BY 1", parameters
     )
-    return _cut(ids, lambda id: sizes.get(id, 0), _BATCH_CHARACTERS)
+    return in_shards(ids, lambda id: sizes.get(id, 0), _BATCH_CHARACTERS)
 
 
 def load_in_shards(database: Database, ids: Sequence[str], characters: int) -> Iterator[list[Conversation]]:
@@ -59,10 +59,12 @@ def load_in_shards(database: Database, ids: Sequence[str], characters: int) -> I
     condition, parameters = among("conversation_id", ids)
     places = database.mapping(f"SELECT conversation_id, min(rowid) FROM turns WHERE {condition} GROUP BY 1", parameters)
     for batch in in_batches(database, sorted(ids, key=lambda id: places.get(id, -1))):
-        yield from _cut(load_conversations(database, batch), lambda c: sum(len(t.text) for t in c.turns), characters)
+        yield from in_shards(
+            load_conversations(database, batch), lambda c: sum(len(t.text) for t in c.turns), characters
+        )
 
 
-def _cut(items: Iterable[Item], size_of: Callable[[Item], int], characters: int) -> Iterator[list[Item]]:
+def in_shards(items: Iterable[Item], size_of: Callable[[Item], int], characters: int) -> Iterator[list[Item]]:
     batch, size = [], 0
     for item in items:
         batch.append(item)

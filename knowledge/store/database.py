@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ class Database:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self.connection = connection
         self._answers: dict[object, Any] = {}
+        self._remembering = False
 
     @contextmanager
     def cursor(self) -> Iterator[DuckDBPyConnection]:
@@ -37,8 +39,18 @@ class Database:
             self._answers[question] = answer()
         return self._answers[question]
 
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Treats every query like `once`. For work that asks the same small questions again and again."""
+        self._remembering = True
+        try:
+            yield
+        finally:
+            self._remembering = False
+
     def tuples(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
-        return self.query(lambda cursor: cursor.execute(sql, parameters).fetchall())
+        ask = partial(self.query, lambda cursor: cursor.execute(sql, parameters).fetchall())
+        return list(self.once((sql, repr(parameters)), ask)) if self._remembering else ask()
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         def ask(cursor: DuckDBPyConnection) -> list[Row]:
@@ -82,7 +94,7 @@ class Database:
             self.value(f"SELECT max(hash(whole)) FROM {table} whole")
 
     def state(self, key: str) -> str | None:
-        return self.value("SELECT value FROM state WHERE key = ?", [key])
+        return self.once("state", lambda: self.mapping("SELECT key, value FROM state")).get(key)
 
     @property
     def revision(self) -> str:

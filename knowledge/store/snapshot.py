@@ -75,7 +75,7 @@ class Snapshot(Database, AbstractContextManager["Snapshot"]):
             if self.renew is None:
                 raise
         sound = self.renew()
-        self.connection, self.path = sound.connection, sound.path
+        self.connection, self.path, self._answers = sound.connection, sound.path, {}
         return super().query(ask)
 
     def close(self) -> None:

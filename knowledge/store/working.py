@@ -45,6 +45,10 @@ class Store(Database):
     def close(self) -> None:
         self.connection.close()
 
+    def migrate(self) -> None:
+        self._answers.clear()
+        migrate(self.connection)
+
     def is_cut_short(self) -> bool:
         """A quick look, which reads no table."""
         sql = "SELECT total_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()"
@@ -195,7 +199,7 @@ def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterat
             with closing(store):
                 if store.is_cut_short():
                     store.read_everything()
-                migrate(store.connection)
+                store.migrate()
                 yield store
         except duckdb.Error as error:
             if is_damage(error) and not is_sound(home.store_file):

@@ -17,6 +17,7 @@ from ...knowledge.errors import OnrecordError
 
 DIMENSIONS = 256
 
+_MANY_WORDS = 2000
 _WORD_START = "▁"
 _SPECIAL = (_WORD_START, "<s>", "</s>", "<unk>")  # around these, a text is more than the sum of its words
 
@@ -30,7 +31,7 @@ def totals(texts: Sequence[str]) -> np.ndarray:
     """Each text's token vectors, summed. For a single word, the length says how telling it is in general English."""
     sums = np.zeros((len(texts), DIMENSIONS), np.float32)
     for text, total in zip(texts, sums, strict=True):
-        np.add.reduce(_model()[1].take(_token_ids(text), axis=0), axis=0, out=total)
+        np.add.reduce(_vectors(_token_ids(text)), axis=0, out=total)
     return sums
 
 
@@ -42,6 +43,18 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def as_bytes(vectors: np.ndarray) -> np.ndarray:
     """Only the direction matters, so each row is scaled to use the whole range of a signed byte."""
     return np.rint(vectors / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9) * 127).astype(np.int8)
+
+
+def _vectors(ids: np.ndarray) -> np.ndarray:
+    """They are stored at half width. Widening them all at once pays off only for much text."""
+    if _word_ids.cache_info().currsize < _MANY_WORDS:
+        return _model()[1].take(ids, axis=0).astype(np.float32)
+    return _widened().take(ids, axis=0)
+
+
+@cache
+def _widened() -> np.ndarray:
+    return _model()[1].astype(np.float32)
 
 
 def _token_ids(text: str) -> np.ndarray:
@@ -69,4 +82,4 @@ def _model() -> tuple[Tokenizer, np.ndarray]:
     # No token spans two words, so splitting first gives the same tokens.
     tokenizer.normalizer = None  # pyright: ignore[reportAttributeAccessIssue]
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
-    return tokenizer, load_file(weights)["embedding.weight"].astype(np.float32)
+    return tokenizer, load_file(weights)["embedding.weight"]

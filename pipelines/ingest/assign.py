@@ -7,11 +7,11 @@ from pathlib import Path
 from ...knowledge.conversation import UNASSIGNED
 from ...knowledge.hashing import keyed
 from ...knowledge.home import Home
+from ...knowledge.process import Share
 from ...knowledge.settings import Settings
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
 from ...knowledge.store.working import Store
-from ...search.index.documents import Share
 from ...sources.git.repositories import enclosing_repository, open_repository
 from ...sources.projects.model import Header, Placement
 from ...sources.projects.rules import Rules

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...knowledge.conversation import CORRECTION, UNASSIGNED, Conversation
+from ...knowledge.process import Share
 from ...knowledge.settings import Settings
 from ...knowledge.store import projects
 from ...knowledge.store.conversations import load_in_shards
 from ...knowledge.store.database import Database
 from ...knowledge.store.working import Store
-from ...search.index.documents import Share
 from ...sources.projects import terms
 from ...sources.projects.inference import Mention, Profiles, Unfiled, infer
 from ...sources.projects.model import Header, Placement, folded

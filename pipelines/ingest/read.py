@@ -3,12 +3,18 @@
 import textwrap
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
+from typing import cast
 
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.errors import describe
 from ...knowledge.hashing import keyed
+from ...knowledge.process import Share
+from ...knowledge.store.conversations import in_shards
 from ...redaction import Redactor
 from ...sources import intake
+from ..workers import SHARD_CHARACTERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +54,17 @@ class Reader:
     redactor: Redactor
     seen: Mapping[str, str]  # conversation id to the raw digest of the version last read
 
-    def read(self, reading: Reading, commits: Container[str]) -> Iterator[Result]:
-        return (found for _, found in self.numbered(reading, commits, lambda item: True))
+    def read(self, reading: Reading, commits: Container[str], share: Share = map) -> Iterator[Result]:
+        """This process parses the input, and `share` may have others help to redact it."""
+        try:
+            items = intake.read_in_parts(reading.source, commits if reading.resume else ())
+            for is_part, run in groupby(items, lambda item: isinstance(item, intake.Part)):
+                if is_part:
+                    yield from (found for part in run for found in self._part(cast(intake.Part, part), reading))
+                else:
+                    yield from self._shared(cast(Iterator[Conversation | Skip], run), reading.context, share)
+        except Exception as error:
+            yield self.redacted_skip(unreadable(reading.source, error))
 
     def numbered(
         self, reading: Reading, commits: Container[str], wanted: Callable[[Conversation | Skip | intake.Part], bool]
@@ -81,6 +96,21 @@ class Reader:
                 count += 1
                 yield found
         yield PartEnd(key, "" if any(skip.retry for skip in skips) else stamp, count, tuple(skips))
+
+    def _shared(self, items: Iterable[Conversation | Skip], context: str, share: Share) -> Iterator[Version | Skip]:
+        """What was read before a fault is yielded before the fault is raised."""
+        faults: list[Exception] = []
+
+        def until_a_fault() -> Iterator[Conversation | Skip]:
+            try:
+                yield from items
+            except Exception as error:
+                faults.append(error)
+
+        shards = in_shards(until_a_fault(), lambda item: 0 if isinstance(item, Skip) else item.size, SHARD_CHARACTERS)
+        yield from chain.from_iterable(share(partial(self._redacted, context=context), shards))
+        if faults:
+            raise faults[0]
 
     def _redacted(self, items: Iterable[Conversation | Skip], context: str) -> Iterator[Version | Skip]:
         return (self.redacted_skip(item) if isinstance(item, Skip) else self._version(item, context) for item in items)

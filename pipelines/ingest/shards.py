@@ -69,7 +69,7 @@ def read_all(
         first = list(islice(merged, 1))
         if not parts or (first and first[0][1] is None):
             unseen += 1
-            yield reader.read(reading, commits)
+            yield reader.read(reading, commits, workers.map_shards)
         else:
             yield (found for _, found in chain(first, merged) if found is not None)
     next(results, None)  # lets it tidy up

@@ -64,8 +64,7 @@ class Writer:
 
     def _queue(self, conversation: Conversation, origin: Provenance) -> None:
         self.versions.append((conversation, origin))
-        self.size += sum(len(turn.text) + 200 for turn in conversation.turns) + 1000 * len(conversation.activities)
-        self.size += sum(len(artefact.content or "") for artefact in conversation.artefacts)
+        self.size += conversation.size
 
     def finish(self, input_row: Row, skips: list[Skip] | None) -> None:
         if self._unnamed:

@@ -14,6 +14,7 @@ from ... import __version__
 from ...knowledge.errors import OnrecordError
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
+from ...knowledge.process import Share
 from ...knowledge.records import Record
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
@@ -21,7 +22,7 @@ from ...knowledge.store.records import records_of
 from ...models.embeddings import minilm
 from ...models.embeddings.static import as_bytes
 from ...renderers import selection
-from ..index.documents import Share, Text, texts
+from ..index.documents import Text, texts
 from ..questions.projects import repositories
 from . import pack
 from .amending import amendments

@@ -8,9 +8,9 @@ from pathlib import Path
 from ...knowledge.files import write_atomically
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
+from ...knowledge.process import Share
 from ...knowledge.store.snapshot import current_path, open_snapshot
 from ...models.embeddings.embedders import DEFAULT, embedder_for
-from ..index.documents import Share
 from ..questions.projects import remote_key
 from . import pack
 

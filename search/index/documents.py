@@ -1,10 +1,10 @@
 """What is indexed: for each corpus, the SQL that gives its texts, and how a text divides into prose and the rest."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Literal
 
 from ...knowledge.store.database import Database, among
 from ...text import echo, passages
@@ -13,8 +13,6 @@ from ...text.passages import Passage
 Corpus = Literal["turns", "records"]
 CORPORA: tuple[Corpus, ...] = ("turns", "records")
 Text = tuple[str, str, str]  # digest, text and support
-# Like `map`, but it may use other processes.
-Share = Callable[[Callable[[Any], Iterable[Any]], Iterable[Any]], Iterable[Iterable[Any]]]
 
 PROSE = ("prose", "heading", "table", "quoted")
 

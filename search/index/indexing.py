@@ -7,12 +7,13 @@ from itertools import accumulate, chain, count
 import numpy as np
 import polars as pl
 
+from ...knowledge.process import Share
 from ...knowledge.store.database import Row
 from ...knowledge.store.working import Store
 from ...models.embeddings.embedders import Embedder
 from ...models.embeddings.static import as_bytes
 from . import documents, postings, upkeep
-from .documents import Corpus, Document, Share
+from .documents import Corpus, Document
 from .postings import Counted, count_terms
 
 Advance = Callable[[float], None]

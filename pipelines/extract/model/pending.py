@@ -20,7 +20,7 @@ def reading(job: ModelJob) -> Requests:
     """Yields the requests for unread passages."""
     conversations = replies.conversations_to_read(job.store)
     too_long = replies.requests_that_ended(job.store, "too_long")
-    for project in _in_order(job, conversations):
+    for project in in_order(job, conversations):
         windows = _windows(job, conversations[project])
         for request in _split(requests_for(job.home.key, windows, job.window), too_long):
             yield project, request
@@ -30,7 +30,7 @@ def consolidating(job: ModelJob, being_read: Collection[str] = ()) -> Requests:
     """Yields the requests for topics, of the projects that are not being read."""
     store = job.store
     ready = set(projects.names(store)) - replies.projects_in_batch_jobs(store, except_task=TOPICS.name)
-    if not (chosen := _in_order(job, ready.difference(being_read))):
+    if not (chosen := in_order(job, ready.difference(being_read))):
         return
     consolidate(job.home, store, job.redactor, job.progress)
     under_way = {sheet.record for sheet in _under_way(job) if not sheet.context}
@@ -55,7 +55,7 @@ def outbound(job: ModelJob) -> Requests:
     return ((project, safe) for project, request in next_round(job) if (safe := job.checked(request)))
 
 
-def _in_order(job: ModelJob, names: Iterable[str]) -> list[str]:
+def in_order(job: ModelJob, names: Iterable[str]) -> list[str]:
     settings = job.home.settings
     names = names if job.choice.among is None else job.choice.among.intersection(names)
     chosen = (name for name in names if name not in settings.llm.exclude and job.choice.project in (None, name))
