@@ -7,10 +7,12 @@ import sys
 import unicodedata
 from contextlib import redirect_stdout
 from pathlib import Path
+from threading import Event
 
 import pytest
 from support import conversation, onrecord, write_export
 
+from onrecord.interfaces import console
 from onrecord.interfaces.cli import main
 from onrecord.interfaces.console import print_json_lines
 from onrecord.interfaces.screen import Screen
@@ -85,3 +87,16 @@ def test_nothing_else_goes_round_the_filter():
     files = [file for package in ROOT.glob("*/__init__.py") for file in package.parent.rglob("*.py")]
     found = {file.relative_to(ROOT).as_posix() for file in files if past.search(file.read_text(encoding="utf-8"))}
     assert found == {"interfaces/streams.py", "interfaces/console.py", "interfaces/commands/redact.py"}
+
+
+def test_without_a_terminal_a_long_task_says_how_far_it_is(monkeypatch):
+    said, heard, listener = [], Event(), console.Terminal()
+    monkeypatch.setattr(listener, "tell", lambda line: (said.append(line), "3 of 1,200" in line and heard.set()))
+    with listener.task("Quick"):
+        pass
+    assert not said
+    monkeypatch.setattr(console, "QUIET_SECONDS", 0.01)
+    with listener.task("Reading", 1200) as advance:
+        advance(3)
+        assert heard.wait(60)
+    assert re.fullmatch(r"Reading: 3 of 1,200 \(\d+ s\)", said[-1])

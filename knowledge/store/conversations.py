@@ -59,9 +59,8 @@ def load_in_shards(database: Database, ids: Sequence[str], characters: int) -> I
     condition, parameters = among("conversation_id", ids)
     places = database.mapping(f"SELECT conversation_id, min(rowid) FROM turns WHERE {condition} GROUP BY 1", parameters)
     for batch in in_batches(database, sorted(ids, key=lambda id: places.get(id, -1))):
-        yield from in_shards(
-            load_conversations(database, batch), lambda c: sum(len(t.text) for t in c.turns), characters
-        )
+        loaded = load_conversations(database, batch)
+        yield from in_shards(loaded, lambda c: sum(len(t.text) for t in c.turns), characters)
 
 
 def in_shards(items: Iterable[Item], size_of: Callable[[Item], int], characters: int) -> Iterator[list[Item]]:

@@ -25,7 +25,10 @@ from .working import Store, open_store
 
 T = TypeVar("T")
 
-VERDICT = "checks"  # a key of the store's state
+# Keys of the store's state.
+VERDICT = "checks"
+MASKED_LATER = "masked_later"  # changes when a stored value is masked, which leaves it in the file's free blocks
+_REWRITTEN = "rewritten"
 
 
 class NothingPublishedError(OnrecordError):
@@ -163,6 +166,9 @@ def has_failed(database: Database) -> bool:
 def _publish(store: Store, home: Home) -> None:
     if store.twin is None:
         store.read_everything()  # damage must not pass into the only other copy
+    if (masked := store.state(MASKED_LATER)) and masked != store.state(_REWRITTEN):
+        store.rewrite()
+        store.note(_REWRITTEN, masked)
     views.add_views(store.connection, home)
     store.twin, store.twin_revision = _replace(home, store.clone_to), store.revision
 

@@ -16,8 +16,8 @@ from .read import Reader, Reading, Result
 SHARD_BYTES = 8_000_000
 # Every part parses the whole input, so more parts than this gain nothing.
 _MOST_PARTS = 8
-# A local worker hands back a whole input at once, so a larger one is streamed by the run itself.
-_LARGEST_FOR_A_WORKER = 100_000_000
+# A local worker hands back a whole input at once, so a larger one is parsed by the run, and redacted by all.
+_LARGEST_FOR_A_WORKER = 30_000_000
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,11 @@ from ...knowledge.store.conversations import (
 )
 from ...knowledge.store.database import Row
 from ...knowledge.store.inputs import save_inputs, save_skips
+from ...knowledge.store.snapshot import MASKED_LATER
 from ...knowledge.store.working import Store
 from ...knowledge.versions import merge
 from ...redaction import RedactionError, Redactor
+from ...redaction.view import TAG
 from ..forget.keep_out import unforgotten
 from ..forget.outlines import ForgottenChats
 from ..progress import Counts, Progress
@@ -126,6 +128,8 @@ class Writer:
         as_read = {conversation.id: conversation for conversation, _ in self.versions}
         merged = {id: c if c is as_read.get(id) else self._redacted(c) for id, c in merged.items()}
         save_conversations(store, list(merged.values()), provenance)
+        if any(_masks_more(before, merged[id]) for id, before in stored.items()):
+            store.set_state(MASKED_LATER, store.revision)
         silence_tool_output(store, self.skips)
         for skip in drop_imported_copies(store) if merged else ():
             self.progress.skip(skip)
@@ -157,3 +161,16 @@ class Writer:
         self.skips[conversation.id] = [skip]
         first_copy = next(turn.anchor for turn in conversation.turns if turn.anchor in copied)
         return replace(conversation.without(copied), parent_id=conversation.parent_id or owners[first_copy])
+
+
+def _masks_more(before: Conversation, now: Conversation) -> bool:
+    """Says whether a value that was stored bare may now be masked, as when a later turn calls it a password."""
+    old, new = (
+        {("title", ""): c.title}
+        | {("turn", turn.anchor): turn for turn in c.turns}
+        | {("activity", activity.anchor): activity for activity in c.activities}
+        | {("artefact", artefact.name): artefact for artefact in c.artefacts}
+        for c in (before, now)
+    )
+    changed = (key for key in old.keys() & new.keys() if old[key] != new[key])
+    return any(len(TAG.findall(str(new[key]))) > len(TAG.findall(str(old[key]))) for key in changed)

@@ -19,6 +19,7 @@ from ...knowledge.records import Record
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import records_of
+from ...knowledge.store.snapshot import MASKED_LATER
 from ...models.embeddings import minilm
 from ...models.embeddings.static import as_bytes
 from ...renderers import selection
@@ -56,8 +57,8 @@ _PLACES = 2**24  # a project's notes are numbered from a multiple of this
 
 
 def build(home: Home, snapshot: Database, share: Share) -> bytes:
-    # An index keeps traces of deleted words, so nothing but vectors outlasts `forget` or new redaction rules.
-    basis = digest(__version__, has_model(home), snapshot.state("redaction"), snapshot.state("forgotten"))
+    # An index keeps traces of deleted words, so nothing but vectors outlasts the masking of stored text.
+    basis = digest(__version__, has_model(home), *map(snapshot.state, ("redaction", "forgotten", MASKED_LATER)))
     for old in pack.files(home.path):
         with suppress(sqlite3.Error), closing(sqlite3.connect(":memory:")) as made, closing(pack.connect(old)) as last:
             if last.execute("SELECT * FROM basis").fetchall() == [(basis,)]:

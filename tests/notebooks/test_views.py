@@ -56,11 +56,6 @@ def test_the_views_work_in_the_file_itself_and_under_any_name(demo_home, snapsho
         assert {view: len(other.execute(f"FROM mine.report.{view}").fetchall()) for view in sizes} == sizes
 
 
-def test_the_working_store_has_no_views(demo_home):
-    with closing(duckdb.connect(demo_home.store_file, read_only=True)) as store:
-        assert store.execute("FROM information_schema.schemata WHERE schema_name = 'report'").fetchall() == []
-
-
 def test_records_and_their_quotes_agree_with_the_export(demo_home, snapshot):
     exported = onrecord("export", "records", "--home", demo_home.path).rows
     assert exported

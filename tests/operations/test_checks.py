@@ -154,8 +154,10 @@ def test_a_forget_that_was_cut_off_is_finished_by_the_next_run(damage, monkeypat
     assert {turn["project"] for turn in onrecord("export", "turns").rows} == {"café"}
 
 
-def test_a_secret_that_only_a_later_export_names_is_taken_out_of_an_abandoned_turn():
-    first = conversation("Which one?", f"Try {SECRET} first.")
+def test_a_secret_that_only_a_later_export_names_is_taken_out_of_an_abandoned_turn(home):
+    first = conversation(
+        "Which one?", f"Always try {SECRET} first, and never any other word, because the shop refuses those."
+    )
     write_export("in/shop", first)
     onrecord("run", "in")
     later = conversation("Which one?", "Ask the owner.", f"The password is {SECRET}.", day="2026-03-03")
@@ -165,15 +167,17 @@ def test_a_secret_that_only_a_later_export_names_is_taken_out_of_an_abandoned_tu
     turns = onrecord("export", "turns")
     assert [turn["abandoned"] for turn in turns.rows].count(True) == 1
     assert SECRET not in turns.out
+    assert not [path for path, data in contents(home.path).items() if b"walnut" in data.lower()]
 
 
-def test_neither_dagster_nor_great_expectations_is_loaded_when_nothing_is_new(damage):
+def test_no_slow_library_but_duckdb_is_loaded_when_nothing_is_new(damage):
     script = "import sys; from onrecord.interfaces.cli import main; main(); print(*sys.modules)"
     rerun = subprocess.run(
         [sys.executable, "-c", script, "run", "in", "--out", "pages"], capture_output=True, check=True
     )
     assert b"No page changed" in rerun.stdout
-    assert {b"duckdb", b"dagster", b"great_expectations"} & set(rerun.stdout.split()) == {b"duckdb"}
+    slow = "duckdb dagster great_expectations polars numpy jinja2 rich tokenizers onrecord.extractors.offline.chat"
+    assert set(slow.split()) & set(rerun.stdout.decode().split()) == {"duckdb"}
 
 
 @pytest.mark.parametrize("command", [["--help"], ["search", "Postgres"]], ids=lambda command: command[0])

@@ -33,6 +33,7 @@ def migrate(connection: "DuckDBPyConnection") -> list[str]:
     missing = [name for name in known() if name not in applied]
     for name in missing:
         connection.begin()
+        connection.execute("DROP SCHEMA IF EXISTS report CASCADE")  # the views, which are made again for a snapshot
         importlib.import_module(f"{__name__}.{name}").apply(connection)
         connection.execute("INSERT INTO migrations VALUES (?)", [name])
         # Readers get the new format with the next snapshot.
