@@ -1,8 +1,9 @@
 """Checks every citation, in the store and on the pages, against the stored turns."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -33,14 +34,14 @@ def verify(database: Database, home: Home, folder: Path | None = None) -> Verifi
     records = {row["id"]: row["quotes"] for row in facts.claims(database) if not row["waits"]}
     result.records, result.quotes = len(records), sum(records.values())
     result.failures += [f"record {id}: {fault}" for id, fault in sorted(_record_faults(database, records))]
-    ids = sorted(stored_ids(database))
+    printed: list[tuple[Path, Printed]] = []
     for path, text in _pages(home, folder):
-        printed = list(read_back(text))
+        printed += [(path, citation) for citation in read_back(text)]
         result.pages += 1
-        result.printed += len(printed)
-        result.failures += [f"{path}:{line}: {fault}" for line, fault in _page_faults(database, ids, printed)]
         if not is_unedited(text):
             result.edited.append(path)
+    result.printed = len(printed)
+    result.failures += _page_faults(database, printed)
     if folder and not result.pages:
         raise OnrecordError(f"There is no page of onrecord's in {folder}.")
     return result
@@ -68,28 +69,31 @@ def _pages(home: Home, folder: Path | None) -> Iterator[tuple[Path, str]]:
     return ((path, text) for path in paths if (text := read_page(path)) is not None)
 
 
-def _page_faults(database: Database, ids: Sequence[str], printed: Sequence[Printed]) -> Iterator[tuple[int, str]]:
+def _page_faults(database: Database, printed: Sequence[tuple[Path, Printed]]) -> Iterator[str]:
+    """Takes all pages together, because finding turns reads their whole table, and pages cite the same ones."""
+    ids, bare = sorted(stored_ids(database)), cache(skeleton)
+
     def meant(start: str) -> list[str]:
         return list(
             takewhile(lambda id: id.startswith(start), (ids[n] for n in range(bisect_left(ids, start), len(ids))))
         )
 
-    turns = turns_at(database, ((id, p.turn) for p in printed if p.id and p.turn is not None for id in meant(p.id)))
-    for citation in printed:
+    turns = turns_at(database, ((id, p.turn) for _, p in printed if p.id and p.turn is not None for id in meant(p.id)))
+    for path, citation in printed:
         if citation.id is None:
-            yield citation.line, "a quote with no source"
+            yield f"{path}:{citation.line}: a quote with no source"
         elif not (matching := meant(citation.id)):
-            yield citation.line, f"no stored conversation has the id {citation.id}"
+            yield f"{path}:{citation.line}: no stored conversation has the id {citation.id}"
         elif citation.turn is not None:
-            faults = [_fault(citation, turns.get((id, citation.turn))) for id in matching]
+            faults = [_fault(citation, turns.get((id, citation.turn)), bare) for id in matching]
             if all(faults):
-                yield citation.line, f"turn {citation.turn} of {citation.id} {faults[0]}"
+                yield f"{path}:{citation.line}: turn {citation.turn} of {citation.id} {faults[0]}"
 
 
-def _fault(citation: Printed, turn: Row | None) -> str | None:
+def _fault(citation: Printed, turn: Row | None, bare: Callable[[str], str]) -> str | None:
     if turn is None:
         return "does not exist"
-    if not skeleton(turn["title"]).startswith(skeleton(citation.title).removesuffix("…")):
+    if not bare(turn["title"]).startswith(bare(citation.title).removesuffix("…")):
         return "has another title"
     if citation.quote is None:
         return None
@@ -97,4 +101,4 @@ def _fault(citation: Printed, turn: Row | None) -> str | None:
         return f"is not the {citation.role}'s"
     if citation.day != (turn["at"] or "undated")[:10]:
         return "has another date"
-    return None if skeleton(citation.quote) in skeleton(turn["text"]) else "does not hold this quote"
+    return None if bare(citation.quote) in bare(turn["text"]) else "does not hold this quote"
