@@ -1,6 +1,7 @@
 """The Typer application. `commands` has the table of its commands."""
 
 import importlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +10,13 @@ import typer
 from typer.core import TyperGroup
 
 from .. import __version__
+from ..knowledge import extras
 from .commands import MODULES, SUMMARIES, chosen_home
 from .wildcards import expand_paths
+
+# The commands that work with the demo's packages alone: fully, and without models or Presidio.
+_NEED_NO_MORE = ("demo", "export", "verify")
+_DO_WITH_LESS = ("review", "search", "web")
 
 
 def run(arguments: Sequence[str] | None) -> None:
@@ -28,6 +34,7 @@ class _Root(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, _, rest = super().resolve_command(ctx, args)
+        _check_install(args[0])
         command = load(args[0])
         home = next(option for option in self.params if option.name == "home")
         for each in (command, *getattr(command, "commands", {}).values()):
@@ -35,6 +42,13 @@ class _Root(TyperGroup):
             if each.callback and all(option.name != "home" for option in each.params):
                 each.params.append(home)
         return name, command, rest
+
+
+def _check_install(name: str) -> None:
+    if name not in (*_NEED_NO_MORE, *_DO_WITH_LESS):
+        extras.require_whole(f"`onrecord {name}`")
+    elif name in _DO_WITH_LESS and (remedy := extras.completion()):
+        print(f"The demo's install has no search model, providers or Presidio. {remedy}", file=sys.stderr)
 
 
 def load(name: str) -> Any:
