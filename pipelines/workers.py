@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 Work = Callable[[Shard], Iterable[Result]]
-# Has the given number of shards in a folder done elsewhere, as far as it can.
-Cluster = Callable[[Path, int], None]
+# Has the given number of shards in a folder done elsewhere, as far as it can. It is also given a way to warn.
+Cluster = Callable[[Path, int, Callable[[str], None]], None]
 
 # Of text. Small enough to even out the load, large enough to be worth sending.
 SHARD_CHARACTERS = 1_000_000
@@ -109,7 +109,7 @@ class WorkerPool:
     def _on_cluster(self, cluster: Cluster, work: Work[Shard, Result], shards: Iterable[Shard]) -> Iterator[Any]:
         with self.home.scratch() as folder:
             count = shard_folder.lay_out(folder, work, shards)
-            cluster(folder, count)
+            cluster(folder, count, partial(self.progress.warn, once=True))
             results = [shard_folder.result(folder, number) for number in range(count)]
             self.counts["shards done by the cluster"] += count - (left := results.count(None))
             if left:

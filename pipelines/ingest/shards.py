@@ -4,6 +4,7 @@ import heapq
 import zlib
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 
@@ -12,6 +13,7 @@ from ...knowledge.hashing import keyed
 from ...sources import intake
 from ..workers import WorkerPool
 from .read import Reader, Reading, Result
+from .remote import as_read_here
 
 SHARD_BYTES = 8_000_000
 # Every part parses the whole input, so more parts than this gain nothing.
@@ -70,6 +72,8 @@ def read_all(
         if not parts or (first and first[0][1] is None):
             unseen += 1
             yield reader.read(reading, commits, workers.map_shards)
+        elif workers.cluster:
+            yield as_read_here(chain(first, merged), partial(reader.read, reading, commits), workers.progress)
         else:
             yield (found for _, found in chain(first, merged) if found is not None)
     next(results, None)  # lets it tidy up

@@ -18,9 +18,14 @@ from distributed import Client
 from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.knowledge import extras
+from onrecord.knowledge.conversation import Conversation, Skip
+from onrecord.knowledge.errors import OnrecordError
 from onrecord.pipelines import shard_folder
 from onrecord.pipelines.extract import candidates
 from onrecord.pipelines.ingest import shards
+from onrecord.pipelines.ingest.read import PartEnd, Version
+from onrecord.pipelines.ingest.remote import as_read_here
+from onrecord.pipelines.progress import Progress
 from onrecord.pipelines.session import open_session
 from onrecord.pipelines.workers import WorkerPool
 
@@ -115,13 +120,68 @@ def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed
     assert archive.PASSWORD.encode() not in b"".join((contents(second) | contents("dask")).values())
 
 
+@pytest.mark.slow
+def test_a_worker_that_is_unfit_gets_no_shard_and_the_run_outlives_the_last_one(home, inputs, cluster, monkeypatch):
+    address, workers = cluster
+    monkeypatch.setattr("onrecord.pipelines.dagster.cluster._SECONDS_WITHOUT_WORKERS", 2)
+    with Client(address, set_as_default=False) as client:
+        pids = client.run(os.getpid)
+        unfit, fit = pids
+        client.run(exec, "import onrecord.pipelines.shard_folder as s; s._version = str", workers=[unfit])
+
+        def kill_the_fit_one():
+            assert not wait_for(lambda: (now := client.processing())[fit] and now)[unfit]
+            next(worker for worker in workers if worker.pid == pids[fit]).kill()
+
+        killer = threading.Thread(target=kill_the_fit_one, daemon=True)
+        killer.start()
+        said = " ".join(onrecord("run", "in", "--out", "pages", "--cluster", address).err.split())
+    assert "goes without 1 of its 2 workers, which must have the run's onrecord" in said
+    assert "has had no worker" in said
+    assert results(home.path, "pages") == inputs
+
+
+def test_a_worker_says_why_it_cannot_do_a_folder(tmp_path):
+    assert f"cannot read and write the shard folder {tmp_path}" == shard_folder.fault(tmp_path / "unshared")
+    shard_folder.lay_out(tmp_path, list, ["ab"])
+    assert shard_folder.fault(tmp_path) is None
+    (tmp_path / "version").write_text("0.1.0", encoding="ascii")
+    with pytest.raises(OnrecordError, match="must have the run's onrecord"):
+        shard_folder.do(tmp_path, [0])
+    assert shard_folder.result(tmp_path, 0) is None
+
+
+def held_in(cwd, repository):
+    return Version("log", "", Conversation("log", "claude_code", "", (), cwd=str(cwd), repository=repository))
+
+
+def test_what_a_worker_may_have_read_otherwise_is_read_again(tmp_path):
+    commit("orchard", "Start")
+    first, right = Version("first", "", None), held_in(tmp_path / "orchard" / "firmware", "orchard")
+    fault = Skip("could not be read", retry=True)
+
+    def checked(*second):
+        progress = Progress()
+        results = as_read_here([(0, first), *((1, one) for one in second)], lambda: iter([None, "here"]), progress)
+        return list(results), len(progress.warnings)
+
+    assert checked(right, Skip("not a chat")) == ([first, right, Skip("not a chat")], 0)
+    for doubtful in (
+        held_in(tmp_path / "orchard" / "firmware", "firmware"),
+        held_in("/home/[NAME_3f9a2c]/orchard/firmware", "firmware"),
+        fault,
+        PartEnd("part", "", skips=(fault,)),
+    ):
+        assert checked(right, doubtful) == ([first, "here"], 1)
+
+
 def use(monkeypatch, execute):
     monkeypatch.setattr("onrecord.pipelines.dagster.materialize.connect", lambda address: execute)
     return onrecord("run", "in", "--out", "pages", "--cluster", "elsewhere").err
 
 
 def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypatch):
-    def every_other(folder, count):
+    def every_other(folder, count, warn):
         shard_folder.do(folder, range(0, count, 2))
         assert archive.PASSWORD.encode() not in b"".join(contents(folder).values())
 
@@ -130,7 +190,7 @@ def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypa
 
 
 def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkeypatch):
-    def blind(folder, count):
+    def blind(folder, count, warn):
         Path("in").rename("hidden")
         shard_folder.do(folder, range(count))
         Path("hidden").rename("in")
