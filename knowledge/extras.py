@@ -7,7 +7,7 @@ from pathlib import Path
 from .errors import OnrecordError
 
 _MODULES = {
-    "cluster": ("dagster_dask", "distributed"),
+    "cluster": ("distributed",),
     "notebooks": ("marimo", "altair"),
     "ui": ("dagster_webserver",),
 }

@@ -6,9 +6,9 @@ import dagster as dg
 
 from ..knowledge import extras, ledger, registry
 from ..knowledge.home import Home
+from .cluster import Cluster
 from .dagster import automation
 from .dagster.assets import Job, data_checks
-from .dagster.cluster import connect
 from .dagster.killed_runs import show_alive
 from .dagster.ui import typed_path
 from .progress import Progress
@@ -52,7 +52,7 @@ def run_resource(context: dg.InitResourceContext) -> Iterator[Job]:
     with open_session(home, _Logged()) as session:
         if "cluster" in config:
             extras.require("cluster", "A run on a cluster")
-            session.workers.cluster = connect(config["cluster"])
+            session.workers.cluster = Cluster(config["cluster"])
         yield Job(session, options, ledger.total(home))
 
 

@@ -16,22 +16,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..knowledge.home import Home
 from ..knowledge.process import collect_rarely
-from . import shard_folder
 from .progress import Counts, Progress
 
 if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
 
+    from .cluster import Cluster
+
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 Work = Callable[[Shard], Iterable[Result]]
-# Has the given number of shards in a folder done elsewhere, as far as it can. It is also given a way to warn.
-Cluster = Callable[[Path, int, Callable[[str], None]], None]
 
 # Of text. Small enough to even out the load, large enough to be worth sending.
 SHARD_CHARACTERS = 1_000_000
@@ -44,7 +42,7 @@ class WorkerPool:
     home: Home
     progress: Progress
     counts: Counts
-    cluster: Cluster | None = None
+    cluster: "Cluster | None" = None
     # An executor for each worker, so that a shard can be given to the one that has made the slow import.
     _jobs: "dict[ProcessPoolExecutor, list[Future[Any]]]" = field(default_factory=dict)
 
@@ -106,15 +104,13 @@ class WorkerPool:
                     return jobs[-1]
         return None
 
-    def _on_cluster(self, cluster: Cluster, work: Work[Shard, Result], shards: Iterable[Shard]) -> Iterator[Any]:
-        with self.home.scratch() as folder:
-            count = shard_folder.lay_out(folder, work, shards)
-            cluster(folder, count, partial(self.progress.warn, once=True))
-            results = [shard_folder.result(folder, number) for number in range(count)]
-            self.counts["shards done by the cluster"] += count - (left := results.count(None))
-            if left:
-                self.progress.warn(f"The cluster left {left} of {count} shards undone, so they are done here.")
-            yield from (result or work(shard_folder.shard(folder, n)) for n, result in enumerate(results))
+    def _on_cluster(self, cluster: "Cluster", work: Work[Shard, Result], shards: Iterable[Shard]) -> Iterator[Any]:
+        for shard, results in cluster.map_shards(work, shards, warn := partial(self.progress.warn, once=True)):
+            if results is None:
+                warn("The cluster left shards undone, so they are done here.")
+            else:
+                self.counts["shards done by the cluster"] += 1
+            yield work(shard) if results is None else results
 
 
 def _is_done(job: Future[Any] | list[Any]) -> bool:

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import socket
 import subprocess
@@ -8,7 +9,7 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import starmap
+from itertools import cycle, starmap
 from pathlib import Path
 
 import archive
@@ -19,8 +20,8 @@ from support import commit, contents, conversation, onrecord, write_export
 
 from onrecord.knowledge import extras
 from onrecord.knowledge.conversation import Conversation, Skip
-from onrecord.knowledge.errors import OnrecordError
-from onrecord.pipelines import shard_folder
+from onrecord.pipelines.cluster import Cluster
+from onrecord.pipelines.cluster_worker import OTHER_VERSION, do, pack, unpack, version
 from onrecord.pipelines.extract import candidates
 from onrecord.pipelines.ingest import shards
 from onrecord.pipelines.ingest.read import PartEnd, Version
@@ -99,7 +100,6 @@ def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed
     forbid_work_here(monkeypatch)
     assert "The cluster" not in onrecord("run", "in", "--out", "pages", "--cluster", address).err
     assert results(home.path, "pages") == inputs
-    assert list(home.shards.iterdir()) == []
 
     second = Path("second")
     second.mkdir()
@@ -123,11 +123,11 @@ def test_a_cluster_gives_the_records_of_a_local_run_also_when_a_worker_is_killed
 @pytest.mark.slow
 def test_a_worker_that_is_unfit_gets_no_shard_and_the_run_outlives_the_last_one(home, inputs, cluster, monkeypatch):
     address, workers = cluster
-    monkeypatch.setattr("onrecord.pipelines.dagster.cluster._SECONDS_WITHOUT_WORKERS", 2)
+    monkeypatch.setattr("onrecord.pipelines.cluster._SECONDS_WITHOUT_WORKERS", 2)
     with Client(address, set_as_default=False) as client:
         pids = client.run(os.getpid)
         unfit, fit = pids
-        client.run(exec, "import onrecord.pipelines.shard_folder as s; s._version = str", workers=[unfit])
+        client.run(exec, "import onrecord.pipelines.cluster_worker as w; w.version = str", workers=[unfit])
 
         def kill_the_fit_one():
             assert not wait_for(lambda: (now := client.processing())[fit] and now)[unfit]
@@ -136,19 +136,35 @@ def test_a_worker_that_is_unfit_gets_no_shard_and_the_run_outlives_the_last_one(
         killer = threading.Thread(target=kill_the_fit_one, daemon=True)
         killer.start()
         said = " ".join(onrecord("run", "in", "--out", "pages", "--cluster", address).err.split())
-    assert "goes without 1 of its 2 workers, which must have the run's onrecord" in said
+    assert "goes without 1 of its 2 workers, which have another onrecord" in said
     assert "has had no worker" in said
     assert results(home.path, "pages") == inputs
 
 
-def test_a_worker_says_why_it_cannot_do_a_folder(tmp_path):
-    assert f"cannot read and write the shard folder {tmp_path}" == shard_folder.fault(tmp_path / "unshared")
-    shard_folder.lay_out(tmp_path, list, ["ab"])
-    assert shard_folder.fault(tmp_path) is None
-    (tmp_path / "version").write_text("0.1.0", encoding="ascii")
-    with pytest.raises(OnrecordError, match="must have the run's onrecord"):
-        shard_folder.do(tmp_path, [0])
-    assert shard_folder.result(tmp_path, 0) is None
+@pytest.mark.slow
+def test_the_run_outlives_the_scheduler(home, inputs, cluster):
+    address, _ = cluster
+    with Client(address, set_as_default=False) as client:
+        scheduler = psutil.Process(client.run_on_scheduler(os.getpid))
+
+    def kill_it_at_work():
+        with Client(address, set_as_default=False) as client:
+            wait_for(lambda: any(client.processing().values()))
+        scheduler.kill()
+
+    threading.Thread(target=kill_it_at_work, daemon=True).start()
+    assert "has lost its scheduler" in onrecord("run", "in", "--out", "pages", "--cluster", address).err
+    assert results(home.path, "pages") == inputs
+
+
+def test_a_worker_gives_results_or_a_reason_without_text():
+    work, shard = pack([partial(map, int)]), pack([["1", "2"]])
+    assert list(unpack(do(version(), work, shard))) == [1, 2]
+    assert list(unpack(do(version(), work, pack([[]])))) == []
+    assert do("0.1.0", work, shard) == OTHER_VERSION
+    reason = do(version(), work, pack([["1", archive.PASSWORD]]))
+    assert "ValueError" in reason
+    assert archive.PASSWORD not in reason
 
 
 def held_in(cwd, repository):
@@ -175,25 +191,38 @@ def test_what_a_worker_may_have_read_otherwise_is_read_again(tmp_path):
         assert checked(right, doubtful) == ([first, "here"], 1)
 
 
-def use(monkeypatch, execute):
-    monkeypatch.setattr("onrecord.pipelines.dagster.materialize.connect", lambda address: execute)
+def use(monkeypatch, worker):
+    """Runs with a cluster whose every shard goes to `worker`, packed."""
+
+    def map_shards(self, work, shards, warn):
+        for shard in shards:
+            answer = worker(pack([work]), pack([shard]))
+            yield shard, answer and unpack(answer)
+
+    monkeypatch.setattr(Cluster, "map_shards", map_shards)
     return onrecord("run", "in", "--out", "pages", "--cluster", "elsewhere").err
 
 
 def test_shards_that_a_cluster_leaves_are_done_by_the_run(home, inputs, monkeypatch):
-    def every_other(folder, count, warn):
-        shard_folder.do(folder, range(0, count, 2))
-        assert archive.PASSWORD.encode() not in b"".join(contents(folder).values())
+    sent, turns = [], cycle((True, False))
+
+    def every_other(work, shard):
+        sent.extend((work, shard, answer := do(version(), work, shard)))
+        return answer if next(turns) else None
 
     assert "undone" in use(monkeypatch, every_other)
     assert results(home.path, "pages") == inputs
+    travelled = pickle.dumps([list(unpack(packed)) for packed in sent])
+    assert b"adopt Redis" in travelled
+    assert archive.PASSWORD.encode() not in travelled
 
 
 def test_inputs_that_workers_cannot_see_are_read_by_the_run(home, inputs, monkeypatch):
-    def blind(folder, count, warn):
+    def blind(work, shard):
         Path("in").rename("hidden")
-        shard_folder.do(folder, range(count))
+        answer = do(version(), work, shard)
         Path("hidden").rename("in")
+        return answer
 
     assert "read here" in use(monkeypatch, blind)
     assert results(home.path, "pages") == inputs
@@ -207,7 +236,6 @@ def test_a_local_worker_gives_the_same_records(home, inputs, monkeypatch):
     forbid_work_here(monkeypatch)
     onrecord("run", "in", "--out", "pages")
     assert results(home.path, "pages") == inputs
-    assert not home.shards.exists()
 
 
 def test_the_run_does_the_shards_of_a_worker_that_died(home):
@@ -249,7 +277,7 @@ def test_a_worker_ends_with_a_run_that_is_killed(home):
 
 
 def test_a_scheduler_that_is_not_there_gets_one_line(monkeypatch):
-    monkeypatch.setattr("onrecord.pipelines.dagster.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("onrecord.pipelines.cluster._SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
