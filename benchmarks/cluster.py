@@ -2,9 +2,10 @@
 
 python benchmarks/cluster.py PATH
 
-Needs Linux, root, `ip` and `unshare`. The network is a bridge between namespaces made here, with no route out. A worker
-sees the inputs, read-only, and the shard folder, but no home. PATH is read by one process, by one worker, by two, and by
-two of which one is killed. The demo's archive is read by workers that lack a folder. Exits with 1 if a result differs.
+Needs Linux, root, `ip` and `unshare`. All happens in namespaces that end with this process, and have no route out. A
+worker has its own network and its own disk, with a copy of the inputs and no home. PATH is read by one process, by one
+worker, by two, and by two of which one is killed. Then the demo's archive is read by workers that have a copy of it,
+and by workers that have none. Exits with 1 if a result differs.
 """
 
 import argparse
@@ -14,84 +15,83 @@ import re
 import resource
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from distributed import Client
 
 from onrecord.interfaces.cli import PYTHON_ARGUMENTS
 from onrecord.interfaces.setup.demo import unpack
 
 ONRECORD = [sys.executable, *PYTHON_ARGUMENTS]
+UNSHARE = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
 MACHINES = {"run": "10.77.0.1", "worker1": "10.77.0.2", "worker2": "10.77.0.3"}
+WORKERS = list(MACHINES)[1:]
 ADDRESS = f"tcp://{MACHINES['run']}:8786"
 EXPORTS = ("turns", "records", "artefacts")
-# What each of two workers cannot see.
-BLIND = {
-    "one lacks the inputs": (["inputs"], []),
-    "one lacks the shard folder": (["shards"], []),
-    "both lack the shard folder": (["shards"], ["shards"]),
-}
+CPU_SECONDS_BEFORE_THE_KILL = 3
+
+Process = subprocess.Popen[bytes]
 
 
-def namespace(machine: str) -> str:
-    return f"onrecord-{os.getpid()}-{machine}"
+def make_network() -> None:
+    """Joins a namespace for each worker to a bridge in this one, which is the run's."""
+
+    def ip(machine: str, *commands: str) -> None:
+        for command in commands:
+            subprocess.run(["ip", *(["-n", machine] if machine in WORKERS else []), *command.split()], check=True)
+
+    subprocess.run(["mount", "-t", "tmpfs", "none", "/run"], check=True)  # where `ip` keeps the namespaces' names
+    ip("run", "link add name wire type bridge")
+    for worker in WORKERS:
+        ip("run", f"netns add {worker}", f"link add name {worker} type veth peer name wire netns {worker}")
+        ip("run", f"link set {worker} master wire up")
+    for machine, address in MACHINES.items():
+        ip(machine, f"address add {address}/29 dev wire", "link set wire up", "link set lo up")
 
 
-@contextmanager
-def network() -> Iterator[None]:
-    def ip(machine: str, command: str) -> None:
-        subprocess.run(["ip", "-n", namespace(machine), *command.split()], check=True)
-
-    with ExitStack() as stack:
-        for machine, address in MACHINES.items():
-            subprocess.run(["ip", "netns", "add", namespace(machine)], check=True)
-            stack.callback(subprocess.run, ["ip", "netns", "delete", namespace(machine)])
-            if machine == "run":
-                ip("run", "link add name wire type bridge")
-            else:
-                ip("run", f"link add name {machine} type veth peer name wire netns {namespace(machine)}")
-                ip("run", f"link set {machine} master wire up")
-            for command in (f"address add {address}/29 dev wire", "link set wire up", "link set lo up"):
-                ip(machine, command)
-        yield
-
-
-def wait_for(condition: Callable[[], object], process: subprocess.Popen[bytes], what: str) -> None:
+def wait_for(condition: Callable[[], object], process: Process, what: str) -> None:
     deadline = time.monotonic() + 300
     while not condition():
         if process.poll() is not None or time.monotonic() > deadline:
             sys.exit(f"It never came to this: {what}.")
-        time.sleep(0.02)
+        time.sleep(0.1)
+
+
+@dataclass
+class Outcome:
+    seconds: float
+    warnings: list[str]  # about the cluster
+    exports: list[bytes]
 
 
 class Site:
-    """A folder with `inputs` and `shards`, which are shared, and `private`, which is another on each machine."""
+    """A folder for each machine. A worker has its own in the place of the run's."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.private, self.key = folder, folder / "private", b""
-        for name in ("inputs", "shards", "private"):
-            (folder / name).mkdir()
+        self.folder, self.disk, self.key = folder, folder / "run", b""
+
+    def copy_to_workers(self, source: str) -> None:
+        for worker in WORKERS:
+            shutil.copytree(self.disk / source, self.folder / worker / source, copy_function=shutil.copy)
 
     @contextmanager
-    def start(
-        self, machine: str, command: Sequence[object], log: Path, hidden: Sequence[str] = ()
-    ) -> Iterator[subprocess.Popen[bytes]]:
+    def start(self, machine: str, command: Sequence[object], log: Path) -> Iterator[Process]:
         """Starts a process on a machine, and ends it afterwards."""
         words = [str(word) for word in command]
-        if machine != "run":
-            mounts = ["mount --bind -o ro inputs inputs", *(f"mount -t tmpfs none {n}" for n in ("private", *hidden))]
-            words = ["unshare", "--mount", "sh", "-ec", f"{'; '.join(mounts)}; exec {shlex.join(words)}"]
-        own = dict.fromkeys(("HOME", "TMPDIR"), str(self.private))
-        environment = {**own, "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HF_HUB_OFFLINE": "1"}
+        if machine in WORKERS:
+            script = f"mount --bind {machine} run; cd run; exec {shlex.join(words)}"
+            words = ["ip", "netns", "exec", machine, "sh", "-ec", script]  # with mounts of its own
+        environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+        environment |= {"HOME": str(self.disk), "TMPDIR": str(self.disk), "LANG": "C.UTF-8", "HF_HUB_OFFLINE": "1"}
         with log.open("wb") as file:
-            words = ["ip", "netns", "exec", namespace(machine), *words]
             process = subprocess.Popen(words, cwd=self.folder, env=environment, stdout=file, stderr=file)
         try:
             yield process
@@ -100,126 +100,126 @@ class Site:
             process.wait()
 
     @contextmanager
-    def dask(
-        self, machine: str, program: str, *arguments: str, hidden: Sequence[str] = ()
-    ) -> Iterator[tuple[subprocess.Popen[bytes], Path]]:
-        log = self.private / f"{machine}-{program}.log"
+    def dask(self, machine: str, program: str, ready: bytes, *arguments: str) -> Iterator[psutil.Process]:
+        log = self.folder / f"{machine}-{program}.log"
         command = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--host", MACHINES[machine], *arguments]
-        with self.start(machine, [*command, "--no-dashboard"], log, hidden) as process:
-            yield process, log
+        with self.start(machine, [*command, "--no-dashboard"], log) as process:
+            wait_for(lambda: ready in log.read_bytes(), process, f"the {program} starts")
+            yield psutil.Process(process.pid)
 
-    @contextmanager
-    def workers(self, hidden: Sequence[Sequence[str]]) -> Iterator[list[int]]:
-        """Yields the ids of new workers, so that no cache serves a second run. They have imported Dagster."""
-        with ExitStack() as stack:
-            options = (ADDRESS, "--nthreads", "1", "--no-nanny", "--preload", "dagster_dask")
-            started = [
-                stack.enter_context(self.dask(f"worker{number}", "worker", *options, hidden=own))
-                for number, own in enumerate(hidden, 1)
-            ]
-            for process, log in started:
-                wait_for(lambda log=log: b"Registered to" in log.read_bytes(), process, "a worker joins the scheduler")
-            yield [process.pid for process, _ in started]
-
-    def run(
-        self, label: str, source: str, hidden: Sequence[Sequence[str]] = (), kill: bool = False
-    ) -> tuple[float, list[bytes]]:
-        """Returns the seconds and the exports of a first run, with a worker for each member of `hidden`."""
-        home = Path(tempfile.mkdtemp(dir=self.private))
-        (home / "shards").symlink_to(self.folder / "shards")
+    def run(self, label: str, source: str, count: int = 0, kill: bool = False) -> Outcome:
+        """Makes a first run with so many workers. They are new, so that no cache serves a second run."""
+        home, log = Path(tempfile.mkdtemp(dir=self.disk)), self.folder / "run.log"
         (home / "onrecord.toml").write_text("processes = 1\n", encoding="utf-8")
         if self.key:  # for equal tags
             (home / "key").write_bytes(self.key)
-        command = [*ONRECORD, "run", self.folder / "inputs" / source, "--home", home, "--out", home / "pages"]
-        command += ["--cluster", ADDRESS] if hidden else []
-        log = self.private / "run.log"
-        with self.workers(hidden) as workers, self.start("run", command, log) as process:
-            started, before = time.perf_counter(), _cpu_of_children()
+        command = [*ONRECORD, "run", self.disk / source, "--home", home, "--out", home / "pages"]
+        with ExitStack() as stack:
+            options = (b"Registered to", ADDRESS, "--nthreads", "1", "--no-nanny")
+            workers = [stack.enter_context(self.dask(name, "worker", *options)) for name in WORKERS[:count]]
+            started, own, theirs = time.perf_counter(), _cpu_of_children(), [*map(_cpu, workers)]
+            process = stack.enter_context(self.start("run", command + ["--cluster", ADDRESS] * bool(count), log))
             if kill:
-                wait_for(lambda: _killed_in_a_shard(workers[0]), process, "a worker is in the middle of a shard")
+                _kill_in_a_shard(workers[0], process)
             status = process.wait()
-            seconds, cpu = time.perf_counter() - started, _cpu_of_children() - before
-            theirs = sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in workers)
+            seconds, own = time.perf_counter() - started, _cpu_of_children() - own
+            theirs = [_cpu(worker) - before for worker, before in zip(workers, theirs, strict=True)]
         said = log.read_text(encoding="utf-8")
         if status:
             sys.exit(f"{label}: the run failed.\n{said}")
-        print(f"{label:<28} {seconds:6.1f} s; CPU: the run {cpu:5.1f} s, workers with their start {theirs:5.1f} s")
-        for line in re.findall(r"(?m)^.*\b(?:cluster|workers?)\b.*$", said):
+        print(f"{label:<28} {seconds:5.1f} s; CPU seconds: {own:.1f} in the run", *(f"+ {s:.1f}" for s in theirs))
+        for line in (warnings := re.findall(r"(?m)^.*\bcluster\b.*$", said)):
             print(f"    {line}")
-        if left := list((self.folder / "shards").iterdir()):
-            sys.exit(f"{label}: {left[0]} was left behind.")
         self.key = (home / "key").read_bytes()
-        return seconds, [subprocess.check_output([*ONRECORD, "export", name, "--home", home]) for name in EXPORTS]
+        exports = [subprocess.check_output([*ONRECORD, "export", name, "--home", home]) for name in EXPORTS]
+        return Outcome(seconds, warnings, exports)
+
+
+def _cpu(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 def _cpu_of_children() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def _killed_in_a_shard(pid: int) -> bool:
-    """Kills a worker if it has written a part of a result. It is stopped first, so that it cannot finish that."""
-    worker = psutil.Process(pid)
+def _kill_in_a_shard(worker: psutil.Process, run: Process) -> None:
+    """The worker is stopped first, so that it cannot finish the shard that it is seen to have."""
+    enough = _cpu(worker) + CPU_SECONDS_BEFORE_THE_KILL
 
-    def writing() -> bool:
-        with suppress(OSError):
-            return any(re.search(r"/\d+\.[0-9a-f]{8}$", file.path) and file.position for file in worker.open_files())
+    def caught() -> bool:
+        if _cpu(worker) < enough:
+            return False
+        worker.suspend()
+        time.sleep(0.2)  # for what it has sent to arrive
+        if any(tasks for address, tasks in client.processing().items() if MACHINES[WORKERS[0]] in address):
+            return True
+        worker.resume()
         return False
 
-    if not writing():
-        return False
-    worker.suspend()
-    caught = writing()
-    worker.send_signal(signal.SIGKILL if caught else signal.SIGCONT)
-    return caught
+    with Client(ADDRESS, set_as_default=False) as client:
+        wait_for(caught, run, "a worker is in the middle of a shard")
+    worker.kill()
 
 
-def add_demo(site: Site) -> None:
-    """The demo's archive, and an agent's log that was held in a repository which no worker sees."""
-    unpack(folder := site.folder / "inputs" / "demo")
-    subprocess.run(["git", "init", "--quiet", repository := site.private / "orchard"], check=True)
+def add_demo(site: Site, source: str) -> None:
+    """Lays out the demo's archive, and an agent's log that was held in a repository which no worker has."""
+    unpack(folder := site.disk / source)
+    subprocess.run(["git", "init", "--quiet", repository := site.disk / "orchard"], check=True)
     line = {"type": "user", "sessionId": "s1", "uuid": "u1", "parentUuid": None, "cwd": str(repository / "firmware")}
     line["message"] = {"content": "We decided to use MQTT for the frost sensors."}
     (folder / "log.jsonl").write_text(json.dumps(line) + "\n", encoding="utf-8")
 
 
-def same(expected: list[bytes], found: list[bytes]) -> bool:
+def same(expected: Outcome, found: Outcome) -> bool:
     verdicts = (
         f"{len(theirs.splitlines())} {name} {'equal' if ours == theirs else 'DIFFER'}"
-        for name, ours, theirs in zip(EXPORTS, expected, found, strict=True)
+        for name, ours, theirs in zip(EXPORTS, expected.exports, found.exports, strict=True)
     )
     print(f"    {', '.join(verdicts)}")
-    return expected == found
+    return expected.exports == found.exports
 
 
-def measure(site: Site) -> bool:
-    alone, expected = site.run("one process", "given")
-    one, by_one = site.run("one worker", "given", [[]])
-    equal = same(expected, by_one)
-    two, by_two = site.run("two workers", "given", [[], []])
-    equal &= same(expected, by_two)
-    equal &= same(expected, site.run("two workers, one killed", "given", [[], []], kill=True)[1])
-    print(f"Speed-up of two workers: {one / two:.2f}x over one worker, {alone / two:.2f}x over one process.\n")
-    expected = site.run("the demo, one process", "demo")[1]
-    for label, hidden in BLIND.items():
-        equal &= same(expected, site.run(label, "demo", hidden)[1])
-    return equal
+def measure(site: Site, path: Path) -> bool:
+    shutil.copytree(path, site.disk / "given")
+    site.copy_to_workers("given")
+    alone = site.run("one process", "given")
+    equal = same(alone, one := site.run("one worker", "given", 1))
+    equal &= same(alone, two := site.run("two workers", "given", 2))
+    equal &= same(alone, site.run("two workers, one killed", "given", 2, kill=True))
+    if one.warnings or two.warnings:
+        print("The run did some of the workers' part, so these times give no speed-up.\n")
+    else:
+        over_one, over_none = one.seconds / two.seconds, alone.seconds / two.seconds
+        print(f"Speed-up of two workers: {over_one:.2f}x over one worker, {over_none:.2f}x over one process.\n")
+    add_demo(site, "demo")
+    alone = site.run("the demo, one process", "demo")
+    equal &= same(alone, site.run("two workers without a copy", "demo", 2))
+    site.copy_to_workers("demo")
+    return equal & same(alone, site.run("two workers with a copy", "demo", 2))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("path", type=Path, help="a folder of exports, of a few MB at least")
+    parser.add_argument("path", type=Path, help="a folder of exports, with some MB of text")
     path = parser.parse_args().path
     if not path.is_dir():
         parser.error(f"{path} is not a folder")
     if sys.platform != "linux" or os.geteuid() or not all(map(shutil.which, ("ip", "unshare"))):
         parser.error("it needs Linux, root, ip and unshare")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # so that the namespaces are removed
-    with tempfile.TemporaryDirectory() as name, network():
-        site = Site(Path(name).resolve())
-        shutil.copytree(path, site.folder / "inputs" / "given")
-        add_demo(site)
-        with site.dask("run", "scheduler"):
-            return 0 if measure(site) else 1
+    if os.environ.get("ONRECORD_OUTER_NETWORK", _network()) == _network():
+        with tempfile.TemporaryDirectory() as folder:
+            environment = {**os.environ, "ONRECORD_OUTER_NETWORK": _network(), "TMPDIR": folder}
+            return subprocess.run([*UNSHARE, sys.executable, *sys.argv], env=environment).returncode
+    make_network()
+    site = Site(Path(tempfile.gettempdir()).resolve())
+    site.disk.mkdir()
+    with site.dask("run", "scheduler", b"Scheduler at"):
+        return 0 if measure(site, path) else 1
+
+
+def _network() -> str:
+    return str(Path("/proc/self/ns/net").readlink())
 
 
 if __name__ == "__main__":
