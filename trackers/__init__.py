@@ -6,7 +6,7 @@ It may have a `Settings` model too, for its table `[issues.NAME]`, which `settin
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ..knowledge.errors import OnrecordError
 
@@ -39,6 +39,7 @@ class Issue:
     open: bool = True
     at: str | None = None
     comments: int = 0
+    declined: bool = False  # closed as not planned, or as a duplicate
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ class Comment:
 
 
 class Tracker(Protocol):
-    """It can neither edit, close nor reopen an issue."""
+    """All that `issues sync` needs. It can neither edit, close nor reopen an issue."""
 
     name: str  # for people
     address: str  # equal for two trackers that hold the same issues
@@ -71,4 +72,24 @@ class Tracker(Protocol):
 
     def close(self) -> None:
         """Lets go of its connections."""
+        ...
+
+
+@runtime_checkable
+class Editable(Tracker, Protocol):
+    """What `onrecord incident` needs besides."""
+
+    def issue(self, number: int) -> Issue | None:
+        """None if it is no longer there."""
+        ...
+
+    def edit(self, issue: Issue, body: str, reopen: bool) -> None: ...
+
+
+@runtime_checkable
+class Forge(Protocol):
+    """It takes pull requests, and can merge none."""
+
+    def offer(self, branch: str, base: str, title: str, body: str) -> str:
+        """Opens a draft unless the branch has had one, and returns its address."""
         ...

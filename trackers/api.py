@@ -28,6 +28,10 @@ _ADVICE = {
 }
 
 
+class _NotFoundError(TrackerError):
+    pass
+
+
 def repository_at(url: str, settings: Destination, *, nested: bool) -> str:
     """Returns the repository that the settings name, or else the project's remote. `nested` allows subgroups."""
     repository = (settings.repository or _of_remote(api_address(url), settings)).strip("/").removesuffix(".git")
@@ -100,6 +104,17 @@ class Api:
     def post(self, path: str, body: Mapping[str, object]) -> Any:
         return self._json(self._send("POST", self.base.join(path), body))
 
+    def find(self, path: str) -> Any:
+        """Like `get`, but None for what is not there."""
+        try:
+            return self.get(path)
+        except (GoneError, _NotFoundError):
+            return None
+
+    def change(self, method: str, path: str, body: Mapping[str, object]) -> None:
+        """For a PATCH or PUT that does no harm if it is repeated."""
+        self._send(method, self.base.join(path), body)
+
     def pages(self, path: str, **query: str) -> Iterator[Any]:
         url = self.base.join(path).copy_merge_params({**query, "per_page": "100"})
         for _ in range(_MOST_PAGES):
@@ -155,9 +170,10 @@ class Api:
             return self._gone(method, response)
         if status == 403 and "x-github-sso" in response.headers:
             return TrackerError(f"{self.service} answered HTTP 403: authorise the token for single sign-on there.")
-        if method == "POST" and status in (400, 413, 422):
+        if method != "GET" and status in (400, 413, 422):
             return RefusedError(f"{self.service} refused it (HTTP {status}).")
-        return TrackerError(f"{self.service} answered HTTP {status}: {_ADVICE.get(status, 'check [issues]')}.")
+        failure = _NotFoundError if status == 404 else TrackerError
+        return failure(f"{self.service} answered HTTP {status}: {_ADVICE.get(status, 'check [issues]')}.")
 
     def _gone(self, method: str, response: httpx2.Response) -> TrackerError:
         """One status stands for a retired API version, for issues that are switched off and for a deleted one."""

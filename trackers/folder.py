@@ -58,6 +58,18 @@ class Folder:
             write_atomically(file, text.encode())
         return Issue(number, str(file), body, at=at)
 
+    def issue(self, number: int) -> Issue | None:
+        return next((issue for issue in self.issues() if issue.number == number), None)
+
+    def edit(self, issue: Issue, body: str, reopen: bool) -> None:
+        file = Path(issue.url)
+        with self._explained("write to"):
+            head = _text(file).partition(PAGE_START)[0]
+            head = re.sub(r"(?im)^state:.*", "state: open", head, count=1) if reopen else head
+            write_atomically(file, (head + body).encode())
+            if reopen and not (self.path / file.name).exists():
+                file.rename(self.path / file.name)
+
     def close(self) -> None:
         pass
 

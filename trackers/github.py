@@ -19,7 +19,7 @@ class GitHub:
         self.api = http.Api("GitHub", url, token, _HEADERS)
         self.path = f"repos/{repository}"
         self.name, self.address = f"GitHub {repository}", f"{self.api.base}{self.path}".casefold()
-        self._created = False
+        self._written = False
 
     @classmethod
     def open(cls, settings: Destination) -> Self:
@@ -48,16 +48,38 @@ class GitHub:
                 yield Comment(item["html_url"], item.get("body") or "", author, iso(item.get("created_at")))
 
     def create(self, title: str, body: str, labels: Sequence[str]) -> Issue:
-        if self._created:
-            http.sleep(1)  # GitHub asks for a second between two writes
-        self._created = True
+        self._pace()
         with http.understood("GitHub", NoAnswerError):
             return _issue(self.api.post(f"{self.path}/issues", {"title": title, "body": body, "labels": list(labels)}))
+
+    def issue(self, number: int) -> Issue | None:
+        with http.understood("GitHub"):
+            item = self.api.find(f"{self.path}/issues/{number}")
+            return item and _issue(item)
+
+    def edit(self, issue: Issue, body: str, reopen: bool) -> None:
+        self._pace()
+        fields = {"body": body} | ({"state": "open"} if reopen else {})
+        self.api.change("PATCH", f"{self.path}/issues/{issue.number}", fields)
+
+    def offer(self, branch: str, base: str, title: str, body: str) -> str:
+        with http.understood("GitHub"):
+            for item in self.api.pages(f"{self.path}/pulls", state="all", head=f"{self.path.split('/')[1]}:{branch}"):
+                return item["html_url"]
+            self._pace()
+            fields = {"title": title, "body": body, "head": branch, "base": base, "draft": True}
+            return self.api.post(f"{self.path}/pulls", fields)["html_url"]
 
     def close(self) -> None:
         self.api.client.close()
 
+    def _pace(self) -> None:
+        if self._written:
+            http.sleep(1)  # GitHub asks for a second between two writes
+        self._written = True
+
 
 def _issue(item: Any) -> Issue:
     body, at = item.get("body") or "", iso(item.get("created_at"))
-    return Issue(int(item["number"]), item["html_url"], body, item["state"] == "open", at, item.get("comments", 1))
+    comments, declined = item.get("comments", 1), item.get("state_reason") in ("not_planned", "duplicate")
+    return Issue(int(item["number"]), item["html_url"], body, item["state"] == "open", at, comments, declined)

@@ -50,10 +50,28 @@ class GitLab:
         with http.understood("GitLab", NoAnswerError):
             return _issue(self.api.post(f"{self.path}/issues", fields))
 
+    def issue(self, number: int) -> Issue | None:
+        with http.understood("GitLab"):
+            item = self.api.find(f"{self.path}/issues/{number}")
+            return item and _issue(item)
+
+    def edit(self, issue: Issue, body: str, reopen: bool) -> None:
+        fields = {"description": body} | ({"state_event": "reopen"} if reopen else {})
+        self.api.change("PUT", f"{self.path}/issues/{issue.number}", fields)
+
+    def offer(self, branch: str, base: str, title: str, body: str) -> str:
+        with http.understood("GitLab"):
+            for item in self.api.pages(f"{self.path}/merge_requests", state="all", source_branch=branch):
+                return item["web_url"]
+            # Only its title makes it a draft.
+            fields = {"title": f"Draft: {title}", "description": body, "source_branch": branch, "target_branch": base}
+            return self.api.post(f"{self.path}/merge_requests", fields)["web_url"]
+
     def close(self) -> None:
         self.api.client.close()
 
 
 def _issue(item: Any) -> Issue:
     body, at, notes = item.get("description") or "", iso(item.get("created_at")), item.get("user_notes_count", 1)
-    return Issue(int(item["iid"]), item["web_url"], body, item["state"] == "opened", at, notes)
+    declined = bool(item.get("moved_to_id") or (item.get("_links") or {}).get("closed_as_duplicate_of"))
+    return Issue(int(item["iid"]), item["web_url"], body, item["state"] == "opened", at, notes, declined)
