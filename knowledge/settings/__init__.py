@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from ...text.decoding import decode, with_lf
 from ..errors import OnrecordError, describe
 from .faults import refuse_misnamed, syntax_hint, value_faults
+from .incidents import IncidentSettings
 from .issues import IssueSettings
 from .llm import LlmSettings
 from .nightly import NightlySettings
@@ -29,6 +30,7 @@ class Settings(Section):
     llm: LlmSettings = LlmSettings()
     search: SearchSettings = SearchSettings()
     issues: IssueSettings = IssueSettings()
+    incidents: IncidentSettings = IncidentSettings()  # off unless the file has the table
     nightly: NightlySettings = NightlySettings()
 
     def project(self, name: str) -> ProjectSettings:

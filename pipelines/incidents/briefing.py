@@ -1,0 +1,108 @@
+"""What is known of an error: its suspects, the decisions that they touched or undid, and earlier fixes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ...knowledge.conversation import COMMIT
+from ...knowledge.home import Home
+from ...knowledge.records import Record
+from ...knowledge.store.records import records_of
+from ...knowledge.store.snapshot import NothingPublishedError, read_snapshot
+from ...redaction import Redactor
+from ...renderers.incidents import Brief, Lead
+from ...search.guard.change import FileChange
+from ...search.guard.findings import findings
+from ...search.guard.reading import text_of
+from ...search.guard.records import from_home, from_pages
+from ...search.library import Library
+from ...search.memory import Memory
+from ...search.questions.suspects import Suspect, located, pull_request, suspects
+from ...sources.git import changes
+from ...sources.git.log import GitError, shallow
+from ...sources.git.repositories import Repository
+from ...text.errors import speaks_of, without_particulars
+from ...text.traces import Frame, read_trace
+from .intake import Error
+
+_SUSPECTS, _RECORDS, _FIXES = 3, 3, 3  # records are for each suspect
+
+
+def brief(home: Home, redactor: Redactor, error: Error, project: str, repository: Repository | None) -> Brief:
+    """It reads the snapshot and the repository, and does without either."""
+    records: list[Record] = []
+    with suppress(NothingPublishedError), read_snapshot(home) as snapshot:
+        records = records_of(snapshot, project)
+    with Memory(Library(home)) as memory:
+        traced = memory.trace_error(f"{error.message}\n{error.trace}", project=project, max_tokens=20_000)
+    fixed, words = {row["id"] for row in traced["fixes"]}, without_particulars(error.message)
+    leads, caveat = [], "No repository of the project was at hand."
+    if repository:
+        try:
+            leads, caveat = _leads(home, repository, project, read_trace(error.trace).frames, records, redactor)
+        except GitError as failure:
+            caveat = f"The history could not be read: {failure}."
+    return Brief(
+        project,
+        error.message,
+        error.trace,
+        error.service,
+        leads,
+        caveat,
+        fixes=[record for record in records if record.id in fixed][:_FIXES],
+        commits=[t for t in traced["mentions"] if t["source"] == COMMIT and speaks_of(t["text"], words)][:_FIXES],
+        cures=[cure for failure in traced["failures"] for cure in failure["solved_by"]],
+    )
+
+
+def watched(home: Home, repository: Repository, project: str, base: str, own: Sequence[str] = ()) -> list[Record]:
+    """The guard's records: the home's, or else those of the repository's GUARD.md."""
+    records = from_home(home, repository, project, own)
+    return (from_pages(repository, base, None, own) if records is None else records) or []
+
+
+def _leads(
+    home: Home, repository: Repository, project: str, frames: Sequence[Frame], records: list[Record], redactor: Redactor
+) -> tuple[list[Lead], str]:
+    head = changes.head(repository)
+    if not (frames := located(repository, head, frames) if head else []):
+        return [], "The error names no line in a file of the repository."
+    leads, remote = [], repository.remote
+    for suspect in suspects(repository, head, frames, _SUSPECTS):
+        commit = suspect.commit
+        pull, url = pull_request(repository, head, commit), remote and remote.commit_url(commit.hash)
+        # The whole message, since its body may name a secret that its subject holds.
+        subject = redactor.text(commit.message).strip().partition("\n")[0]
+        guarded = watched(home, repository, project, head, [commit.hash])
+        bearing = {
+            record.id: (how, record)
+            for how, record in reversed([*_bearing(repository, suspect, frames, records, guarded)])
+        }
+        ordered = sorted(bearing.values(), key=lambda one: (one[0] != "Undid", -one[1].importance, one[1].id))
+        url = url if url and not redactor.leaks(url.removesuffix(commit.hash)) else None
+        leads.append(
+            Lead(commit.hash, subject, commit.committed, url, pull, suspect.frame, suspect.reach, ordered[:_RECORDS])
+        )
+    return leads, "This clone is shallow, so older commits were not seen." * bool(shallow(repository))
+
+
+def _bearing(
+    repository: Repository, suspect: Suspect, frames: Sequence[Frame], records: list[Record], guarded: list[Record]
+) -> Iterator[tuple[str, Record]]:
+    """Yields records with what the commit did to them, the surest first. The guard reads the trace's files."""
+    sha, at = suspect.commit.hash, suspect.commit.committed or ""
+    for record in records:
+        if record.removed_in == sha or any(
+            c.purpose == "supersedes" and c.conversation_id == sha for c in record.evidence
+        ):
+            yield "Undid", record
+    own = [record for record in records if record.holds and sha in (record.sha, *record.linked("implemented_by"))]
+    # It cannot have gone against what was decided after it.
+    earlier = [r for r in guarded if r not in own and min(c.at or "" for c in r.evidence) <= at]
+    paths = list(dict.fromkeys(frame.path for frame in frames))
+    sides = changes.blobs(repository, [f"{sha}{side}:{path}" for path in paths for side in ("^", "")])
+    texts = [(text_of(content) or "") if len(content) <= changes.LARGEST else "" for _, content in sides]
+    files = [FileChange(path, *texts[2 * n : 2 * n + 2]) for n, path in enumerate(paths)]
+    for finding in findings(repository, f"{sha}^", files, earlier, complete=len(suspect.commit.files) == 1):
+        if finding.level == "undoes" or finding.shown:
+            yield "Undid" if finding.level == "undoes" else "Touched", finding.record
+    yield from (("Carried out", record) for record in own if record.kind == "decision")
