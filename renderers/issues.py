@@ -21,7 +21,9 @@ LONGEST_BODY = 60_000  # bytes; GitHub takes 65,536 characters, and GitLab more
 _LEFT_OUT = "*Too long for an issue; `onrecord export records` has it.*"
 _IDS_IN_A_MARKER = 20
 _OPTIONS = 12
-_MARKER = re.compile(rf"\s*{PAGE_START}[^\n]*\n\s*(<!-- onrecord issue (gap|question|decision) ([a-z0-9 -]+) -->)")
+_MARKER = re.compile(
+    rf"\s*{PAGE_START}[^\n]*\n\s*(<!-- onrecord issue (gap|question|decision|incident) ([a-z0-9 -]+) -->)"
+)
 # After each of these a zero-width space makes plain text of a mention, a reference or a command. Code is no shelter,
 # since bots look for their names in the raw text.
 _LIVE = re.compile(

@@ -73,8 +73,7 @@ class JsonHandler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(data)
 
-    def do_POST(self):
-        self.do_GET()
+    do_POST = do_PATCH = do_PUT = do_GET
 
 
 @contextmanager

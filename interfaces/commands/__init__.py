@@ -17,6 +17,7 @@ SUMMARIES = {
     "brief": "What holds, what is open, what changed lately, and which problems keep coming back.",
     "why": "Why a file, a name or a record is the way it is: its records, commits and chats.",
     "trace": "From an error or a stack trace to the last commits on its files, their decisions and earlier fixes.",
+    "incident": "File an error as one cited issue, with its suspect commits. A dry run unless --apply.",
     "guard": "Name the decisions that a change touches or undoes, with their reasons and quotes.",
     "context": "What an agent should know for the prompt on standard input, or before it edits files.",
     "backup": "Save the whole home as one zip: the store, its key, settings, corrections and spending.",

@@ -19,6 +19,7 @@ from ...knowledge.store.database import Database
 from ...knowledge.store.inputs import make_all_due
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
+from ..incidents.queue import Queue
 from ..progress import Counts, Progress
 from .history import scrub
 from .keep_out import compact
@@ -77,6 +78,7 @@ class Reredaction:
                 make_all_due(store)
             compact(store)
             scrub(self.home, redactor, self.progress)
+        Queue(self.home).redact_again(redactor)
         # Noted only now, so that a run that was killed before the file was rewritten does it again.
         with store.transaction():
             store.set_state(_APPLIED, self._wanted() if complete else "")

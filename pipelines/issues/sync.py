@@ -5,11 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...knowledge import registry
 from ...knowledge.attention import open_to_veto, that_matter
 from ...knowledge.errors import OnrecordError
 from ...knowledge.records import Record
-from ...knowledge.settings.issues import Destination, TrackerSettings
+from ...knowledge.settings.issues import TrackerSettings
 from ...knowledge.store.corrections import stored_corrections
 from ...knowledge.store.database import Database
 from ...knowledge.store.issues import latest_activity
@@ -23,10 +22,10 @@ from ...trackers.folder import Folder
 from .. import stages
 from ..gaps import compare
 from ..ingest.assign import repositories_of
-from ..publish.files import project_folders
 from ..publish.reports import Reports
 from ..session import Session
 from . import replies as issues_replies
+from .destination import open_tracker, too_public
 from .ledger import SETTLING, Identities, Ledger
 from .replies import Heard
 
@@ -77,7 +76,7 @@ def _sync(session: Session, request: Request, identities: Identities, result: Sy
     settings = session.home.settings.issues.project(project)
     limit = settings.limit if request.limit is None else request.limit
     try:
-        tracker = Folder(request.folder) if request.folder else _configured_tracker(session, project, settings)
+        tracker = Folder(request.folder) if request.folder else _configured_tracker(session, project)
     except NoTokenError as error:
         if request.apply:
             raise
@@ -99,10 +98,7 @@ def _sync(session: Session, request: Request, identities: Identities, result: Sy
             ledger.save()
         due = _due(session, ledger, result, limit)
         if due and barred:
-            raise TrackerError(
-                f"Anybody can read {tracker.name}, at least once signed in. Issues quote your chats, so none is filed. "
-                "Set `allow_public = true` under [issues] to file them all the same."
-            )
+            raise too_public(tracker)
         for draft in due:
             proposal = _proposal(session.redactor, draft, identities, markdown=isinstance(tracker, Folder))
             if not request.apply:
@@ -111,16 +107,9 @@ def _sync(session: Session, request: Request, identities: Identities, result: Sy
                 result.filed.append((proposal, issue))
 
 
-def _configured_tracker(session: Session, project: str, settings: TrackerSettings) -> Tracker:
-    pages = project_folders(session.home).get(project)
+def _configured_tracker(session: Session, project: str) -> Tracker:
     roots = repositories_of(session.store, session.home.settings).get(project)
-    remote = repository.remote if roots and (repository := open_repository(roots[0])) else None
-    found = {
-        "folder": settings.folder or (pages and pages / "issues"),
-        "remote": remote and (remote.host, remote.path),
-        "remote_url": remote and remote.scheme and remote.url,
-    }
-    return registry.load("trackers", settings.tracker).open(Destination.model_construct(**dict(settings) | found))
+    return open_tracker(session.home, project, open_repository(roots[0]) if roots else None)
 
 
 def _due(session: Session, ledger: Ledger, result: Synced, limit: int) -> list[Draft]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
 from ...knowledge.errors import OnrecordError, describe
@@ -69,6 +70,14 @@ class Reports:
 
     def clean_outdated(self) -> None:
         """Removes pages and redacts issues again, after `forget` or a change of redaction rules."""
+        with self._lock():
+            self._clean_outdated()
+
+    def _lock(self) -> FileLock:
+        """`onrecord incident` notes its issues without the home's lock."""
+        return FileLock(self.home.path / "reports.lock")
+
+    def _clean_outdated(self) -> None:
         entries, kept = self._load(), []
         for entry in entries:
             try:
@@ -101,8 +110,9 @@ class Reports:
         return digest(self.redactor.fingerprint, sorted(self.redactor.forgotten.things.items()), length=16)
 
     def _note(self, entry: _Entry) -> None:
-        if entry not in (entries := self._load()):
-            self._save([*(other for other in entries if other.path != entry.path), entry])
+        with self._lock():
+            if entry not in (entries := self._load()):
+                self._save([*(other for other in entries if other.path != entry.path), entry])
 
     def _load(self) -> list[_Entry]:
         try:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from itertools import chain, takewhile, zip_longest
+from itertools import chain, zip_longest
 
 from ...knowledge.records import Record
 from ...knowledge.store.database import Row
@@ -76,19 +76,8 @@ def _files(scope: Scope, text: str) -> dict[str, list[str]]:
 
 
 def _spellings(scope: Scope, path: str) -> list[str]:
-    """A deployed file lies in another folder than the repository's, so the paths that end most alike are taken."""
     name = path.rsplit("/", 1)[-1]
-
-    def alike(stored: str) -> int:
-        pairs = zip(reversed(paths.normal(stored).split("/")), reversed(path.split("/")), strict=False)
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-
-    stored = changed_files(scope, name, lambda other: other.rsplit("/", 1)[-1] == name, commits=True)
-    most = max(map(alike, stored), default=0)
-    nearest = [other for other in stored if alike(other) == most]
-    whole = [other for other in nearest if paths.same_file(paths.normal(other), path)]
-    # A bare name that several files have says too little.
-    return whole or (nearest if most > 1 or len(nearest) == 1 else [])
+    return paths.nearest(path, changed_files(scope, name, lambda other: other.rsplit("/", 1)[-1] == name, commits=True))
 
 
 def _related(scope: Scope, files: list[str], hashes: set[str]) -> list[Record]:

@@ -1,7 +1,9 @@
 """Comparing paths that were written from different folders, and on different systems."""
 
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 
 def normal(path: str) -> str:
@@ -11,6 +13,20 @@ def normal(path: str) -> str:
 def same_file(a: str, b: str) -> bool:
     """Whether one of two normal paths is the other's tail."""
     return f"/{a}".endswith(f"/{b}") or f"/{b}".endswith(f"/{a}")
+
+
+def nearest(path: str, namesakes: Sequence[str]) -> list[str]:
+    """A deployed file lies in another folder than the repository's, so the paths that end most alike are taken."""
+
+    def alike(other: str) -> int:
+        pairs = zip(reversed(normal(other).split("/")), reversed(path.split("/")), strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+    most = max(map(alike, namesakes), default=0)
+    best = [other for other in namesakes if alike(other) == most]
+    whole = [other for other in best if same_file(normal(other), path)]
+    # A bare name that several files have says too little.
+    return whole or (best if most > 1 or len(best) == 1 else [])
 
 
 def covers(wanted: str, path: str) -> bool:

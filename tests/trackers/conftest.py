@@ -17,8 +17,8 @@ class Service:
 
     def __init__(self, name):
         self.name, self.github = name, name == "github"
-        self.issues, self.requests, self.faults, self.sleeps = [], [], [], []
-        self.public = False
+        self.issues, self.requests, self.faults, self.sleeps, self.pulls = [], [], [], [], []
+        self.public, self.now = False, "2026-04-01T10:00:00.000Z"
         self.root = "/repos/acme/shop" if self.github else "/api/v4/projects/acme%2Fshop"
 
     @property
@@ -59,17 +59,30 @@ class Service:
                 n for n, it in enumerate(self.issues, 1) if not it.get("deleted") and (state == "all" or it["open"])
             ]
             return self.paged(url, query, [self.shown(n) for n in numbers])
+        if (found := re.fullmatch(r"/issues/(\d+)", path)) and not self.issues[int(found[1]) - 1].get("deleted"):
+            if request.command == ("PATCH" if self.github else "PUT"):
+                it = self.issues[int(found[1]) - 1]
+                it["body"] = body["body" if self.github else "description"]
+                it["open"] |= body.get("state") == "open" if self.github else body.get("state_event") == "reopen"
+            return None if fault else (200, self.shown(int(found[1])), {})
+        if path == ("/pulls" if self.github else "/merge_requests"):
+            link = dict.fromkeys(["html_url" if self.github else "web_url"], "https://tracker.example.com/pulls/1")
+            if request.command == "POST":
+                self.pulls.append(body)
+                return None if fault else (201, link, {})
+            branch = query["head"].removeprefix("acme:") if self.github else query["source_branch"]
+            return 200, [link for pull in self.pulls if branch in pull.values()], {}
         if found := re.fullmatch(rf"/issues/(\d+)/{'comments' if self.github else 'notes'}", path):
             return self.paged(url, query, self.comments(int(found[1])))
         return 404, {"message": "Not Found"}, {}
 
     def shown(self, number):
-        it, at = self.issues[number - 1], "2026-04-01T10:00:00.000Z"
+        it, at = self.issues[number - 1], self.now
         link, count = f"https://tracker.example.com/acme/shop/issues/{number}", len(it["comments"])
         if self.github:
             state, more = "open" if it["open"] else "closed", {"pull_request": {}} if it.get("pull") else {}
             return {"number": number, "html_url": link, "body": it["body"], "state": state, "comments": count,
-                    "created_at": at, **more}  # fmt: skip
+                    "created_at": at, "state_reason": it.get("reason"), **more}  # fmt: skip
         return {"id": 900 + number, "iid": number, "web_url": link, "description": it["body"], "created_at": at,
                 "state": "opened" if it["open"] else "closed", "user_notes_count": count}  # fmt: skip
 
