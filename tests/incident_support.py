@@ -57,8 +57,24 @@ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _
     def total(cart):
 >       return prices[item]
 E       KeyError: 'pen'
+E
+E       Use -v for more
 
 shop/cart.py:3: KeyError
+"""
+RUST = """thread 'main' panicked at src/cart.rs:14:9:
+called `Option::unwrap()` on a `None` value
+"""
+PHP = """PHP Fatal error:  Uncaught Exception: no price in /var/www/Cart.php:14
+Stack trace:
+#0 /var/www/index.php(7): Cart->total()
+#1 {main}
+"""
+RUBY = """app/cart.rb:14:in 'total': undefined method 'price' for nil (NoMethodError)
+\tfrom app/main.rb:7:in '<main>'
+"""
+DOTNET = """Unhandled exception. System.FormatException: no price
+   at Shop.Cart.Total(Item item) in C:\\shop\\new\\Cart.cs:line 14
 """
 CART = "BACKUP_DAYS = 30\ndef total(cart):\n    return prices.get(item)\n"
 

@@ -1,8 +1,11 @@
 """A stack trace out of a log: its lines, the error that it states, its frames, and what stays the same in a repeat."""
 
+import json
 import re
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from .controls import printable
@@ -11,6 +14,7 @@ from .errors import error_line
 
 _WIDEST, _MOST_LINES, _LONGEST = 500, 120, 12_000  # characters of a line, lines, and characters of an excerpt
 _GAP, _LEAD = 8, 30  # lines between two frames of one trace, and between an error and its first frame
+_TAIL = 5  # lines after a trace that may still be its message
 _TRACEBACK = "Traceback (most recent"
 _UNSEEN = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)|[\u200b\ufeff]")
 _TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
@@ -20,14 +24,18 @@ _PREFIX = re.compile(
     rf"(?:\[?{_TIME}\]?(?: (?:\d\d[OE]\+?|std(?:out|err) [FP]|(?:\S+ )?[\w.-]+\[[\w.]+\]:))?(?: |$)){{0,2}}"
     r"(?:##\[error\]|\[ERROR\] )?"
 )
+_ESCAPE = re.compile(r'\\([nrt"\\])')
+_UNRELATED = re.compile(r"$|\W{0,3}(?:DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL)\b|={3}|\{")
 _PATH = r"(?P<path>(?:[A-Za-z]:)?[^\s:()]+\.[A-Za-z]\w{0,7})"
 _OUTERMOST_FIRST = (
     re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d+)(?:, in (?P<name>\S+))?'),
     re.compile(r"^(?P<path>\S+\.py):(?P<line>\d+):(?: in (?P<name>\S+)| \w+| ?)$"),  # pytest
 )
 _JVM = re.compile(r"\bat (?:\S*/)?(?P<name>[\w$.<>]+)\((?P<path>[\w$]+\.\w+):(?P<line>\d+)\)")
+_RUST = re.compile(r"\bpanicked at (?P<path>\S+\.rs):(?P<line>\d+):\d+:$")
+_PHP = re.compile(r"\bUncaught .* in (?P<path>\S+\.php):(?P<line>\d+)$")
 _INNERMOST_FIRST = (
-    _JVM,
+    *(_JVM, _RUST, _PHP),
     re.compile(r"\bat (?:async )?(?P<name>[^()]+?) \((?P<path>.+?)(?:\?\S*?)?:(?P<line>\d+):\d+\)"),  # JavaScript
     re.compile(r"^\s*at (?:async )?(?P<path>[^\s()]+?)(?:\?\S*?)?:(?P<line>\d+)(?::\d+)?(?: \{)?$"),
     re.compile(r"^(?P<name>[\w$./<>]*)@(?P<path>\w+://\S+?)(?:\?\S*?)?:(?P<line>\d+):\d+$"),  # Firefox, Safari
@@ -39,7 +47,7 @@ _INNERMOST_FIRST = (
 _LIBRARY = re.compile(
     r"(?:^|/)(?:(?:site|dist)-packages|node_modules|gems|vendor|pkg/mod|\.cargo|rustc|lib/python[\d.]*|Python\d+/Lib"
     r"|(?:local|lib)/go[^/]*/src|go/[\d.]+/\w+/src)/|^(?:<|node:|runtime/|net/http/)"
-    r"|^(?:javax?|jakarta|jdk|sun|kotlinx?|scala|org/(?:springframework|apache|junit|hibernate|eclipse))/.*\.(?:java|kt)$"
+    r"|^(?:javax?|jakarta|jdk|(?:com/)?sun|kotlinx?|scala|org/(?:springframework|apache|junit|hibernate|eclipse))/.*\.(?:java|kt)$"
 )
 _NAMED = re.compile(r"(?<![\w$.])[\w$.]*(?:Error|Exception)(?::| \[|$).*|\b(?:panic(?: serving \S+)?|fatal error): .*")
 _CHAINED = re.compile(r"During handling of|direct cause of")
@@ -67,8 +75,8 @@ class Trace:
 
 
 def plain(log: str) -> str:
-    """Returns a log without its colours, and without what was put before each line."""
-    return _PREFIX.sub("", printable(with_lf(_UNSEEN.sub("", log))))
+    """Returns a log without its colours and what was put before each line, and with escaped traces unfolded."""
+    return _bare(re.sub(r"(?m)^.*\\n.*", lambda line: _unfolded(line[0]), _bare(log)))
 
 
 def read_trace(log: str) -> Trace:
@@ -88,19 +96,24 @@ def read_trace(log: str) -> Trace:
             depth = _indent(lines[last])
             at = next((n for n in range(last + 1, len(lines)) if lines[n] and _indent(lines[n]) < depth), None)
         else:
-            at = next((n for n in marked if lines[n].startswith("E ") and not lines[n - 1].startswith("E ")), None)
+            at = next((n for n in marked if lines[n].startswith("E ") and lines[n - 1][:2].strip() != "E"), None)
         start = first - (first > 0 and _TRACEBACK in lines[first - 1])
     else:
         before = [n for n in range(first, max(first - _LEAD, -1), -1) if lines[n] and n not in found]
         at = next((n for n in before if _NAMED.search(lines[n]) or error_line(lines[n])), next(iter(before), None))
-        at, start = first if lines[first].count("': ") and error_line(lines[first]) else at, first
+        if found[first].re is _RUST:
+            at = min(first + 1, len(lines) - 1)
+        elif found[first].re is _PHP or ("': " in lines[first] and error_line(lines[first])):  # or Ruby
+            at = first
+        start = first
     causes = [n for n in range(first, last) if lines[n].lstrip().startswith("Caused by: ")]
     own.sort(key=lambda n: -sum(cause < n for cause in causes))
     frames = (_frame(found[n], lines[n - 1]) for n in own)
     span = [start, last, start if at is None else at]
+    tail = takewhile(lambda line: not _UNRELATED.match(line), lines[max(span) + 1 :][:_TAIL])
     return Trace(
         "" if at is None else _stated(lines[at]),
-        _cut(lines[min(span) : max(span) + 3]),
+        _cut([*lines[min(span) : max(span) + 1], *tail]),
         tuple(dict.fromkeys(frame for frame in frames if not _LIBRARY.search(frame.path))),
         _stated(lines[causes[-1]]) if causes else "",
     )
@@ -108,8 +121,32 @@ def read_trace(log: str) -> Trace:
 
 def likeness(text: str) -> str:
     """Returns an error's words, without the ids, numbers, addresses, times and folders that differ in a repeat."""
+    text = unicodedata.normalize("NFKC", text)
     text = _FOLDERS.sub("", re.sub(r"^(?:[\w$]+\.)+(?=[A-Z][\w$]*(?::|$))", "", text))
     return " ".join(re.findall(r"\w+", _PARTICULAR.sub(lambda found: found["kept"] or " ", text)))
+
+
+def _bare(log: str) -> str:
+    return _PREFIX.sub("", printable(with_lf(_UNSEEN.sub("", log).replace("\xa0", " "))))
+
+
+def _unfolded(line: str) -> str:
+    """A JSON log has a whole trace in one value, and a shell script that builds JSON may escape it twice."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(entry := json.loads(line), dict):
+            if {"log", "stream"} <= entry.keys():  # Docker's, with one line in each
+                return str(entry["log"]).rstrip("\n")
+            traces = (text for text in _texts(entry) if any(_match(part[:_WIDEST]) for part in text.split("\n")[1:]))
+            return "\n".join(traces) or line
+    if re.search(r"\\n(?: +|\\t)(?:at |File )", line):
+        return _ESCAPE.sub(lambda found: json.loads(f'"{found[0]}"'), line)
+    return line
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [text for inner in value.values() for text in _texts(inner)]
+    return [value] if isinstance(value, str) else []
 
 
 def _match(line: str) -> re.Match[str] | None:

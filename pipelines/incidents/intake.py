@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,10 +47,13 @@ def read_error(data: bytes, redactor: Redactor, service: str = "", environment: 
     if is_binary(text):
         raise NoErrorError("It is empty, or is no text. Give a stack trace, or JSON with `error_message`.")
     given = _fields(text)
-    texts = [plain(_text(name, given.pop(name, None))) for name in FIELDS]
+    sent = [_text(name, given.pop(name, None)) for name in FIELDS]
+    texts = list(map(plain, sent))
+    # What is not kept: unknown fields, and those beside the trace in a line of a JSON log.
+    context = [json.dumps(given, ensure_ascii=False), "\n".join(line for line in sent[2].split("\n") if "\\n" in line)]
     texts[3:] = texts[3] or service, texts[4] or environment
     # Whole and together, since a secret that is named in one place may stand bare in another.
-    kind, message, log, service, environment, _ = redactor.texts([*texts, json.dumps(given, ensure_ascii=False)])
+    kind, message, log, service, environment, *_ = redactor.texts([*texts, *context])
     trace, kind = read_trace(log), kind.strip()
     message = message.strip() or (trace.error if kind in trace.error else "")
     if kind and not re.match(rf"[\w$.]*{re.escape(kind)}\b", message):
@@ -63,16 +67,26 @@ def read_error(data: bytes, redactor: Redactor, service: str = "", environment: 
 
 
 def _fields(text: str) -> dict[str, Any]:
-    """A log may start with a brace too, so only the names of the fields tell that JSON was meant."""
     try:
         given = json.loads(text, strict=False)
     except (ValueError, RecursionError):
-        if text[0] in "{[" and re.search(rf"""(?:{"|".join(FIELDS[:3])})["']?\s*:""", text):
-            raise NoErrorError("It is not valid JSON. Send one object, with quotes in its text escaped.") from None
+        if _meant_as_json(text):
+            raise NoErrorError("It is not valid JSON. Send one object alone, with its quotes escaped.") from None
         return {"stack_trace": text}
     if not isinstance(given, dict):
         raise NoErrorError("The JSON should be one object, with `error_type`, `error_message` or `stack_trace`.")
     return given
+
+
+def _meant_as_json(text: str) -> bool:
+    """A log may start with a brace too, and a JSON log may have a `stack_trace` in any line."""
+    named = set(re.findall(rf"""({"|".join(FIELDS[:3])})["']?\s*:""", text))
+    if not re.match(r"\[?\s*\{", text):
+        return len(named) > 1 and bool(re.search(r"""(?m)^[ \t{]*["']error_(?:type|message)["']\s*:""", text))
+    with suppress(ValueError, RecursionError):
+        json.loads(text.partition("\n")[0])
+        named.discard("stack_trace")
+    return bool(named)
 
 
 def _text(name: str, value: Any) -> str:

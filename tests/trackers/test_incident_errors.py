@@ -4,7 +4,7 @@ import json
 from functools import partial
 
 import pytest
-from incident_support import GO, JAVA, NODE, PYTEST, PYTHON
+from incident_support import DOTNET, GO, JAVA, NODE, PHP, PYTEST, PYTHON, RUBY, RUST
 from support import commit, git
 
 from onrecord.pipelines.incidents.intake import NoErrorError, read_error
@@ -26,6 +26,10 @@ READ = {
     ),
     GO: ("panic: runtime error: index out of range [5] with length 3", "/build/cart/cart.go:14 /build/main.go:7"),
     PYTEST: ("KeyError: 'pen'", "shop/cart.py:3 tests/test_cart.py:7"),
+    RUST: ("called `Option::unwrap()` on a `None` value", "src/cart.rs:14"),
+    PHP: ("Exception: no price in /var/www/Cart.php:14", "/var/www/Cart.php:14 /var/www/index.php:7"),
+    RUBY: (RUBY.partition("\n")[0], "app/cart.rb:14 app/main.rb:7"),
+    DOTNET: ("System.FormatException: no price", "C:/shop/new/Cart.cs:14"),
 }
 PREFIXES = (
     "2026-03-02T10:11:12.1234567Z ",
@@ -42,7 +46,7 @@ def read(error, redactor=REDACTOR):
     return read_error((error if isinstance(error, str) else json.dumps(error)).encode(), redactor)
 
 
-@pytest.mark.parametrize("trace", READ, ids=["python", "node", "java", "go", "pytest"])
+@pytest.mark.parametrize("trace", READ, ids=["python", "node", "java", "go", "pytest", "rust", "php", "ruby", "dotnet"])
 def test_a_trace_is_read_alike_from_any_log(trace):
     error = read(trace)
     assert (error.message, " ".join(f"{f.path}:{f.line}" for f in read_trace(error.trace).frames)) == READ[trace]
@@ -62,6 +66,21 @@ def test_the_last_trace_of_a_log_counts_and_a_chained_one_is_whole():
     assert "Unpriced" in chained.message and "Untaxed" in chained.trace
 
 
+def test_a_trace_is_unfolded_from_json_logs_and_from_a_second_escaping():
+    secret = "Tr0ub4" + "dor-x91Zq"
+    trace = PYTHON.replace("48213", secret)
+    entries = [{"message": "up\nand running"}, {"password": secret, "error": {"stack_trace": trace}}, {"message": "ok"}]
+    error = read("\n".join(map(json.dumps, entries)))
+    assert "[PASSWORD_" in error.message and error.trace == PYTHON.replace("48213", error.message.split()[-1]).strip()
+    docker = "\n".join(json.dumps({"log": f"{line}\n", "stream": "stderr"}) for line in PYTHON.splitlines())
+    assert read(docker) == read({"stack_trace": json.dumps(PYTHON)[1:-1]}) == read(PYTHON)
+
+
+def test_a_message_keeps_its_further_lines_and_the_log_after_it_stays_out():
+    assert read(f"{PYTHON}  pen\n  ink\n  nib\nINFO Olive signed in\n").trace.endswith("pen\n  ink\n  nib")
+    assert read(PYTHON.replace(" ", "\xa0")) == read(PYTHON)
+
+
 def test_a_deep_trace_is_cut_in_its_middle():
     frames = "".join(f'  File "/srv/m{n}.py", line 1, in f\n    {"x" * 300}\n' for n in range(300))
     error = read(f"Traceback (most recent call last):\n{frames}RecursionError: too deep\n")
@@ -79,6 +98,7 @@ def test_a_deep_trace_is_cut_in_its_middle():
         ("took 1.5s on 10.1.2.3:5432", "took 30s on 10.9.9.9:6432", True),
         ("no mail for ann@acme-shop.com", "no mail for bob@other-shop.org", True),
         ("cannot open /app/a/prices.csv", "cannot open C:\\srv\\prices.csv", True),
+        ("no Jos\xe9", "no Jose\u0301", True),
         ("'price'", "'sku'", False),
         ("'address1'", "'address2'", False),
         ("failed with status code 404", "failed with status code 500", False),
@@ -106,6 +126,9 @@ def test_the_place_cause_and_service_tell_errors_apart_but_not_lines_or_folders(
     [
         ("  \n", "empty"),
         ('{"error_message": "cut', "not valid JSON"),
+        ('{"stack_trace": "cut', "not valid JSON"),
+        ('```json\n{"error_message": "a", "stack_trace": "b"}\n```', "not valid JSON"),
+        ('{"error_message": "one"}\n{"error_message": "two"}', "one object"),
         ("[1]", "one object"),
         ('{"service": "api"}', "needs `error_type`"),
         ('{"stack_trace": {"a": 1}}', "should be text"),
@@ -122,17 +145,21 @@ def test_a_change_at_the_failing_line_outranks_later_ones_and_has_its_merge_requ
 
     def change(n, message):
         lines[n] = f"{message.lower()} = 1\n"
-        return commit(root, message, {"api/cart.py": "".join(lines), "web/cart.py": ""})
+        return commit(root, message, {"api/cart.py": "".join(lines), "web/cart.py": "", "shop/Cart.java": ""})
 
     change(0, "Start")
     git(root, "checkout", "-qb", "topic")
     broke = change(9, "Broke")
     git(root, "checkout", "-q", "main")
     git(root, "merge", "--no-ff", "-m", "Merge branch 'topic'\n\nSee merge request acme/shop!7", "topic")
-    later = change(110, "Later")
+    later = change(110, "Later (#4)")
     repository = open_repository(root)
     place = partial(located, repository, "HEAD")
     assert place([Frame("/srv/cart.py", 10, "")]) == []  # which of the two is anybody's guess
+    assert place([Frame("other/Cart.java", 1, "")]) == [] != place([Frame("shop/Cart.java", 1, "")])
+    assert len(place([Frame("api/cart.py", 10, "<genexpr>"), Frame("api/cart.py", 10, "total")])) == 1
     found = suspects(repository, "HEAD", place([Frame("/srv/api/cart.py", 10, "total")]), 3)[::2]
     assert [(one.commit.hash, one.reach) for one in found] == [(broke, 0), (later, None)]
-    assert [pull_request(repository, "HEAD", one.commit) for one in found] == [7, None]
+    assert [pull_request(repository, "HEAD", one.commit) for one in found] == [7, 4]
+    git(root, "remote", "add", "origin", "git@gitlab.com:acme/shop.git")
+    assert [pull_request(open_repository(root), "HEAD", one.commit) for one in found] == [7, None]
