@@ -5,9 +5,10 @@ python benchmarks/suspects.py REPOSITORY [REPOSITORY...] [--cases]
 A case is a commit that changes code and either reverts another, or has a subject that says "fix" and a message that
 blames one by hash or pull request. Such commits hold no trace, so one is made. It has a frame in each of the three code
 files, other than tests, that the fix changes most, and no word of the fix. A frame's line is drawn at random: in `file`
-from the whole file, in `near` from within 30 lines of the fix's largest change there. The blamed commit is never looked
-at, and the history ends at the fix's parent. That an error passes through the files of its fix is an assumption, which
-favours the ranking and the baseline alike. The baseline is the latest three commits on those files.
+from the whole file, in `near` from within 30 lines of the fix's largest change there. In `at` it is where that change
+starts, which for a revert gives the answer away. The history ends at the fix's parent. That an error passes through the
+files of its fix is an assumption, which favours the ranking and the baseline alike. The baseline is the latest three
+commits on those files.
 """
 
 import random
@@ -25,12 +26,13 @@ from onrecord.sources.git.repositories import Repository, open_repository
 from onrecord.text.file_kinds import is_aside, is_code
 from onrecord.text.traces import read_trace
 
-DRAWS, NEAR = 3, 30
-WAYS = ("file", "near", "baseline")
+DRAWS, REACH = 3, {"file": 10**9, "near": 30, "at": 0}
+WAYS = (*REACH, "baseline")
 NAME = r"(?:commit |PR )?[`(]?((?<![\w/])#\d+|[0-9a-f]{7,40})\b"
 CAUSE = r"(?:regress\w+|introduced|broke|broken|caused)"
 BLAME = re.compile(
-    rf"(?im)(?:^Fixes: (?!#)|\b{CAUSE}\s+(?:by|in|from|with|after)\s+|\bsince\s+){NAME}"
+    rf"(?im)(?:^Fixes: (?!#)|\b{CAUSE}\s+(?:by|in|from|with|after)\s+(?:\S+ / )?){NAME}"
+    rf"|\b(?:fix for(?= commit)|left over from)\s+{NAME}|\bsince\s+{NAME}[^.]*\b{CAUSE}"
     rf"|{NAME}[`)]?\s+(?:introduced|broke|regressed|caused)\b"
 )
 REVERT = re.compile(r"This reverts commit ([0-9a-f]{7,40})")
@@ -45,14 +47,14 @@ def cases(repository: Repository) -> Iterator[tuple[str, Commit, str, set[str], 
         subject, parent = fix.message.partition("\n")[0], history[fix.hash][1]
         kind, names = "revert", REVERT.findall(fix.message)
         if not names and re.search(r"(?i)\bfix", subject):
-            kind, names = "fix", [one or other for one, other in BLAME.findall(fix.message)]
-        if not names or (key := (subject, *names)) in seen:  # the same fix on two branches
+            kind, names = "fix", ["".join(groups) for groups in BLAME.findall(fix.message)]
+        if not names or subject in seen:  # the same fix, rebased or on two branches
             continue
-        seen.add(key)
         named = filter(None, (pending.commit_named(repository, name) for name in names if name[0] != "#"))
         hashes = {sha for sha in named if pending.merge_base(repository, sha, parent) == sha}
         pulls = {int(name[1:]) for name in names if name[0] == "#" and merged(repository, parent, name)}
         if hashes or pulls:
+            seen.add(subject)
             yield kind, fix, parent, hashes, pulls
 
 
@@ -73,11 +75,11 @@ def places(repository: Repository, fix: str, parent: str) -> list[tuple[str, int
             sizes = {int(start): int(went or 1) + int(came or 1) for start, went, came in hunks}
             [(_, content)] = changes.blobs(repository, [f"{parent}:{path}"])
             found.append((-sum(sizes.values()), path, max(sizes, key=sizes.__getitem__), len(content.splitlines())))
-    return [(path, line, max(length, 1)) for _, path, line, length in sorted(found)[:3]]
+    return [(path, max(line, 1), max(length, 1)) for _, path, line, length in sorted(found)[:3]]
 
 
 def error(files: list[tuple[str, int, int]], mode: str, draw: random.Random) -> str:
-    reach = NEAR if mode == "near" else 10**9
+    reach = REACH[mode]
     lines = (draw.randint(max(1, line - reach), min(length, line + reach)) for _, line, length in files)
     frames = (f"    at run (/srv/app/{path}:{line}:1)" for (path, _, _), line in zip(files, lines, strict=True))
     return "\n".join(["Error: it failed", *frames])
@@ -92,7 +94,7 @@ def main(*arguments: str) -> None:
                 continue
             latest = git_output(repository, "rev-list", "--no-merges", "-3", parent, "--", *(f[0] for f in files))
             tops = {"baseline": [list(read_commits(repository, latest.decode().split(), files=False))]}
-            for mode in WAYS[:2]:
+            for mode in REACH:
                 traces = [read_trace(error(files, mode, random.Random(f"{fix.hash}{n}"))) for n in range(DRAWS)]
                 ranked = (suspects(repository, parent, located(repository, parent, t.frames), 3) for t in traces)
                 tops[mode] = [[suspect.commit for suspect in top] for top in ranked]
