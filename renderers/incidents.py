@@ -42,6 +42,7 @@ class Brief:
     trace: str
     service: str
     leads: Sequence[Lead]
+    revision: str  # whose history and line numbers the leads are from
     caveat: str  # on the leads
     fixes: Sequence[Record]
     commits: Sequence[Mapping[str, Any]]  # turns of commits that speak of the error

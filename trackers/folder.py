@@ -29,7 +29,7 @@ class Folder:
     @classmethod
     def open(cls, settings: Destination) -> Self:
         if not settings.folder:
-            raise TrackerError("It has no pages yet for its issues to lie among. Give --folder.")
+            raise TrackerError("It has no pages yet for its issues to lie among. Set `folder` under [issues].")
         return cls(settings.folder)
 
     def public(self) -> bool:

@@ -31,7 +31,7 @@ _say = partial(print, flush=True)
 
 def incident(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="A stack trace, a log or JSON. Default: standard input.")
+        Path | None, typer.Argument(metavar="FILE", help="A stack trace, a log or JSON. Default: standard input.")
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="File it, notify and run the fix command.")] = False,
     project: Annotated[str | None, typer.Option(metavar="NAME", help="Whose error it is.")] = None,

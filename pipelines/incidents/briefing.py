@@ -35,10 +35,14 @@ def brief(home: Home, redactor: Redactor, error: Error, project: str, repository
     with Memory(Library(home)) as memory:
         traced = memory.trace_error(f"{error.message}\n{error.trace}", project=project, max_tokens=20_000)
     fixed, words = {row["id"] for row in traced["fixes"]}, without_particulars(error.message)
-    leads, caveat = [], "No repository of the project was at hand."
+    leads, head, caveat = [], "", "No repository of the project was at hand."
     if repository:
         try:
-            leads, caveat = _leads(home, repository, project, read_trace(error.trace).frames, records, redactor)
+            head = changes.head(repository) or ""
+            frames = located(repository, head, read_trace(error.trace).frames) if head else []
+            leads = list(_leads(home, repository, head, project, frames, records, redactor))
+            caveat = "This clone is shallow, so older commits were not seen." * bool(shallow(repository))
+            caveat = caveat if frames else "The error names no line in a file of the repository."
         except GitError as failure:
             caveat = f"The history could not be read: {failure}."
     return Brief(
@@ -47,6 +51,7 @@ def brief(home: Home, redactor: Redactor, error: Error, project: str, repository
         error.trace,
         error.service,
         leads,
+        head,
         caveat,
         fixes=[record for record in records if record.id in fixed][:_FIXES],
         commits=[t for t in traced["mentions"] if t["source"] == COMMIT and speaks_of(t["text"], words)][:_FIXES],
@@ -61,13 +66,16 @@ def watched(home: Home, repository: Repository, project: str, base: str, own: Se
 
 
 def _leads(
-    home: Home, repository: Repository, project: str, frames: Sequence[Frame], records: list[Record], redactor: Redactor
-) -> tuple[list[Lead], str]:
-    head = changes.head(repository)
-    if not (frames := located(repository, head, frames) if head else []):
-        return [], "The error names no line in a file of the repository."
-    leads, remote = [], repository.remote
-    for suspect in suspects(repository, head, frames, _SUSPECTS):
+    home: Home,
+    repository: Repository,
+    head: str,
+    project: str,
+    frames: Sequence[Frame],
+    records: list[Record],
+    redactor: Redactor,
+) -> Iterator[Lead]:
+    remote = repository.remote
+    for suspect in suspects(repository, head, frames, _SUSPECTS) if frames else ():
         commit = suspect.commit
         pull, url = pull_request(repository, head, commit), remote and remote.commit_url(commit.hash)
         # The whole message, since its body may name a secret that its subject holds.
@@ -79,10 +87,7 @@ def _leads(
         }
         ordered = sorted(bearing.values(), key=lambda one: (one[0] != "Undid", -one[1].importance, one[1].id))
         url = url if url and not redactor.leaks(url.removesuffix(commit.hash)) else None
-        leads.append(
-            Lead(commit.hash, subject, commit.committed, url, pull, suspect.frame, suspect.reach, ordered[:_RECORDS])
-        )
-    return leads, "This clone is shallow, so older commits were not seen." * bool(shallow(repository))
+        yield Lead(commit.hash, subject, commit.committed, url, pull, suspect.frame, suspect.reach, ordered[:_RECORDS])
 
 
 def _bearing(

@@ -22,7 +22,8 @@ _DEPTH = 12  # commits that are looked at for a file, or for some of its lines
 # The latest change to the trace's files counts 1. One near a frame counts this much more, by the distance in lines.
 _REACH = {25: 0.5, 0: 0.25}
 _OLDER, _OUTER, _TEST = 0.7, 0.7, 0.5  # what is left of it for each later commit, each frame further out, and in a test
-_PULL = re.compile(r"\A.*\(#(\d+)\)$|\AMerge pull request #(\d+)|^See merge request \S*!(\d+)$", re.MULTILINE)
+_MERGE_REQUEST = re.compile(r"(?m)^See merge request \S*!(\d+)$")
+_PULL = re.compile(rf"{_MERGE_REQUEST.pattern}|\A.*\(#(\d+)\)$|\AMerge pull request #(\d+)")
 _LOG = ("log", "--no-merges", "--no-show-signature", "--no-textconv", "--no-ext-diff", "--format=%H", "-s")
 
 
@@ -42,12 +43,16 @@ def located(repository: Repository, revision: str, frames: Sequence[Frame]) -> l
     found = []
     for frame in frames:
         path = paths.normal(frame.path)
-        if nearest := paths.nearest(path, by_name[path.rpartition("/")[2]]):
+        namesakes = by_name[path.rpartition("/")[2]]
+        if path.endswith(".java"):  # its package gives its folders, so a mere namesake is a library's
+            namesakes = [other for other in namesakes if paths.same_file(paths.normal(other), path)]
+        if nearest := paths.nearest(path, namesakes):
             found.append(frame._replace(path=nearest[0]))
         elif path.endswith(".js") and (sources := by_name[f"{path.rpartition('/')[2][:-3]}.ts"]):
             # Compiled, so its line numbers are not the source's.
             found += [Frame(one, 0, frame.function) for one in paths.nearest(f"{path[:-3]}.ts", sources)[:1]]
-    return list(dict.fromkeys(found))[:_MOST_FRAMES]
+    # A comprehension or a lambda puts a second frame on its line, which is no second piece of evidence.
+    return list({(frame.path, frame.line): frame for frame in found}.values())[:_MOST_FRAMES]
 
 
 def suspects(repository: Repository, revision: str, frames: Sequence[Frame], limit: int) -> list[Suspect]:
@@ -89,8 +94,10 @@ def pull_request(repository: Repository, revision: str, commit: Commit) -> int |
     )
     later = {sha: parents for sha, *parents in map(str.split, listing.decode().splitlines())}
     merges = [sha for sha, parents in later.items() if parents[0] != commit.hash and parents[0] not in later][:5]
+    url = repository.remote and repository.remote.commit_url(commit.hash)
+    naming = _MERGE_REQUEST if "/-/" in (url or "") else _PULL  # on GitLab, `(#12)` is an issue
     for one in (commit, *(read_commits(repository, merges, files=False) if merges else ())):
-        if found := _PULL.search(one.message):
+        if found := naming.search(one.message):
             return int(found[found.lastindex or 0])
     return None
 

@@ -151,8 +151,13 @@ def test_the_issue_cites_what_a_suspect_undid(home, github):
     git("shop", "remote", "add", "origin", "git@github.com:acme/shop.git")
     file(PYTHON)
     page = MarkdownIt("commonmark").render(github.issues[0]["body"])
-    assert f"<em>Undid</em> <code>{record.id}</code>" in page and "The disk is small." in page and "turn 0" in page
+    assert (
+        f"<em>Undid</em> <code>{record.id}</code> (unconfirmed)" in page
+        and "The disk is small." in page
+        and "turn 0" in page
+    )
     assert f'href="https://github.com/acme/shop/commit/{sha}"' in page and 'shop/pull/13">' in page
+    assert f"read against <code>{sha[:10]}</code>" in page
 
 
 def test_forget_reaches_a_waiting_error_and_an_issue_in_a_folder(home):
