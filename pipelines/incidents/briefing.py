@@ -25,6 +25,7 @@ from ...text.traces import Frame, read_trace
 from .intake import Error
 
 _SUSPECTS, _RECORDS, _FIXES = 3, 3, 3  # records are for each suspect
+_TOUCHED = 3.5  # the guard's least score; what it shows an author below this mostly shares a common word or two
 
 
 def brief(home: Home, redactor: Redactor, error: Error, project: str, repository: Repository | None) -> Brief:
@@ -81,13 +82,12 @@ def _leads(
         # The whole message, since its body may name a secret that its subject holds.
         subject = redactor.text(commit.message).strip().partition("\n")[0]
         guarded = watched(home, repository, project, head, [commit.hash])
-        bearing = {
-            record.id: (how, record)
-            for how, record in reversed([*_bearing(repository, suspect, frames, records, guarded)])
-        }
-        ordered = sorted(bearing.values(), key=lambda one: (one[0] != "Undid", -one[1].importance, one[1].id))
+        bearing: dict[str, tuple[str, Record]] = {}
+        for how, record in _bearing(repository, suspect, frames, records, guarded):
+            bearing.setdefault(record.id, (how, record))
+        surest = list(bearing.values())[:_RECORDS]
         url = url if url and not redactor.leaks(url.removesuffix(commit.hash)) else None
-        yield Lead(commit.hash, subject, commit.committed, url, pull, suspect.frame, suspect.reach, ordered[:_RECORDS])
+        yield Lead(commit.hash, subject, commit.committed, url, pull, suspect.frame, suspect.reach, surest)
 
 
 def _bearing(
@@ -108,6 +108,9 @@ def _bearing(
     texts = [(text_of(content) or "") if len(content) <= changes.LARGEST else "" for _, content in sides]
     files = [FileChange(path, *texts[2 * n : 2 * n + 2]) for n, path in enumerate(paths)]
     for finding in findings(repository, f"{sha}^", files, earlier, complete=len(suspect.commit.files) == 1):
-        if finding.level == "undoes" or finding.shown:
-            yield "Undid" if finding.level == "undoes" else "Touched", finding.record
+        if finding.level == "undoes":
+            yield "May have undone", finding.record
+        elif finding.shown and finding.score >= _TOUCHED:
+            yield "Touched", finding.record
+    own.sort(key=lambda record: (-record.importance, record.id))
     yield from (("Carried out", record) for record in own if record.kind == "decision")

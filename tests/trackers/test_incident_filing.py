@@ -152,7 +152,7 @@ def test_the_issue_cites_what_a_suspect_undid(home, github):
     file(PYTHON)
     page = MarkdownIt("commonmark").render(github.issues[0]["body"])
     assert (
-        f"<em>Undid</em> <code>{record.id}</code> (unconfirmed)" in page
+        f"<em>May have undone</em> <code>{record.id}</code> (unconfirmed)" in page
         and "The disk is small." in page
         and "turn 0" in page
     )
@@ -160,6 +160,17 @@ def test_the_issue_cites_what_a_suspect_undid(home, github):
     assert f"read against <code>{sha[:10]}</code>" in page
 
 
+def test_issues_sync_leaves_an_incident_alone(home, github):
+    configure(home, github.settings(ON))
+    plant(home, said("Which queue should the shop use?", "open_question"))
+    file()
+    body = github.issues[0]["body"]
+    github.issues[0]["comments"].append(("olive", "Veto"))
+    onrecord("issues", "sync", "--apply")
+    assert github.issues[0]["body"] == body and not onrecord("review", "log", "--json").out
+
+
+@pytest.mark.slow
 def test_forget_reaches_a_waiting_error_and_an_issue_in_a_folder(home):
     configure(home, f'[issues]\nfolder = "../issues"\n{ON}issues_per_hour = 1')
     lesson = "TypeError: Cannot read properties of undefined (reading 'price') was fixed by loading prices first."
