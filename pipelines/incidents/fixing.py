@@ -34,6 +34,7 @@ def fix_waiting(desk: Desk, stop: Event) -> None:
     """A fix waits while the hourly cap is reached, or the remote or the tracker cannot be used."""
     queue = Queue(desk.home)
     with queue.lock("fixing"):
+        worktree.remove_abandoned(desk.home)
         for key, entry in queue.entries().items():
             if entry and entry.error and entry.fix_due and entry.number and not stop.is_set():
                 try:

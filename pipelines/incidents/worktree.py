@@ -45,17 +45,20 @@ def git(repository: Repository, *arguments: str) -> str:
     raise GitFailedError(f"`git {arguments[0]}` failed in {repository.root}. Try it there to see why.")
 
 
-@contextmanager
-def worktree(home: Home, repository: Repository, commit: str) -> Iterator[Repository]:
-    """For the holder of the lock on fixes. It also removes what a killed process left."""
-    prefix = f"onrecord-fix-{keyed(home.key, home.path.resolve(), length=8)}-"
-    for left in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+def remove_abandoned(home: Home) -> None:
+    """Ends the commands and removes the worktrees that a killed process left. For the holder of the lock on fixes."""
+    for left in Path(tempfile.gettempdir()).glob(f"{_prefix(home)}*"):
         with suppress(psutil.Error, ValueError):
             pid, started = read_small(left / "process").split()
             if psutil.Process(int(pid)).create_time() == float(started):
                 _end(int(pid))
         shutil.rmtree(left, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as folder:
+
+
+@contextmanager
+def worktree(home: Home, repository: Repository, commit: str) -> Iterator[Repository]:
+    """Yields a checkout of the commit, and removes it afterwards."""
+    with tempfile.TemporaryDirectory(prefix=_prefix(home), ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve() / "work"
         root.mkdir()
         tree = Repository(root, root / ".git", root / ".git")
@@ -97,6 +100,10 @@ def run(
         start = output.seek(max(0, output.seek(0, os.SEEK_END) - _TAIL))
         text = output.read().decode(errors="replace")
         return status, text.partition("\n")[2] if start else text
+
+
+def _prefix(home: Home) -> str:
+    return f"onrecord-fix-{keyed(home.key, home.path.resolve(), length=8)}-"
 
 
 def _end(pid: int) -> None:

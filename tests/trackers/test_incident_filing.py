@@ -160,6 +160,7 @@ def test_the_issue_cites_what_a_suspect_undid(home, github):
     assert f"read against <code>{sha[:10]}</code>" in page
 
 
+@pytest.mark.slow
 def test_issues_sync_leaves_an_incident_alone(home, github):
     configure(home, github.settings(ON))
     plant(home, said("Which queue should the shop use?", "open_question"))
@@ -168,6 +169,15 @@ def test_issues_sync_leaves_an_incident_alone(home, github):
     github.issues[0]["comments"].append(("olive", "Veto"))
     onrecord("issues", "sync", "--apply")
     assert github.issues[0]["body"] == body and not onrecord("review", "log", "--json").out
+
+
+def test_a_waiting_error_is_sent_by_the_rules_of_that_day(home, github):
+    configure(home, github.settings(ON))
+    github.faults = [("GET", (401, {}, {}))]
+    file("ValueError: Zanzibar is shut", expect=1)
+    configure(home, github.settings(f'{ON}[redaction]\ndeny = ["Zanzibar"]'))
+    onrecord("incident", "--waiting", "--apply")
+    assert "is shut" in github.issues[0]["title"] and "Zanzibar" not in str(github.issues)
 
 
 @pytest.mark.slow

@@ -2,11 +2,13 @@
 
 import json
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import guarding
+import psutil
 import pytest
 from incident_support import PYTHON, report, shop
 from loose_ends import configure
@@ -88,6 +90,7 @@ def test_a_bad_run_offers_nothing_and_leaves_nothing(home, github, scratch, code
     assert not (offered() or github.pulls or list(scratch.iterdir()))
 
 
+@pytest.mark.slow
 def test_the_hourly_cap_outlasts_the_process_and_a_pushed_change_is_offered_once(home, github):
     with_fix(home, github, MEND, "fixes_per_hour = 1")
     github.faults = [("POST", None), ("POST", "lost")]
@@ -96,6 +99,17 @@ def test_the_hourly_cap_outlasts_the_process_and_a_pushed_change_is_offered_once
     assert "offered a draft" in result.out and "fixes_per_hour" in result.err
     assert "1 error waits" in onrecord("incident", "--waiting", "--apply", "--repo", "shop").out
     assert (len(github.issues), len(github.pulls), len(offered())) == (2, 1, 1)
+
+
+def test_a_command_that_outlived_a_kill_is_ended_though_no_fix_is_due(home, github, scratch):
+    with_fix(home, github, MEND)
+    with worktree.worktree(home, open_repository(Path("shop")), git("shop", "rev-parse", "HEAD")) as tree:
+        with subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(60)"]) as orphan:
+            noted = f"{orphan.pid} {psutil.Process(orphan.pid).create_time()!r}"
+            (tree.root.parent / "process").write_text(noted, encoding="utf-8")
+            onrecord("incident", "--waiting", "--apply")
+            assert orphan.wait(30) != 0
+        assert not list(scratch.iterdir())
 
 
 def test_what_speaks_against_a_change(home):
