@@ -1,4 +1,4 @@
-"""The script library: commands that were run or proposed in a chat and are worth having again. None is ever run."""
+"""The script library: commands that were run or proposed in a chat and are worth having again."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -93,7 +93,7 @@ class ScriptExtractor:
 
     scripts: Mapping[str, Sequence[Script]]  # by conversation
     name: str = "scripts"
-    version: str = "4"
+    version: str = "5"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:

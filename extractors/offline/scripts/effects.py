@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ....knowledge.store.scripts import Effect, combined
-from .calls import Call
+from .calls import VARIES, Call
+from .forms import only_reads
 from .sql import sql_effect
 
 # Database clients, each with the options that are followed by SQL.
@@ -13,40 +15,6 @@ SQL_CLIENTS = {
     "sqlcmd": ("-Q", "-q"), "duckdb": ("-c",), "clickhouse-client": ("-q", "--query"), "sqlite3": ("-cmd",),
 }  # fmt: skip
 
-_ALWAYS_READS = re.compile(
-    r"(?i:ls|ll|dir|cat|zcat|head|tail|wc|e?grep|zgrep|cut|tr|nl|jq|diff|cmp|comm|stat|file|du|df|free|uptime|uname"
-    r"|whoami|id|pwd|cd|pushd|popd|echo|printf|which|where|type|test|\[\[?|true|false|sleep|ps|pgrep|top|lsof|netstat"
-    r"|dig|nslookup|host|ping|traceroute|tracert|printenv|basename|dirname|realpath|readlink|column|od|md5|md5sum"
-    r"|sha\d*sum|lsblk|vmstat|iostat|nproc|who|last|tasklist|findstr|for|read|set|export|exit|pg_isready|mongostat"
-    r"|get-(?:childitem|content|item\w*|process|service|location|date|eventlog|winevent|net\w+|scheduledtask\w*|volume)"
-    r"|test-(?:path|connection|netconnection)|(?:select|sort|measure|where)-object|select-string|format-(?:table|list))"
-)
-# Each pattern is matched at the start of the words, once options that only say where to act are taken out.
-_READS = re.compile(
-    r"git (?:status|log|diff|show|blame|grep|ls-\w+|rev-\w+|cat-file|describe|shortlog|merge-base|for-each-ref|fsck"
-    r"|verify-pack|count-objects|reflog$|remote(?: -v)?$|(?:stash|worktree) list|config (?:--\w+ )?--(?:get|list)"
-    r"|(?:branch|tag)(?: (?:-[arlv]+|--list|--show-current))*$)(?!.* --(?:output|lost-found|ext-diff|open|upload))"
-    r"|(?:docker|podman|docker-compose)(?: compose| container| image| volume| network| system)?"
-    r" (?:ps|logs|ls|images|inspect|stats|top|info|version|df)\b"
-    r"|kubectl (?:get|describe|logs|top|explain|version|rollout (?:status|history)|config (?:view|current-context))\b"
-    r"|helm (?:list|ls|status|history|get|show)\b|systemctl (?:status|is-\w+|list-[\w-]+|show|cat)\b"
-    r"|service \S+ status$|journalctl(?!.* --(?:vacuum|rotate|flush|sync|setup|update))|crontab -l$|nginx -[tTv]$"
-    r"|terraform (?:show|output|validate|state (?:list|show)|plan(?!.* -(?:out|generate)))\b"
-    r"|aws (?:s3 ls|sts get-caller-identity|logs tail|[\w-]+ (?:describe|list)-)"
-    r"|(?:gcloud|az)(?: [a-z-]+){1,3} (?:list|describe|show)(?: |$)(?!.*\b(?:delete|create|update)\b)"
-    r"|gh (?:pr|issue|run|release|repo|workflow|secret|auth) (?:view|list|status|checks|diff|watch)\b"
-    r"|gh api(?!.* (?:-[XfF]|--(?:method|field|raw-field|input)))|pm2 (?:list|ls|status|logs)\b|launchctl list\b"
-    r"|(?:vercel|railway|heroku|fly|flyctl|supabase) (?:logs|ls|status|whoami|inspect|(?:env|migration) (?:ls|list))\b"
-    r"|redis-cli (?i:ping|info|get|keys|scan|ttl|dbsize|llen|hgetall)\b|openssl (?:s_client|x509)(?!.*out )"
-    r"|(?:pg_dump|mysqldump)(?!.* (?:-\w*[fr]|--(?:file|result-file|tab|flush|delete)))|ss(?: -[tulpnas]+)*$"
-    r"|(?:date(?: \+.*)?|env|hostname|mount|dmesg|ipconfig|ip (?:a|addr|route))$|command -v "
-    r"|rg(?!.* --pre)(?: |$)|(?:sort|tree)(?!.* (?:-\w*o|--output|--compress))(?: |$)|uniq(?: -\w+)*$"
-    r"|find(?!.* -(?:delete|exec|ok|fp|fl))(?: |$)|awk (?!.*(?:system|[>|]|-[fi] ))"
-    r"|sed(?: -[nEr]+)* (?:[\d,$]+p|s/[^/]*/[^/]*/g?)(?: [^-]\S*)*$"
-    r"|curl(?: (?:-[sSLfkviI]+|--(?:silent|fail|head|location|insecure|verbose)|-X GET|-o /dev/null"
-    r"|-[Hwmu]|--(?:header|max-time|connect-timeout)|[^-]\S*))+$",
-    re.DOTALL,
-)
 _WRITES = re.compile(
     r"(?i:rm|rmdir|del|mv|move|cp|copy|xcopy|robocopy|mkdir|touch|ln|chmod|chown|tee|dd|truncate|kill|pkill|killall"
     r"|taskkill|reboot|shutdown|scp|rsync|useradd|usermod|createdb|dropdb|createuser|pg_restore|mongorestore|ssh-keygen"
@@ -101,17 +69,19 @@ def sql_of(call: Call) -> list[str]:
 
 
 def _client_effect(call: Call) -> Effect:
-    effect = combined(map(sql_effect, sql_of(call)))
-    from_or_to_file = call.fed or any(re.match(r"-[fioL]|--(?:file|output|init|tee|log)", word) for word in call.words)
-    return "unknown" if from_or_to_file and effect == "reads" else effect
+    given, options = sql_of(call), SQL_CLIENTS[call.program]
+    effect = combined(map(sql_effect, given))
+    # With these two it goes on to read its input.
+    leading = {*options} - {"-cmd", *(["-q"] if call.program == "sqlcmd" else [])}
+    others = [word for word in call.words if word not in given and word.partition("=")[0] not in leading]
+    plain = only_reads(replace(call, words=tuple(others))) and not call.fed
+    plain &= VARIES not in call.shape([word for word in call.words if word not in others])
+    return "unknown" if effect == "reads" and not plain else effect
 
 
 def _listed_effect(call: Call) -> Effect:
-    line = plain_line(call)
-    # A PowerShell script block can hold any command, and an option can come from a variable.
-    if _ALWAYS_READS.fullmatch(call.program):
-        return "unknown" if "-" in call.program and "{" in line else "reads"
-    if _READS.match(line) and not re.search(r" \$(?:[@*]|\{?\w*(?i:args|opts|flags))", line):
+    if only_reads(call):
         return "reads"
+    line = plain_line(call)
     rehearsal = re.search(r"(?i) (?:--dry-run|--help|-whatif)\b", line)
     return "writes" if _WRITES.match(line) and not rehearsal else "unknown"

@@ -10,19 +10,30 @@ _WRITES = re.compile(
     r"|^(?:replace|vacuum|reindex|refresh|restore|rename|analyze)\b|\b(?:nextval|setval|pg_(?:terminate|cancel)_backend)\b"
 )
 _READS = re.compile(
-    r"\(*(?:select|with|show|explain|describe|desc|values|table)\b|pragma (?:table_\w+|index_\w+|integrity_check)"
-    r"|\\(?:d\w*\+?|l\+?|x|timing|c)(?: [\w.*]+)*$|\.(?:tables|schema|headers|mode|indexes)\b|(?:use \w+|go)$"
+    r"(?:explain(?: analyze| verbose| query plan| \([\w ,]*\))* )?\(*(?:select|with|values|table)\b|show\b"
+    r"|(?:explain|describe|desc) [\w.]+$|pragma (?:table_\w+|index_\w+|integrity_check)|(?:use \w+|go)$"
+    r"|(?:\\(?:d[a-z]{0,2}s?\+?|l\+?|x|timing|c)|\.(?:tables|schema|headers|mode|indexes))(?: [\w.*]+)*$"
 )
 # An unclosed quotation, a variable, or a further statement, which T-SQL allows without a semicolon.
-_OPAQUE = re.compile(r"""['"$]|.\\|\b(?:exec|execute|call|kill|dbcc|shutdown|backup|restore|deny|lock|set)\b""")
+_OPAQUE = re.compile(
+    r"""['"`$#]|.\\|!(?![=~])|/\*|\b\d+[a-z_]|\bnext value\b|\bfor (?:key )?share\b|. go\b"""
+    r"|\b(?:exec|execute|call|kill|dbcc|shutdown|backup|restore|deny|lock|set|reconfigure|checkpoint|disable|enable"
+    r"|begin|commit|declare|receive|send|(?:write|update)text|add)\b"
+)
+# A string or a comment that ends in the same place for every database, and for a client that reads line by line.
+_UNAMBIGUOUS = re.compile(r"""--(?:[ \t][^\r\n]*)?|/\*[\w ,.:()-]*\*/|'[^\\\r\n\]]*'|"[^\\\r\n\]']*"|`[\w ]*`""")
+_CLIENT_LINE = re.compile(r"""(?m)(?:^\s*[.:]|\\).*['"`]""")
 # A function that is not listed may do anything.
 _HARMLESS = re.compile(
     r"select|from|where|in|and|or|not|as|on|exists|over|join|using|values|filter|any|all|when|then|else|by|having|union"
     r"|explain|distinct|between|top|group|count|sum|avg|min|max|coalesce|nullif|ifnull|isnull|nvl|if|cast|convert|round"
     r"|abs|floor|ceil|lower|upper|trim|length|len|left|right|substr|substring|instr|concat|replace|hex|typeof|now"
-    r"|extract|year|month|day|age|date\w*|getdate|strftime|to_(?:char|date|timestamp)|row_number|(?:dense_)?rank|lag"
-    r"|lead|(?:string|array)_agg|group_concat|jsonb?_\w+|unnest|(?:var)?char|numeric|decimal|version|current_\w+"
-    r"|pg_\w*size\w*|pg_blocking_pids|table_x?info|index_\w+|percentile_\w+|generate_series"
+    r"|extract|year|month|day|age|date(?:time|_?(?:add|diff|part|trunc|sub|format))?"
+    r"|getdate|strftime|to_(?:char|date|timestamp)|row_number|(?:dense_)?rank|lag"
+    r"|lead|(?:string|array)_agg|group_concat|unnest|(?:var)?char|numeric|decimal|version"
+    r"|current_(?:setting|database|schema|user|date|timestamp)"
+    r"|jsonb?_(?:agg|array\w*|build_\w+|each\w*|extract\w*|object\w*|pretty|type\w*|value)"
+    r"|pg_(?:\w+_size|size_pretty)|pg_blocking_pids|table_x?info|index_(?:list|x?info)|percentile_(?:cont|disc)|generate_series"
 )
 STATEMENT = re.compile(
     r"(?is)\s*(?:--[^\n]*\n\s*)*(?:select\b.{1,4000}?\bfrom\b|with \w+ as\b|insert into\b|update \S+\s+set\b"
@@ -43,11 +54,13 @@ def is_whole(sql: str) -> bool:
 def sql_effect(sql: str) -> Effect:
     code = _NOT_CODE.sub(lambda found: " " if found[0][0] in "-/" else " _ ", sql).lower()
     statements = [" ".join(part.split()) for part in re.split(r";|\n(?=\s*[\\.])", code)]
-    return combined(_effect(statement) for statement in statements if statement)
+    effect = combined(_effect(statement) for statement in statements if statement)
+    clear = all(map(_UNAMBIGUOUS.fullmatch, _NOT_CODE.findall(sql))) and not _CLIENT_LINE.search(sql)
+    return "unknown" if effect == "reads" and not clear else effect
 
 
 def _effect(statement: str) -> Effect:
-    if not statement.startswith("show") and _WRITES.search(statement):
+    if _WRITES.search(statement.removeprefix("show create ")):
         return "writes"
     if not _READS.match(statement) or _OPAQUE.search(statement):
         return "unknown"
