@@ -6,6 +6,7 @@ On Windows, `shutil.which` and `subprocess` look in that folder first, and a rel
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,17 @@ def start(command: Command, **options: Any) -> subprocess.Popen[Any]:
 def run(command: Command, **options: Any) -> subprocess.CompletedProcess[bytes]:
     """Like `start`, but gives the program no input, waits for it and keeps what it printed."""
     return subprocess.run(_checked(command), stdin=subprocess.DEVNULL, capture_output=True, **options)
+
+
+def end(pid: int) -> None:
+    """Kills a process with all that it started."""
+    import psutil
+
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.Error):
+                process.kill()
 
 
 def _checked(command: Command) -> list[str]:

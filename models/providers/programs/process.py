@@ -33,20 +33,10 @@ def run(command: Sequence[str], text: str, folder: Path, variables: Mapping[str,
         try:
             out, errors = process.communicate(text.encode(errors="replace"), timeout)
         except BaseException:
-            _end(process.pid)
+            programs.end(process.pid)
             raise
     events = []
     for line in out.splitlines():
         with suppress(ValueError):
             events.append(json.loads(line))
     return Output([event for event in events if isinstance(event, dict)], errors.decode(errors="replace"))
-
-
-def _end(pid: int) -> None:
-    import psutil
-
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for process in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.Error):
-                process.kill()
