@@ -1,5 +1,6 @@
 """When a record was stated, and by whom. `report.records` works out the same in SQL."""
 
+from .conversation import HOST
 from .records import AFTERMATH, Record, Status
 
 ENDED: tuple[Status, ...] = ("superseded", "closed")
@@ -31,6 +32,8 @@ def named(role: str, author: str | None, article: str = "") -> str:
     """Returns what to call a speaker. A bot keeps its role, since its name alone could be taken for a person's."""
     if not author:
         return article + role
+    if role != "user" and author.startswith(f"{HOST} "):
+        return article + author
     return author if role == "user" else f"{article}{role} ({author})"
 
 

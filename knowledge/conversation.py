@@ -27,6 +27,7 @@ Act = Literal[
 COMMIT = "git"
 DOCUMENT = "document"
 CORRECTION = "correction"
+HOST = "host"  # what a script printed there. Its turns are the assistant's, by the author "host NAME"
 
 UNASSIGNED = "unassigned"
 IMPORTED = "imported"  # the `parent_id` of a chat that opens with a copy of another tool's, which it does not name

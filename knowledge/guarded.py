@@ -18,6 +18,6 @@ def guarded(records: Sequence[Record]) -> list[Record]:
     def ruled_out(record: Record) -> bool:
         return record.in_code != "present" and (record.status == "rejected" or record.superseded_by in holding)
 
-    chosen = [record for record in records if record.kind in _KINDS and (record.holds or ruled_out(record))]
+    chosen = [r for r in records if r.kind in _KINDS and not r.collected and (r.holds or ruled_out(r))]
     chosen.sort(key=lambda record: (not record.reviewed, -record.importance, record.id))
     return sorted(chosen[:_MOST], key=lambda record: record.id)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .conversation import COMMIT, CORRECTION, DOCUMENT, Role
+from .conversation import COMMIT, CORRECTION, DOCUMENT, HOST, Role
 
 Kind = Literal[
     "decision",
@@ -170,6 +170,11 @@ class Record(Claim):
     def live(self) -> bool:
         """It holds, or is still open."""
         return self.current and self.in_code != "gone"
+
+    @property
+    def collected(self) -> bool:
+        """A host printed it. Only that host or a person can end it, and no model is shown it."""
+        return self.evidence[0].source == HOST
 
     @property
     def approved(self) -> bool:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..knowledge.conversation import HOST
 from ..knowledge.records import Citation
-from .markdown import Markdown, inline, shorten
+from .markdown import Markdown, block, inline, shorten
 
 _TIME_ORDERED_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7[0-9a-f]{3}-)")
 _PRINTED = re.compile(
-    r"— (?P<role>user|assistant)(?: \(.*\))?, \*(?P<title>.*)\*, (?P<day>\d{4}-\d\d-\d\d|undated), "
+    r"— (?P<role>user|assistant|host)(?: \(.*\))?, \*(?P<title>.*)\*, (?P<day>\d{4}-\d\d-\d\d|undated), "
     r"`(?P<id>[^`]+)`(?: turn (?P<turn>\d+))?(?: · [^`]*)?$"
 )
 _TITLE_WIDTH = 60
@@ -52,12 +53,16 @@ def source_line(
 def cited(citation: Citation, title_width: int = _TITLE_WIDTH) -> Markdown:
     title = shorten(citation.title, title_width)
     author = citation.author if citation.role == "user" and title_width >= _TITLE_WIDTH else None
-    line = source_line(citation.role, title, citation.at, citation.conversation_id, citation.turn, author)
+    role = HOST if citation.source == HOST else citation.role
+    line = source_line(role, title, citation.at, citation.conversation_id, citation.turn, author)
     return Markdown(f"{line} · since edited out of its source") if citation.abandoned else line
 
 
 def quoted(citation: Citation) -> Markdown:
     """A block quote with its source below it, to be put at the start of a line."""
+    if citation.source == HOST:
+        lines = (f"> {line}".rstrip() for line in block(citation.quote, "").split("\n"))
+        return Markdown("\n".join([*lines, "", cited(citation)]))
     return Markdown(f"> {inline(citation.quote.removeprefix('- '))}\n\n{cited(citation)}")
 
 
@@ -74,7 +79,8 @@ def read_back(page: str) -> Iterator[Printed]:
             quote = Printed(number, (quote.quote or "" if quote else "") + line[1:])
         elif found := _last_citation(line):
             turn = int(found["turn"]) if found["turn"] else None
-            yield Printed(number, quote and quote.quote, found["id"], turn, found["role"], found["title"], found["day"])
+            role = "assistant" if found["role"] == HOST else found["role"]
+            yield Printed(number, quote and quote.quote, found["id"], turn, role, found["title"], found["day"])
             quote = None
         elif line and quote:
             yield quote

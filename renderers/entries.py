@@ -137,6 +137,9 @@ def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) ->
     here = PAGE_OF[record.kind]
     stated = day(stated_at(record))
     parts = [_who(record), *(labelled_days(record.status, stated, day(record.as_of)) if record.current else [stated])]
+    if record.collected:
+        first, last = (f"{at[:10]} {at[11:16]} UTC" for at in (stated_at(record) or "", record.as_of or ""))
+        parts[1:] = [first, *([f"the same on {last}"] if record.current and last != first else [])]
     if record.reviewed:
         parts.append("**confirmed by a person**")
     if record.status in ("superseded", "closed"):
@@ -166,6 +169,8 @@ def _byline(record: Record, others: Mapping[str, Record], renderer: Renderer) ->
 def _who(record: Record) -> str:
     verb = record.status.capitalize() if record.status in ("proposed", "rejected") else _VERBS.get(record.kind, "Noted")
     source = record.evidence[0].source
+    if record.collected:
+        return f"Printed by the {inline(record.evidence[0].author or 'host')}"
     if source in (COMMIT, DOCUMENT):
         return f"{verb} in a {'commit' if source == COMMIT else 'document'}"
     if record.status == "rejected":

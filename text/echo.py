@@ -11,7 +11,9 @@ ANSWER = "quoted by onrecord"
 
 RECORD_ID = re.compile(r"\b[a-z]-[0-9a-f]{10}\b")
 # The lines by which an entry is known when it was copied without the page around it.
-BYLINE = re.compile(r"\W{0,4}[A-Z][a-z]+ (?:by|in) (?:the user|the assistant|a commit|a document)\b[^·\n]{0,60} · ")
+BYLINE = re.compile(
+    r"\W{0,4}[A-Z][a-z]+ (?:by|in) (?:the user|the assistant|the host|a commit|a document)\b[^·\n]{0,60} · "
+)
 CITATION = re.compile(r"\W{0,4}— [^\n]{1,300} turn \d+")
 _END_OF_ID = re.compile(r"-[0-9a-f]{10}")
 

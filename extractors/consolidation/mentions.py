@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, Conversation
+from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, HOST, Conversation
 from ...knowledge.records import AFTERMATH, STATUSES, SURE, Candidate, Citation, Kind
 from ...text.terms import NOTHING, Terms, plain, terms
 from ..offline.chat.acts import replying
@@ -89,6 +89,10 @@ class Mention:
     @property
     def from_commit(self) -> bool:
         return self.conversation.source == COMMIT
+
+    @property
+    def from_host(self) -> bool:
+        return self.conversation.source == HOST
 
     @property
     def is_note(self) -> bool:

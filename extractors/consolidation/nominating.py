@@ -60,6 +60,7 @@ def _between(sweep: Sweep, *ids: str) -> frozenset[str]:
 def _alike(sweep: Sweep, embed: Embed) -> Iterator[tuple[Mention, Mention, float]]:
     """Pairs that are close in meaning, which shared terms alone would miss."""
     mentions = [m for m in sweep.mentions.values() if (m.sure or m.candidate.signal) and m.candidate.kind != "script"]
+    mentions = [mention for mention in mentions if not mention.from_host]
     if len(mentions) < 2:
         return
     few = len(mentions) <= _FEW

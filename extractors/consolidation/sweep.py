@@ -57,6 +57,9 @@ class Sweep:
             self._judged[later][earlier] = relation
 
     def place(self, mention: Mention) -> None:
+        if mention.from_host:
+            self._follow_host(mention)
+            return
         found = self._judge_all(mention) if mention.candidate.kind != "script" else []
         self.mentions[mention.id] = mention
         thread = None if mention.candidate.signal else self._settle(mention, found)
@@ -109,6 +112,15 @@ class Sweep:
             links, thread.links = thread.links, []
             for type, target in links:
                 thread.link(type, first if target is second else target)
+
+    def _follow_host(self, mention: Mention) -> None:
+        """An output replaces the one before it from that host and script, and is compared with nothing else."""
+        thread, earlier = Thread.opened_by(mention), self._recent[mention.conversation.id]
+        self.threads.append(thread)
+        self.mentions[mention.id], self.thread_of[mention.id] = mention, thread
+        if earlier and not (old := self.thread_of[earlier[-1].id]).successor and thread.supersede(old):
+            old.become("superseded", mention.at)
+        earlier.append(mention)
 
     def _judge_all(self, later: Mention) -> list[Found]:
         """The best judgement for each earlier thread that there is one for, best first. A verdict beats any."""

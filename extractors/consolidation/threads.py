@@ -160,6 +160,8 @@ class Thread:
         edited = [path for one in done for path in one.paths]
         paths = [file.target for file in origin.activities] if written or sha else edited
         reasons = (self.rationale, *(mention.candidate.rationale for mention in (worded, *stated)))
+        # A host that prints the same again adds no turn.
+        again = [m.conversation.updated_at for m in stated if m.from_host and self.current]
         record = Record(
             id=self.founder.id,
             project=project,
@@ -175,7 +177,7 @@ class Thread:
             options=next((claim.options for claim in claims if claim.options), ()),
             recommendation=next((claim.recommendation for claim in claims if claim.recommendation), None),
             scope="global" if any(m.candidate.scope == "global" for m in stated) else "project",
-            as_of=max(filter(None, [self.history[-1].at, *(mention.at for mention in stated)]), default=None),
+            as_of=max(filter(None, [self.history[-1].at, *again, *(mention.at for mention in stated)]), default=None),
             superseded_by=self.successor.founder.id if self.successor else None,
             reviewed=self.reviewed,
             placement=self.placement,

@@ -46,7 +46,12 @@ def compare(records: Sequence[Record], library: Library) -> Iterator[Finding]:
         if last := _last_successor(record, by_id):
             replaced[last].append(record)
     for record in records:
-        if record.kind not in KINDS or record.scope == "global" or _PRIVATE.search(record.statement):
+        if (
+            record.kind not in KINDS
+            or record.collected
+            or record.scope == "global"
+            or _PRIVATE.search(record.statement)
+        ):
             continue
         if record.holds:
             yield _finding(record, replaced[record.id], library)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ...knowledge.conversation import COMMIT, DOCUMENT, Conversation, Skip
+from ...knowledge.conversation import COMMIT, DOCUMENT, HOST, Conversation, Skip
 from ...knowledge.errors import OnrecordError, describe
 from ...knowledge.records import Candidate
 from ..interface import Extraction
@@ -11,11 +11,12 @@ from ..interface import Extraction
 CHAT_VERSION = 11
 COMMITS_VERSION = 5
 DOCUMENTS_VERSION = 1
+HOSTS_VERSION = 1
 
 
 class OfflineExtractor:
     name = "offline"
-    version = f"{CHAT_VERSION}.{COMMITS_VERSION}.{DOCUMENTS_VERSION}"
+    version = f"{CHAT_VERSION}.{COMMITS_VERSION}.{DOCUMENTS_VERSION}.{HOSTS_VERSION}"
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:
@@ -36,6 +37,8 @@ def _reader(source: str) -> Callable[[Conversation], Iterable[Candidate]]:
         from .commits import from_commit as read
     elif source == DOCUMENT:
         from .documents import from_document as read
+    elif source == HOST:
+        from .hosts import from_host as read
     else:
         from .chat.extraction import from_chat as read
     return read

@@ -37,6 +37,7 @@ SUMMARIES = {
     "agents": "Give coding agents the record: instructions, MCP, hooks and skills.",
     "hook": "Keep the pages up to date after each commit.",
     "issues": "Turn loose ends into issues.",
+    "collect": "Run approved read-only scripts on a host through ssh, and cite their output. A dry run unless --apply.",
     "token": "Manage the bearer tokens of `mcp --http`.",
     "projects": "List the projects, see why a chat is in one, or move it.",
 }

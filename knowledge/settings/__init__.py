@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from ...text.decoding import decode, with_lf
 from ..errors import OnrecordError, describe
 from .faults import refuse_misnamed, syntax_hint, value_faults
+from .hosts import HostName, HostSettings
 from .incidents import IncidentSettings
 from .issues import IssueSettings
 from .llm import LlmSettings
@@ -26,6 +27,7 @@ class Settings(Section):
     processes: int | None = Field(default=None, ge=1)  # that a large run may use; none: one for each core, up to 4
     judge: Annotated[str, AfterValidator(lambda name: registered(name, "judges"))] | None = None  # of unsure pairs
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)
+    hosts: dict[HostName, HostSettings] = Field(default_factory=dict)
     redaction: RedactionSettings = RedactionSettings()
     llm: LlmSettings = LlmSettings()
     search: SearchSettings = SearchSettings()

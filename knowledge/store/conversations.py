@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 from ..checkpoints import CHECKPOINT
-from ..conversation import COMMIT, CORRECTION, DOCUMENT, UNASSIGNED, Activity, Artefact, Conversation, Turn
+from ..conversation import COMMIT, CORRECTION, DOCUMENT, HOST, UNASSIGNED, Activity, Artefact, Conversation, Turn
 from ..hashing import digest
 from .database import Database, Row, among
 from .working import Store
@@ -122,8 +122,8 @@ def times_of_talk(database: Database, project: str) -> list[str]:
     return database.column(
         """SELECT DISTINCT coalesce(t."at", c.started_at) AS said
            FROM turns t JOIN conversations c ON c.id = t.conversation_id JOIN assignments USING (conversation_id)
-           WHERE project = ? AND said IS NOT NULL AND (source NOT IN (?, ?, ?) OR collection = 'log')""",
-        [project, COMMIT, CORRECTION, DOCUMENT],
+           WHERE project = ? AND said IS NOT NULL AND (source NOT IN (?, ?, ?, ?) OR collection = 'log')""",
+        [project, COMMIT, CORRECTION, DOCUMENT, HOST],
     )
 
 

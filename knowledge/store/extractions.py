@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..conversation import CORRECTION
+from ..conversation import CORRECTION, HOST
 from ..hashing import digest
 from ..records import Candidate
 from .database import Database, Row, among
@@ -14,11 +14,13 @@ Pass = tuple[str, Sequence[Candidate], Iterable[str], bool]
 
 def due_for(database: Database, extractor: str, version: str) -> list[str]:
     """Returns the conversations that this version of an extractor has not seen in their present form."""
+    # What a host printed is for the offline extractor alone, which only quotes it.
+    left_out = [CORRECTION, CORRECTION if extractor == "offline" else HOST]
     return database.column(
         """SELECT id FROM conversations c
            LEFT JOIN extractions e ON e.conversation_id = c.id AND e.extractor = ?
-           WHERE c.source <> ? AND e.fingerprint IS DISTINCT FROM c.digest || ? ORDER BY id""",
-        [extractor, CORRECTION, version],
+           WHERE c.source NOT IN (?, ?) AND e.fingerprint IS DISTINCT FROM c.digest || ? ORDER BY id""",
+        [extractor, *left_out, version],
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
-from ..conversation import CORRECTION, DOCUMENT
+from ..conversation import CORRECTION, DOCUMENT, HOST
 from ..records import Record
 from .database import Database
 from .records import load_records
@@ -54,8 +54,8 @@ def save_replies(store: Store, keys: Sequence[str], conversation_id: str) -> Non
 
 def latest_activity(database: Database) -> str | None:
     """Returns the time of the home's latest chat or commit. Unlike the clock, it leaves a rerun's pages alone."""
-    sql = "SELECT max(coalesce(updated_at, started_at)) FROM conversations WHERE source NOT IN (?, ?)"
-    return database.value(sql, [CORRECTION, DOCUMENT])
+    sql = "SELECT max(coalesce(updated_at, started_at)) FROM conversations WHERE source NOT IN (?, ?, ?)"
+    return database.value(sql, [CORRECTION, DOCUMENT, HOST])
 
 
 def loose_ends(database: Database) -> list[Record]:

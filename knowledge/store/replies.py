@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from ..conversation import COMMIT, CORRECTION, DOCUMENT
+from ..conversation import COMMIT, CORRECTION, DOCUMENT, HOST
 from ..readings import EXTRACTOR, GIVEN_UP, Finding, Outcome, Reading, Sheet
 from ..spans import Span
 from .database import Database, among
@@ -83,11 +83,11 @@ def count_given_up(database: Database) -> int:
 
 def conversations_to_read(database: Database) -> dict[str, list[str]]:
     """Returns, by project and in order, those that no model has read to the end."""
-    # Documents and corrections have a structure that is read exactly without a model.
+    # Documents, corrections and hosts' output have a structure that is read exactly without a model.
     return database.mapping(f"""
         SELECT project, list(id ORDER BY source = '{COMMIT}', started_at, id)
         FROM conversations c JOIN assignments ON conversation_id = id
-        WHERE source NOT IN ('{DOCUMENT}', '{CORRECTION}') AND id NOT IN (
+        WHERE source NOT IN ('{DOCUMENT}', '{CORRECTION}', '{HOST}') AND id NOT IN (
             SELECT conversation_id FROM extractions e
             JOIN (SELECT conversation_id, count(*) AS turns FROM turns GROUP BY 1) USING (conversation_id)
             JOIN conversations ON id = conversation_id

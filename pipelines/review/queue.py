@@ -45,7 +45,7 @@ def queue(database: Database, project: str | None = None, only: Group | None = N
 def in_order(records: Sequence[Record], pending: Sequence[Record], shown: Collection[str]) -> list[Item]:
     """`records` come oldest first, and `shown` has the ids on CURRENT.md."""
     items = [*_of_records(records, set(shown)), *(Item("pending", record) for record in pending)]
-    items = [item for item in items if item.record.kind != "script"]
+    items = [item for item in items if item.record.kind != "script" and not item.record.collected]
     items.sort(key=lambda item: item.record.as_of or "", reverse=True)
     items.sort(key=_rank)
     members: dict[Group, list[int]] = defaultdict(list)

@@ -37,6 +37,7 @@ def settling_turns(database: Database, project: str) -> list[Row]:
 def record_notes(records: Sequence[Record]) -> Iterator[Note]:
     """`records` are one project's."""
     own = [record for record in records if record.holds and record.kind not in ("script", "outcome")]
+    own = [record for record in own if not record.collected]  # whoever can write to a log could instruct the agent
     own += selection.ruled_out(records)
     for record, weight in zip(own, weigh([record.statement for record in own]), strict=True):
         first = record.evidence[0]

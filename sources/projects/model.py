@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT
+from ...knowledge.conversation import COMMIT, CORRECTION, DOCUMENT, HOST
 
 Basis = Literal["moved", "asked", "rule", "repository", "joined", "folder", "parent", "inferred", "none"]
 
@@ -33,7 +33,7 @@ class Header:
 
     @property
     def is_chat(self) -> bool:
-        return not self.from_repository and self.source != CORRECTION
+        return not self.from_repository and self.source not in (CORRECTION, HOST)
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ def with_code(
     before: Sequence[Record],
 ) -> tuple[list[Record], list[Record]]:
     """Returns one project's records with `in_code`, `code` and `removed_in`, and apart those that now need review."""
-    checked = [record for record in records if record.kind in _KINDS]
+    checked = [record for record in records if record.kind in _KINDS and not record.collected]
     if not checked:
         return list(records), []
     project, commits = checked[0].project, [c for c in conversations.values() if c.source == COMMIT and c.turns]

@@ -31,7 +31,7 @@ def topic_requests(job: ModelJob, project: str, passed_over: Collection[str]) ->
         source = material(store, project, corrections_by_project(store)[project])
         records = _without_retired(source, records, load_aliases(store)) if retired else records
         remarks = _remarks(source, [record for record in records if record.status == "open"], covered)
-    entries = [record for record in (*records, *remarks) if record.kind != "script"]
+    entries = [record for record in (*records, *remarks) if record.kind != "script" and not record.collected]
     due = {r.id for r in entries if r.id not in covered and not in_pairs.issuperset(conversations_of(r))}
     if len(entries) > 1:
         yield from Packer(job.window, embed, {remark.id for remark in remarks}).requests(entries, due)

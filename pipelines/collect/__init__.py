@@ -1,0 +1,1 @@
+"""`onrecord collect`: approved read-only scripts, run on a host through ssh, and their output as a source."""
