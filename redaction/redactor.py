@@ -17,7 +17,7 @@ from .view import TAG, storable
 if TYPE_CHECKING:
     from .masking import Masker
 
-RULES_VERSION = 8
+RULES_VERSION = 9
 
 
 class RedactionError(OnrecordError):

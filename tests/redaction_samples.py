@@ -155,6 +155,8 @@ redis://:§@cache:6379/0
 crm:§@tcp(db1:3306)/crm
 sqlplus scott/§@orcl
 db1:5432:crm:app:§
+bindpw §
+[smtp.example.net]:587 mailer:§
 mysqldump -h db1 -u root -p'§' crm > crm.sql
 sshpass -p § ssh deploy@web1
 curl -s -u admin:§ https://ci.example.org/job

@@ -31,7 +31,7 @@ _FORMS = {
     r"net user": r" \S+ (?!/)",
     r"rabbitmqctl": r" (?:add_user|change_password) \S+ ",
     r"sqlplus|expdp|impdp|jdbc:oracle:thin": r"[ :](?:-\w+ )?\w+/(?=[^\s@])",
-    r"requirepass|masterauth|ConvertTo-SecureString": r" +(?:-String +)?(?!-)",
+    r"requirepass|masterauth|bindpw|rootpw|ConvertTo-SecureString": r" +(?:-String +)?(?!-)",
     r"machine": r" \S+\s+login \S+\s+password ",
     r"IDENTIFIED": _BY,
     r"(?:create|alter) user|grant": rf"{_ARGS} identified{_BY}",
@@ -153,10 +153,19 @@ def _in_wifi_code(view: str, start: int, end: int) -> Iterator[Span]:
         yield Span(end, end + len(text), "PASSWORD", spreads=True)
 
 
-def _in_pgpass(view: str, start: int, end: int) -> Iterator[Span]:
+def _last_field(view: str, start: int, end: int) -> Iterator[Span]:
     value = read_value(view, end)
     if value and literal(value.text):
         yield Span(value.start, value.end, "PASSWORD", spreads=True)
+
+
+def _crypt_hash(view: str, start: int, end: int) -> Iterator[Span]:
+    """The old kind in /etc/shadow or /etc/passwd, which has no prefix."""
+    text = view[start + 2 : start + 15]
+    if text not in (text.lower(), text.upper()) and re.search(
+        r"(?:^|[\s\0])[a-z_][\w-]*$", view[max(0, start - 32) : start + 1]
+    ):
+        yield Span(start + 2, start + 15, "KEY")
 
 
 _STARTS = "|".join(_FORMS)
@@ -169,5 +178,7 @@ RULES = (
     Rule(r"(?:Client|Api|API|Auth)\(", _given_to_client),
     Rule(r"(?i:connect|log_?[io]n|auth(?:enticate)?|wifi|credentials)(?:[A-Z_]\w{0,12})?\(", _given_to_connection),
     Rule(r"WIFI:(?:[STH]:[^;\n\x00]*;)*P:", _in_wifi_code),
-    Rule(r"[a-z0-9*]:(?:5432|5433|6432|\*):[\w*-]+:[A-Za-z_][\w-]*:", _in_pgpass),
+    Rule(r"[a-z0-9*]:(?:5432|5433|6432|\*):[\w*-]+:[A-Za-z_][\w-]*:", _last_field),  # .pgpass
+    Rule(r"\[[\w.-]+\.[a-z]+\](?::\w+)?[ \t]+[\w.-]+:", _last_field),  # Postfix's sasl_passwd
+    Rule(r"\w:[./0-9A-Za-z]{13}:\d+:\d*:", _crypt_hash),
 )
