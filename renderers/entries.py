@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..knowledge.attribution import labelled_days, stated_at
-from ..knowledge.conversation import COMMIT, DOCUMENT
+from ..knowledge.conversation import COMMIT, DOCUMENT, HOST
 from ..knowledge.readings import UNNAMED
 from ..knowledge.records import Citation, Kind, LinkType, Purpose, Record
 from .citations import day
@@ -81,9 +81,13 @@ def entry(record: Record, others: Mapping[str, Record], renderer: Renderer) -> E
         heading=heading,
         statement=None if told else record.statement,
         byline=Markdown(" · ".join(_byline(record, others, renderer))),
-        quotes=(*((None, c) for c in _run_together(shown)), *((_label(record, c), c) for c in turning)),
+        quotes=(*((_script_label(c), c) for c in _run_together(shown)), *((_label(record, c), c) for c in turning)),
         more_quotes=len(own) - len(shown),
     )
+
+
+def _script_label(citation: Citation) -> str | None:
+    return "The script, whose output follows:" if (citation.source, citation.purpose) == (HOST, "explains") else None
 
 
 def _label(record: Record, citation: Citation) -> str:

@@ -3,20 +3,25 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ...extractors.offline.hosts import gist
 from ...knowledge.errors import OnrecordError, UsageError
 from ...knowledge.home import Home
+from ...knowledge.store.projects import load_assignments
 from ...knowledge.store.snapshot import read_snapshot
 from ...pipelines import stages
 from ...pipelines.collect import approvals, library, outputs
 from ...pipelines.collect.approvals import Standing
 from ...pipelines.collect.library import Entry
 from ...pipelines.collect.ssh import Ssh, UnreachableError
-from ...pipelines.session import open_session
+from ...pipelines.publish.files import load_register
+from ...pipelines.session import Session, open_session
 from ...renderers.page import count
+from ...text.controls import printable
 from ..console import Terminal, say
 from ..options import command_for, open_home
 
@@ -28,15 +33,10 @@ def collect(
     approve: Annotated[
         str | None, typer.Option(metavar="ID", help="Show a script, and ask at the terminal whether it may run there.")
     ] = None,
-    digest: Annotated[
-        str | None, typer.Option(metavar="SHA256", help="With --approve: do not ask, if the text has this digest.")
-    ] = None,
     withdraw: Annotated[str | None, typer.Option(metavar="ID", help="Take an approval back.")] = None,
 ) -> None:
     if sum(map(bool, (apply or script, approve, withdraw))) > 1:
         raise typer.BadParameter("approve, withdraw and run in separate commands")
-    if digest is not None and not approve:
-        raise typer.BadParameter("--digest goes with --approve")
     home = open_home()
     if withdraw:  # even for a host that is no longer set up
         home.require_store()
@@ -45,39 +45,36 @@ def collect(
         return
     if host not in home.settings.hosts:
         known = f" It has {', '.join(home.settings.hosts)}." if home.settings.hosts else ""
-        raise UsageError(f"Only a host with a table [hosts.NAME] in {home.settings_file} can be reached.{known}")
+        raise UsageError(f"That host is not set up. Give it a table [hosts.NAME] in {home.settings_file}.{known}")
     home.require_store()
     ssh = Ssh(host, home.settings.hosts[host])
     if approve:
-        _approve(home, ssh, approve, digest)
+        _approve(home, ssh, approve)
     elif apply:
         _apply(home, ssh, script or ())
     else:
         _dry_run(home, ssh, script or ())
 
 
-def shown(text: str) -> list[str]:
+def _shown(text: str) -> list[str]:
     """Returns a script's lines, with an escape for each character that could pass for another or for none."""
     lines = text.split("\n")
     return ["    | " + "".join(c if " " <= c <= "~" else f"<U+{ord(c):04X}>" for c in line) for line in lines]
 
 
-def _approve(home: Home, ssh: Ssh, id: str, digest: str | None) -> None:
+def _approve(home: Home, ssh: Ssh, id: str) -> None:
     with read_snapshot(home) as snapshot:
         entry = library.runnable(snapshot, id)
-    if digest is not None:
-        if digest.strip().lower() != entry.digest:
-            raise OnrecordError(f"{id} was not approved: its text has another digest. Read it again at a terminal.")
-    elif not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         raise UsageError("A person must approve a script, so give this command yourself, at a terminal.")
-    else:
-        lines = [f"To run on {ssh.name} ({ssh.target}):", "", *shown(entry.text), "", f"SHA-256: {entry.digest}"]
-        lines += [f"The chat had it for {', '.join(hosts)}."] if (hosts := entry.script.hosts) else []
-        lines += ["Its output will be stored and put on a page. Redaction can miss a secret that nothing labels."]
-        print("\n".join(lines), file=sys.stderr)
-        if typer.prompt(f"Type {ssh.name} to approve it", "", show_default=False, err=True).strip() != ssh.name:
-            raise OnrecordError(f"{id} was not approved.")
-    approvals.approve(home, ssh, entry, "by its digest" if digest else "at a terminal")
+    lines = [f"To run on {ssh.name} ({printable(ssh.target)}):", "", *_shown(entry.text), ""]
+    if others := [host for host in entry.script.hosts if host != ssh.name]:
+        lines.append(f"The chat had it for {printable(', '.join(others))}.")
+    lines.append("Its output will be stored and put on a page. Redaction can miss a secret that nothing labels.")
+    print("\n".join(lines), file=sys.stderr)
+    if typer.prompt(f"Type {ssh.name} to approve it", "", show_default=False, err=True).strip() != ssh.name:
+        raise OnrecordError(f"{id} was not approved.")
+    approvals.approve(home, ssh, entry)
     say(f"{id} may now run on {ssh.name}. `{command_for(home)} collect {ssh.name} --apply` runs it.")
 
 
@@ -94,13 +91,13 @@ def _dry_run(home: Home, ssh: Ssh, ids: Sequence[str]) -> None:
     standings = _chosen(home, ssh, entries, ids)
     say(f"{ssh.name} -> {ssh.target}")
     for approval, entry, lapse in standings:
-        say(f"  {'lapsed' if lapse else 'would run'}  {approval.script}  approved on {approval.day} {approval.how}")
-        say(*(shown(entry.text) if entry else []), *([f"    It will not run: {lapse}."] if lapse else []))
+        say(f"  {'lapsed' if lapse else 'would run'}  {approval.script}  approved on {approval.day}")
+        say(*(_shown(entry.text) if entry else []), *([f"    It will not run: {lapse}."] if lapse else []))
     taken = {standing.entry.text for standing in standings if standing.entry}
     others = [entry for entry in entries if entry.id and entry.text not in taken and not ids]
     for entry in (entry for entry in others if not entry.refusal):
         hosts = "".join(f", for {host}" for host in entry.script.hosts)
-        say(f"  not approved  {entry.id}  from {entry.project}{hosts}", *shown(entry.text))
+        say(f"  not approved  {entry.id}  from {entry.project}{hosts}", *_shown(entry.text))
     for refusal, number in Counter(entry.refusal for entry in others if entry.refusal).items():
         say(f"  {count(number, 'script')} of the library cannot be approved: {refusal}")
     if not (standings or others):
@@ -110,13 +107,20 @@ def _dry_run(home: Home, ssh: Ssh, ids: Sequence[str]) -> None:
 
 def _apply(home: Home, ssh: Ssh, ids: Sequence[str]) -> None:
     with open_session(home, Terminal()) as session:
-        progress, ran = session.progress, False
+        progress, stored = session.progress, set[str]()
         session.redactor.check()
         if not (standings := _chosen(home, ssh, library.entries(session.store), ids)):
             raise OnrecordError(f"No script is approved for {ssh.name}. Without --apply, this lists those that can be.")
         for approval, entry, lapse in standings:
             if lapse or not entry:
                 progress.fail(f"{approval.script} was not run: {lapse}.")
+                continue
+            id = outputs.id_of(session.redactor, ssh, entry)
+            if session.redactor.forgotten.has_id(home.key, id):
+                progress.warn(
+                    f"{approval.script} was not run, since you had its output forgotten. Withdraw it, or let it back "
+                    f"in with `{command_for(home)} forget --undo` and what you gave to `forget`."
+                )
                 continue
             try:
                 with progress.task(f"Running {approval.script} on {ssh.name}"):
@@ -127,10 +131,17 @@ def _apply(home: Home, ssh: Ssh, ids: Sequence[str]) -> None:
             except OnrecordError as error:
                 progress.fail(f"{approval.script} gave no fact, so any earlier one stands: {str(error).rstrip('.')}.")
             else:
-                say(f"{approval.script}  {outputs.title(ssh, entry)}", f"    {result}")
-                ran = True
-        if ran:
+                say(f"{approval.script}  {gist(entry.text)}", f"    {result}")
+                stored.add(id)
+        if stored:
             stages.refresh(session)
-            say("LEGACY.md is up to date.")
+            say(*(f"See {page}" for page in _pages(session, stored)))
     if progress.failed:
         raise typer.Exit(1)
+
+
+def _pages(session: Session, ids: set[str]) -> list[Path]:
+    """Returns the pages that cite these conversations, where they were written last."""
+    projects = {project for id, (project, _) in load_assignments(session.store).items() if id in ids}
+    last = {written.project: written for written in load_register(session.home) if written.project in projects}
+    return [one.folder / name for one in last.values() for name in one.files if name.startswith("LEGACY.")]

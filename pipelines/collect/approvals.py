@@ -1,9 +1,9 @@
-"""Which texts a person approved for which host. The file holds hashes that are keyed by the home, and no text."""
+"""Which texts a person approved for which host. The file holds ids, dates and hashes keyed by the home."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from filelock import FileLock
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -18,14 +18,12 @@ from .library import Entry
 from .ssh import Ssh
 
 _FILE = "approvals.json"
-How = Literal["at a terminal", "by its digest"]
 
 
 class Approval(BaseModel, frozen=True, extra="forbid"):
-    host: str
+    host: str  # a hash of its name
     script: str  # its id at the time, by which it is listed and withdrawn
     day: str
-    how: How
     text: str  # a hash by which the script is found again
     seal: str  # a hash of the text, the host, and where ssh logs in for it
 
@@ -55,7 +53,7 @@ def stored(home: Home) -> list[Approval]:
 def standings(home: Home, ssh: Ssh, library: Sequence[Entry]) -> list[Standing]:
     by_text = {keyed(home.key, "script", entry.text): entry for entry in reversed(library)}
     by_id, found = {entry.id: entry for entry in library}, []
-    for approval in (approval for approval in stored(home) if approval.host == ssh.name):
+    for approval in (approval for approval in stored(home) if approval.host == _host(home, ssh.name)):
         if entry := by_text.get(approval.text):
             moved = approval.seal != _seal(home, ssh, entry)
             lapse = "the host's address, user, port or proxy has changed; approve it again" if moved else entry.refusal
@@ -67,22 +65,26 @@ def standings(home: Home, ssh: Ssh, library: Sequence[Entry]) -> list[Standing]:
     return found
 
 
-def approve(home: Home, ssh: Ssh, entry: Entry, how: How) -> None:
+def approve(home: Home, ssh: Ssh, entry: Entry) -> None:
     text, day = keyed(home.key, "script", entry.text), f"{datetime.now(UTC):%Y-%m-%d}"
-    new = Approval(host=ssh.name, script=entry.id or "", day=day, how=how, text=text, seal=_seal(home, ssh, entry))
+    new = Approval(host=_host(home, ssh.name), script=entry.id or "", day=day, text=text, seal=_seal(home, ssh, entry))
     with _editing(home) as known:
         known[:] = [a for a in known if a.host != new.host or (a.text != new.text and a.script != new.script)] + [new]
 
 
 def withdraw(home: Home, host: str, id: str) -> None:
     with _editing(home) as known:
-        if not (gone := [approval for approval in known if (approval.host, approval.script) == (host, id)]):
+        if not (gone := [a for a in known if (a.host, a.script) == (_host(home, host), id)]):
             raise UsageError(f"{id} is not approved for {host}. `onrecord collect {host}` lists what is.")
         known[:] = [approval for approval in known if approval not in gone]
 
 
+def _host(home: Home, name: str) -> str:
+    return keyed(home.key, "host", name)
+
+
 def _seal(home: Home, ssh: Ssh, entry: Entry) -> str:
-    return keyed(home.key, "approval", ssh.name, ssh.target, entry.digest)
+    return keyed(home.key, "approval", ssh.name, ssh.target, entry.text)
 
 
 @contextmanager

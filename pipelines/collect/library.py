@@ -1,6 +1,5 @@
 """The library's scripts as texts to run on a host, and why one may not be."""
 
-import hashlib
 from dataclasses import dataclass
 
 from ...extractors.offline.scripts.calls import calls, remote_text
@@ -28,10 +27,6 @@ class Entry:
     def text(self) -> str:
         """What is run: of `ssh db1 uptime`, only `uptime`."""
         return "\n".join(remote_text(command) or command for command in self.commands)
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()
 
     @property
     def refusal(self) -> str | None:

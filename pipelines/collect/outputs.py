@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ...extractors.offline.hosts import NOTHING
+from ...extractors.offline.hosts import NOTHING, gist
 from ...knowledge.conversation import HOST, Conversation, Turn
 from ...knowledge.errors import OnrecordError
 from ...knowledge.hashing import keyed
 from ...knowledge.store.conversations import Provenance, load_conversations, save_conversations
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
-from ...renderers.markdown import block, shorten
+from ...renderers.markdown import block
 from ...text.controls import printable
 from ...text.decoding import decode, is_binary, with_lf
 from ...text.times import iso
@@ -20,20 +20,22 @@ from .ssh import Printed, Ssh
 
 # All go before redaction, as `grep --color` puts them in the middle of a secret.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
-_TITLE = 80  # characters
-_COMPLAINT = 200
+# Of `timeout`, and of a program that a signal ended. What it printed may stop in the middle of a secret.
+_CUT_OFF = (124, *range(129, 193))
+
+
+def id_of(redactor: Redactor, ssh: Ssh, entry: Entry) -> str:
+    return keyed(redactor.key, HOST, ssh.name, entry.text)
 
 
 def collect(store: Store, redactor: Redactor, ssh: Ssh, entry: Entry) -> str:
-    """Runs a script, stores its output and says how that compares with the last. A failure stores nothing."""
-    id = keyed(redactor.key, HOST, ssh.name, entry.text)
-    if redactor.forgotten.has_id(redactor.key, id):
-        return f"not run, since you had its output forgotten; `onrecord forget --undo --conversation {id}` lets it in"
-    printed = ssh.run(entry.text)
-    stored = next(iter(load_conversations(store, [id])), Conversation(id, HOST, title(ssh, entry), ()))
+    """Runs a script, stores its output and says how that compares with the last. If it is cut off, stores nothing."""
+    id, printed = id_of(redactor, ssh, entry), ssh.run(entry.text)
+    new = Conversation(id, HOST, f"{ssh.name}: {gist(entry.text)}", ())
+    stored = next(iter(load_conversations(store, [id])), new)
     # A clock that is put back must not change their order.
     at = max(iso(datetime.now(UTC)) or "", stored.updated_at or "")
-    text = f"{block(entry.text, 'sh')}\n\n{block(_output(redactor, entry.text, printed))}"
+    text = as_text(entry.text, printed)
     turn = Turn(str(len(stored.turns)), "assistant", text, at, f"{HOST} {ssh.name}", "automated")
     grown = replace(stored, turns=(*stored.turns, turn), started_at=stored.started_at or at, updated_at=at)
     # With the earlier outputs, one of which may name a secret that is bare in another.
@@ -41,21 +43,16 @@ def collect(store: Store, redactor: Redactor, ssh: Ssh, entry: Entry) -> str:
     same = bool(stored.turns) and clean.turns[-1].text == clean.turns[-2].text
     origin = Provenance(asked_project=redactor.without_forgotten(ssh.settings.project or entry.project))
     save_conversations(store, [replace(clean, turns=clean.turns[:-1]) if same else clean], {id: origin})
-    return "the same as before" if same else "differs, and replaces the earlier fact" if stored.turns else "a new fact"
+    said = "the same as before" if same else "differs, and replaces the earlier fact" if stored.turns else "a new fact"
+    return f"{said}; it ended with status {printed.status}" if printed.status else said
 
 
-def title(ssh: Ssh, entry: Entry) -> str:
-    return f"{ssh.name}: {shorten('; '.join(filter(None, entry.text.splitlines())), _TITLE)}"
-
-
-def _output(redactor: Redactor, script: str, printed: Printed) -> str:
-    out, errors = _text(printed.out), _text(printed.errors)
-    if printed.status:
-        last = redactor.texts([script, out, errors])[2].rpartition("\n")[2]
-        raise OnrecordError(
-            f"it ended with status {printed.status}" + (f": {shorten(last, _COMPLAINT)}" if last else "")
-        )
-    return "\n".join(filter(None, (out, errors and f"(on stderr)\n{errors}"))) or NOTHING
+def as_text(script: str, printed: Printed) -> str:
+    """Returns a turn's text, unredacted. A status other than 0 is an answer too, as from `systemctl is-active`."""
+    if printed.status in _CUT_OFF:
+        raise OnrecordError(f"it was cut off, with status {printed.status}")
+    output = "\n".join(filter(None, (_text(printed.out), _text(printed.errors)))) or NOTHING
+    return f"{block(script, 'sh')}\n\nIt ended with status {printed.status}.\n\n{block(output)}"
 
 
 def _text(data: bytes) -> str:
