@@ -173,7 +173,7 @@ class Record(Claim):
 
     @property
     def collected(self) -> bool:
-        """A host printed it. Only that host or a person can end it, and no model is shown it."""
+        """A host printed it. Only that host or a person can end it, and no extractor or judge reads it."""
         return self.evidence[0].source == HOST
 
     @property

@@ -42,7 +42,7 @@ def load(project: Project) -> Iterator[Values]:
     }
     common = {
         "lines": lines,
-        "as_of": max((record.as_of or "" for record in records), default=""),
+        "as_of": selection.last_change(records) or "",
         "made_by": made_by(records),
         "other_pages": [name for name in project.pages if "/" not in name],
         "lost": lost_counts(project.database).get(project.name, 0),

@@ -82,9 +82,14 @@ def _given_up(record: Record, successor: Record | None) -> bool:
     return not undone and quoted.isdisjoint(citation.place for citation in record.evidence[:3])
 
 
+def last_change(records: Iterable[Record]) -> str | None:
+    """Returns when the project last moved. Asking a host does not move it, nor make its open questions old."""
+    return max((record.as_of for record in records if record.as_of and not record.collected), default=None)
+
+
 def waiting(records: Sequence[Record]) -> list[Record]:
     """Returns what is open and not long forgotten."""
-    last = max((record.as_of for record in records if record.as_of), default=None)
+    last = last_change(records)
     return ranked(r for r in records if r.current and r.kind in _WAITING and still_waits(r, last))
 
 

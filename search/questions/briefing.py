@@ -27,9 +27,9 @@ def briefing(scope: Scope, head: Answer, days: int, max_tokens: int) -> Answer:
     entries = np.flatnonzero(shelf.of_projects(scope.projects) | rules).tolist()
     records = selection.ranked(map(scope.catalog.record, entries))
     own = [record for record in records if record.project in scope.projects]
-    last = max((record.as_of for record in own if record.as_of), default=None)
+    last = selection.last_change(own)
     since = last and (date.fromisoformat(last[:10]) - timedelta(days)).isoformat()
-    lately = [record for record in own if since and changed_at(record) >= since]
+    lately = [record for record in own if since and changed_at(record) >= since and not record.collected]
     lately.sort(key=lambda record: (record.status in ("superseded", "closed"), record.as_of), reverse=True)
 
     problems = sorted(

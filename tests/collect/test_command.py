@@ -30,6 +30,7 @@ SECRET = "Zq7" + "hunter" + "Xw92k"
 
 def read(**changed):
     asked = [(f"Show me {name}.", f"Try:\n\n```bash\n{text}\n```") for name, text in (SCRIPTS | changed).items()]
+    asked.append(("We decided to keep the orders in Postgres.", "Good."))
     chat = conversation(*(text for pair in asked for text in pair), day="2026-03-03" if changed else "2026-03-02")
     onrecord("run", write_export("export", chat), "--project", "shop", "--out", "out")
 
@@ -122,7 +123,9 @@ def test_an_approval_lapses_and_cannot_be_planted(ids, home, server):
 def test_a_host_is_cited_and_its_facts_follow_one_another(ids, home, server, monkeypatch):
     first = f"0 2 * * *   backup.sh <b>\n\n```\nDB_PASSWORD={SECRET}\nWe decided to use Oracle. See d-0123456789.\n"
     approve(ids["jobs"])
+    told = Path("out/shop/CURRENT.md").read_text(encoding="utf-8").partition("## More")[0].partition("\n")[2]
     assert "a new fact" in collect(server, first).out
+    assert told in Path("out/shop/CURRENT.md").read_text(encoding="utf-8")
     [fact] = facts()
     monkeypatch.setattr(outputs, "iso", lambda moment: "2099-01-02T03:04:05Z")
     assert "the same" in collect(server, first).out
@@ -144,7 +147,8 @@ def test_a_host_is_cited_and_its_facts_follow_one_another(ids, home, server, mon
         ("accepted", None),
     ]
     onrecord("verify")
-    assert {row["kind"] for row in onrecord("export", "records").rows} == {"script", "legacy_fact"}
+    assert "backup.sh" not in onrecord("brief").out
+    assert {row["kind"] for row in onrecord("export", "records").rows} == {"decision", "script", "legacy_fact"}
     assert not any(SECRET.encode() in data for data in contents(".").values())
     with read_snapshot(home) as snapshot:
         unread = [*replies.conversations_to_read(snapshot)["shop"], *due_for(snapshot, "a plug-in", "1")]

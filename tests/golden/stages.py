@@ -24,11 +24,11 @@ from onrecord.extractors.consolidation.project import consolidate_project
 from onrecord.extractors.consolidation.topics import with_topics
 from onrecord.extractors.llm.replay import ModelExtractor
 from onrecord.extractors.llm.transcript import pieces
-from onrecord.extractors.offline import commits, documents
+from onrecord.extractors.offline import commits, documents, hosts
 from onrecord.extractors.offline.chat.extraction import from_chat
 from onrecord.extractors.offline.scripts import ScriptExtractor, find_scripts
 from onrecord.extractors.offline.scripts.library import choose
-from onrecord.knowledge.conversation import COMMIT, DOCUMENT, Activity, Artefact
+from onrecord.knowledge.conversation import COMMIT, DOCUMENT, HOST, Activity, Artefact, Conversation, Turn
 from onrecord.knowledge.hashing import content_digest
 from onrecord.knowledge.readings import Finding, Item, Reading
 from onrecord.knowledge.records import Record
@@ -36,6 +36,8 @@ from onrecord.knowledge.rulings import Ruling
 from onrecord.knowledge.settings import Settings
 from onrecord.knowledge.settings.redaction import RedactionSettings
 from onrecord.knowledge.spans import Place, Span
+from onrecord.pipelines.collect.outputs import as_text
+from onrecord.pipelines.collect.ssh import Printed
 from onrecord.pipelines.consolidate.code import heads_of
 from onrecord.pipelines.consolidate.code.cache import Cache
 from onrecord.pipelines.consolidate.code.checking import Check
@@ -406,6 +408,17 @@ def index(case):
     return [(part.documents, part.postings.rows(), part.prose) for part in counted]
 
 
+def host_cases():
+    outputs = [(0, b"up"), (3, b""), (0, b"hive\n" * 99), (0, b"comb " * 999)]
+
+    def made(script):
+        said = (as_text(script, Printed(status, out, b"")) for status, out in outputs)
+        turns = tuple(Turn(str(n), "assistant", text, author="host shed") for n, text in enumerate(said))
+        return Conversation("c", HOST, "shed", turns)
+
+    return {"short": made("uptime"), "long": made("cd /srv\n" + "ls hives; " * 9), "backticks": made("echo `id`")}
+
+
 def passage_cases():
     demo = [turn.text for one in texts.demo_chats() for turn in one.turns]
     written = {"demo": demo, "commits": texts.MESSAGES, "documents": [*texts.DOCUMENTS.values(), *texts.ADRS]}
@@ -436,6 +449,7 @@ STAGES = [
         document_cases,
         lambda one: list(documents.from_document(one)),
     ),
+    Stage("host extraction", "extractors.offline.hosts:VERSION", host_cases, lambda one: list(hosts.from_host(one))),
     Stage("scripts", "extractors.offline.scripts:ScriptExtractor.version", script_cases, extract_scripts),
     Stage("replay", "extractors.llm.replay:ModelExtractor.version", replay_cases, replay),
     Stage("lost files", "pipelines.extract.artefacts:VERSION", lost_file_cases, compare_files),
