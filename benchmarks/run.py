@@ -1,6 +1,9 @@
-"""Times `onrecord run` on any input: a first run, a rerun, and a run with one more chat.
+"""Times `onrecord run`: a first run, one with nothing new, and one with one more chat or commit.
 
-python benchmarks/run.py PATH [PATH...] [--larger PATH] [--presidio SHARE] [--agentsview PROGRAM]
+python benchmarks/run.py PATH [--larger PATH] [--presidio SHARE] [--agentsview PROGRAM]
+
+PATH is an export, a folder of them, or a repository, which is cloned. A small run's time is the median of five. One
+more chat is timed twice: without a project, and given to the project that has the most records.
 """
 
 import argparse
@@ -11,51 +14,100 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 import psutil
 from redaction_speed import presidio
 
+from onrecord.interfaces.cli import PYTHON_ARGUMENTS
 from onrecord.knowledge.conversation import Conversation
 from onrecord.sources import intake
 
-COMMAND = [sys.executable, "-c", "import sys; from onrecord.interfaces.cli import main; sys.exit(main())"]
-ONE_MORE = {
-    "uuid": "one-more",
-    "name": "Sessions",
-    "chat_messages": [{"uuid": "m0", "sender": "human", "text": "We'll use Redis for the session store."}],
-}
+COMMAND = [sys.executable, *PYTHON_ARGUMENTS]
+REPEATS = 5
+CHOICES = [
+    ("Redis", "the session store"),
+    ("Kafka", "the event queue"),
+    ("Terraform", "the staging servers"),
+    ("Grafana", "the dashboards"),
+    ("Stripe", "the invoices"),
+]
+Command = Sequence[object]
+Times = dict[str, float]
 
 
-def timed(label: str, command: Sequence[object], **environment: str) -> tuple[float, float]:
-    """Wall time, and the peak of the resident memory of all its processes together, sampled 20 times a second."""
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env={**os.environ, **environment})
+def call(command: Command, **environment: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env={**os.environ, **environment})
+
+
+def with_memory(command: Command) -> tuple[float, float]:
+    """Returns the wall time, and the peak of the resident memory of all its processes together, in MB."""
+    started, peak, process = time.perf_counter(), 0, call(command)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
-        time.sleep(0.05 if time.perf_counter() - started > 1 else 0.005)
+            first = psutil.Process(process.pid)
+            peak = max(peak, sum(p.memory_info().rss for p in (first, *first.children(recursive=True))))
+        time.sleep(0.1)
     if process.returncode:
-        sys.exit(f"{label} failed")
-    seconds = time.perf_counter() - started
-    print(f"{label:<24} {seconds:7.2f} s {peak / 1e6:6.0f} MB", flush=True)
-    return seconds, peak
+        sys.exit(f"{command} failed")
+    return time.perf_counter() - started, peak / 1e6
 
 
-def runs(paths: Sequence[Path], prefix: str = "") -> tuple[float, float]:
+def seconds(command: Command, **environment: str) -> float:
+    started = time.perf_counter()
+    if call(command, **environment).wait():
+        sys.exit(f"{command} failed")
+    return time.perf_counter() - started
+
+
+def new_chat(folder: Path, n: int) -> Path:
+    tool, purpose = CHOICES[n]
+    turn = {"uuid": "m0", "sender": "human", "text": f"We'll use {tool} for {purpose}."}
+    folder.mkdir(exist_ok=True)
+    chat = {"uuid": f"{folder.name}-{n}", "name": tool, "chat_messages": [turn]}
+    (folder / f"{n}.json").write_text(json.dumps([chat]), encoding="utf-8")
+    return folder
+
+
+def new_commit(repository: Path, n: int) -> Path:
+    tool, purpose = CHOICES[n]
+    (repository / f"{tool.lower()}.py").write_text(f"import {tool.lower()}\n", encoding="utf-8")
+    git = ["git", "-C", repository, "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    subprocess.run([*git, "add", "--all"], check=True)
+    subprocess.run([*git, "commit", "-qm", f"Use {tool} for {purpose}, because it is simpler to run"], check=True)
+    return repository
+
+
+def runs(path: Path) -> Times:
+    times: Times = {}
+
+    def small(label: str, command: Callable[[int], Command], repeats: int = REPEATS) -> None:
+        times[label] = median(seconds(command(n)) for n in range(repeats))
+        print(f"  {label:<28} {times[label]:7.2f} s", flush=True)
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        home, more = ("--home", folder / "home"), folder / "more.json"
-        more.write_text(json.dumps([ONE_MORE]), encoding="utf-8")
-        run = [*COMMAND, "run", "--out", folder / "pages", *home, *paths]
-        first = timed(f"{prefix}first run", run)
-        timed(f"{prefix}rerun", run)
-        timed(f"{prefix}one more chat", [*run, more])
+        if is_repository := (path / ".git").exists():
+            subprocess.run(["git", "clone", "-q", path, path := folder / path.name], check=True)
+        home = ("--home", folder / "home")
+        run = [*COMMAND, "run", "--out", folder / "pages", *home]
+        times["first run"], memory = with_memory([*run, path])
+        print(f"{path.name}\n  {'first run':<28} {times['first run']:7.2f} s {memory:6.0f} MB", flush=True)
+        small("nothing new", lambda _: [*run, path])
+        if is_repository:
+            small("one more commit", lambda n: [*run, new_commit(path, n)])
+        else:
+            small("one more chat", lambda n: [*run, path, new_chat(folder / "loose", n)])
+            records = subprocess.check_output([*COMMAND, "export", "records", *home]).splitlines()
+            [(project, _)] = Counter(json.loads(line)["project"] for line in records).most_common(1)
+            small("one more chat, in a project", lambda n: [*run, "--project", project, new_chat(folder / "own", n)])
         for command in ("verify", "check"):
-            timed(f"{prefix}{command}", [*COMMAND, command, *home])
-    return first
+            small(command, lambda _, command=command: [*COMMAND, command, *home], repeats=1)
+    return times
 
 
 def inputs(paths: Sequence[Path]) -> list[intake.Input]:
@@ -75,33 +127,39 @@ def time_presidio(paths: Sequence[Path], share: float) -> float:
     return (time.perf_counter() - started) * sum(map(len, texts)) / sum(map(len, sample))
 
 
-def time_agentsview(paths: Sequence[Path], program: str) -> float:
-    """It is given each input as a Claude.ai export."""
-    with tempfile.TemporaryDirectory() as folder:
-        switches = {"TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "NO_DAEMON": "1", "DATA_DIR": folder}
-        environment = {"HOME": folder, **{f"AGENTSVIEW_{name}": value for name, value in switches.items()}}
-        command = [program, "import", "--type", "claude-ai"]
-        return sum(timed("agentsview", [*command, found.path], **environment)[0] for found in inputs(paths))
+def time_agentsview(path: Path, program: str) -> tuple[float, float]:
+    """Returns the medians of its import and of its rerun. It is given each input as a Claude.ai export."""
+    rounds = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            switches = {"TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "NO_DAEMON": "1", "DATA_DIR": folder}
+            environment = {"HOME": folder, **{f"AGENTSVIEW_{name}": value for name, value in switches.items()}}
+            commands = [[program, "import", "--type", "claude-ai", found.path] for found in inputs([path])]
+            rounds.append([sum(seconds(command, **environment) for command in commands) for _ in range(2)])
+    first, again = map(median, zip(*rounds, strict=True))
+    return first, again
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", type=Path, nargs="+")
-    parser.add_argument("--larger", type=Path, help="a larger archive, for how time and memory grow")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--larger", type=Path, help="a larger archive, for how the times grow")
     parser.add_argument("--presidio", type=float, help="time its default recognizers on this share of the turns")
     parser.add_argument("--agentsview", help="time this program's import")
     options = parser.parse_args()
-    timed("--help", [*COMMAND, "--help"])
-    seconds, memory = runs(options.paths)
-    if options.larger:
-        longer, more = runs([options.larger], "larger: ")
-        print(f"The larger archive takes {longer / seconds:.1f} times the time and {more / memory:.2f} the memory.")
+    ours = runs(options.path)
     if options.agentsview:
-        theirs = time_agentsview(options.paths, options.agentsview)
-        print(f"agentsview takes {theirs:.1f} s; the first run takes {seconds / theirs:.1f} times that.")
+        first, again = time_agentsview(options.path, options.agentsview)
+        print(f"agentsview imports in {first:.2f} s, and again in {again:.2f} s")
+        for label in (label for label in ours if label not in ("verify", "check")):
+            theirs, name = (again, "rerun") if label == "nothing new" else (first, "import")
+            print(f"  {label:<28} {ours[label] / theirs:7.2f}x its {name}")
     if options.presidio:
-        theirs = time_presidio(options.paths, options.presidio)
-        print(f"Presidio takes {theirs:.0f} s; the first run takes 1/{theirs / seconds:.1f} of that.")
+        theirs = time_presidio([options.path], options.presidio)
+        print(f"Presidio takes {theirs:.0f} s, {theirs / ours['first run']:.1f} times the first run.")
+    if options.larger:
+        larger = runs(options.larger)
+        print("The larger against the smaller", *(f"  {n:<28} {larger[n] / ours[n]:7.2f}x" for n in ours), sep="\n")
 
 
 if __name__ == "__main__":
