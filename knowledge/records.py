@@ -174,7 +174,7 @@ class Record(Claim):
     @property
     def collected(self) -> bool:
         """A host printed it. Only that host or a person can end it, and no extractor or judge reads it."""
-        return self.evidence[0].source == HOST
+        return any(first.source == HOST for first in self.evidence[:1])
 
     @property
     def approved(self) -> bool:

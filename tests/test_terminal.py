@@ -86,7 +86,7 @@ def test_nothing_else_goes_round_the_filter():
     past = re.compile(r"\bConsole\(|\bunfiltered\(|std(?:out|err)\.buffer|__std(?:out|err)__")
     files = [file for package in ROOT.glob("*/__init__.py") for file in package.parent.rglob("*.py")]
     found = {file.relative_to(ROOT).as_posix() for file in files if past.search(file.read_text(encoding="utf-8"))}
-    assert found == {"interfaces/streams.py", "interfaces/console.py", "interfaces/commands/redact.py"}
+    assert found == {"interfaces/streams.py", "interfaces/screen.py", "interfaces/commands/redact.py"}
 
 
 def test_without_a_terminal_a_long_task_says_how_far_it_is(monkeypatch):

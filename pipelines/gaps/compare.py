@@ -91,8 +91,8 @@ def report_gaps(
 
 def publish_gaps(session: Session, options: stages.Options) -> None:
     """Brings ACTIONS.md and the snapshot up to date with the last comparison."""
-    write_actions(session.store, stages.reports(session), options.out)
     stages.SNAPSHOT.perform(session, options)
+    write_actions(session.store, stages.reports(session), options.out)
 
 
 def compare_project(

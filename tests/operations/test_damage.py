@@ -76,7 +76,7 @@ def test_what_was_stored_since_the_snapshot_is_salvaged(home):
     with open_store(home) as store:
         store.load("issue_replies", [{"key": "since", "conversation_id": "orders"}])
     data = home.store_file.read_bytes()
-    home.store_file.write_bytes(data.replace(b"arigold", b"arigolt"))
+    home.store_file.write_bytes(data.replace(b"Marigold", b"Marigolt"))
     with open_session(home, repair=True) as session:
         assert home.damaged_stores and session.store.column("SELECT key FROM issue_replies") == ["since"]
 
