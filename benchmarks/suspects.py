@@ -109,9 +109,8 @@ def main(*arguments: str) -> None:
             for group in (kind, "all"):
                 totals[group].update(found)
             if "--cases" in arguments:
-                print(
-                    kind, fix.hash[:10], *(f"{found[name]:.1f}" for name in tops), fix.message.partition("\n")[0][:80]
-                )
+                shares = (f"{name} {found[name]:.1f}" for name in WAYS)
+                print(kind, fix.hash[:10], *shares, fix.message.partition("\n")[0][:80])
     for group, found in sorted(totals.items()):
         share = {name: f"{found[name] / found['n']:.0%} ({found[f'{name} first'] / found['n']:.0%})" for name in WAYS}
         print(f"{group}, n = {found['n']}, in the top three (first):", *(f"{name} {share[name]}" for name in WAYS))
