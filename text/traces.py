@@ -50,6 +50,8 @@ _LIBRARY = re.compile(
     r"|^(?:javax?|jakarta|jdk|(?:com/)?sun|kotlinx?|scala|org/(?:springframework|apache|junit|hibernate|eclipse))/.*\.(?:java|kt)$"
 )
 _NAMED = re.compile(r"(?<![\w$.])[\w$.]*(?:Error|Exception)(?::| \[|$).*|\b(?:panic(?: serving \S+)?|fatal error): .*")
+_HEADING = re.compile(r"(?m)^_+ \S*[^\s_].* _+$")  # pytest's, for each test
+_DEFINED = re.compile(r"[ >] +(?:async )?def (\w+)")
 _CHAINED = re.compile(r"During handling of|direct cause of")
 _TAG = r"\[[A-Z][A-Z0-9_]*_[0-9a-f]{6}\]"
 _CALENDAR = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M"
@@ -91,13 +93,14 @@ def read_trace(log: str) -> Trace:
     own, last = [n for n in found if n >= first], max(found)
     if found[last].re in _OUTERMOST_FIRST:
         own.reverse()
-        marked = (n for n in range(min(last + _GAP, len(lines) - 1), first - _LEAD, -1) if n >= 0)
         if found[last].re is _OUTERMOST_FIRST[0]:
             depth = _indent(lines[last])
             at = next((n for n in range(last + 1, len(lines)) if lines[n] and _indent(lines[n]) < depth), None)
+            start = first - (first > 0 and _TRACEBACK in lines[first - 1])
         else:
+            start = next((n for n in range(first, -1, -1) if _HEADING.match(lines[n])), first)
+            marked = range(min(last + _GAP, len(lines) - 1), max(min(start, first - _LEAD), -1), -1)
             at = next((n for n in marked if lines[n].startswith("E ") and lines[n - 1][:2].strip() != "E"), None)
-        start = first - (first > 0 and _TRACEBACK in lines[first - 1])
     else:
         before = [n for n in range(first, max(first - _LEAD, -1), -1) if lines[n] and n not in found]
         at = next((n for n in before if _NAMED.search(lines[n]) or error_line(lines[n])), next(iter(before), None))
@@ -108,7 +111,7 @@ def read_trace(log: str) -> Trace:
         start = first
     causes = [n for n in range(first, last) if lines[n].lstrip().startswith("Caused by: ")]
     own.sort(key=lambda n: -sum(cause < n for cause in causes))
-    frames = (_frame(found[n], lines[n - 1]) for n in own)
+    frames = (_frame(found[n], lines[max(0, n - _MOST_LINES) : n]) for n in own)
     span = [start, last, start if at is None else at]
     tail = takewhile(lambda line: not _UNRELATED.match(line), lines[max(span) + 1 :][:_TAIL])
     return Trace(
@@ -160,17 +163,19 @@ def _apart(between: list[str], following: re.Match[str]) -> bool:
     if _CHAINED.search(text) or re.search(r"(?m)^\s*(?:Caused by|Suppressed|\[cause\]): ", text):
         return False
     if following.re is _OUTERMOST_FIRST[1]:  # pytest prints whole functions, and a heading for each test
-        return bool(re.search(r"(?m)^_{3,} .* _{3,}$", text))
+        return bool(_HEADING.search(text))
     heads = (line for line in between if _TRACEBACK in line or (not _indent(line) and _NAMED.search(line)))
     return len(between) > _GAP or any(heads)
 
 
-def _frame(found: re.Match[str], above: str) -> Frame:
+def _frame(found: re.Match[str], above: list[str]) -> Frame:
     path, name = found["path"].replace("\\", "/"), found.groupdict().get("name") or ""
     if found.re is _JVM:
         path = "/".join([*name.split(".")[:-2], path])
-    elif path.endswith(".go"):
-        name = above.strip().rpartition("(")[0].rpartition("/")[2]
+    elif path.endswith(".go") and above:
+        name = above[-1].strip().rpartition("(")[0].rpartition("/")[2]
+    elif found.re is _OUTERMOST_FIRST[1] and not name:  # pytest has printed the function's source instead
+        name = next((head[1] for head in map(_DEFINED.match, reversed(above)) if head), "")
     return Frame(path, int(found["line"]), name)
 
 

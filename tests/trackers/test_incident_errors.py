@@ -66,6 +66,18 @@ def test_the_last_trace_of_a_log_counts_and_a_chained_one_is_whole():
     assert "Unpriced" in chained.message and "Untaxed" in chained.trace
 
 
+def test_failed_tests_of_one_file_are_told_apart_and_named():
+    def failure(name, differences=1):
+        diff = "E         - pen\n" * differences
+        source = f"    def {name}():\n>       assert a == b\n"
+        return f"_ {name} _\n\n{source}E       assert 1 == 2\n{diff}\nt.py:7: AssertionError\n"
+
+    total, tax = read(failure("test_total")), read(failure("test_tax"))
+    assert total.fingerprint != tax.fingerprint and "def test_tax" in tax.trace
+    assert read(failure("test_total") + failure("test_tax")) == tax
+    assert read(failure("test_tax", 50)).fingerprint == tax.fingerprint
+
+
 def test_a_trace_is_unfolded_from_json_logs_and_from_a_second_escaping():
     secret = "Tr0ub4" + "dor-x91Zq"
     trace = PYTHON.replace("48213", secret)
