@@ -1,7 +1,8 @@
 """What is known of an error: its suspects, the decisions that they touched or undid, and earlier fixes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from ...knowledge.conversation import COMMIT
 from ...knowledge.home import Home
@@ -17,6 +18,7 @@ from ...search.guard.records import from_home, from_pages
 from ...search.library import Library
 from ...search.memory import Memory
 from ...search.questions.suspects import Suspect, located, pull_request, suspects
+from ...search.retrieval.paths import normal
 from ...sources.git import changes
 from ...sources.git.log import GitError, shallow
 from ...sources.git.repositories import Repository
@@ -25,7 +27,7 @@ from ...text.traces import Frame, read_trace
 from .intake import Error
 
 _SUSPECTS, _RECORDS, _FIXES = 3, 3, 3  # records are for each suspect
-_TOUCHED = 3.5  # the guard's least score; what it shows an author below this mostly shares a common word or two
+_TOUCHED = 5.0  # the guard's least score; what it shows an author below this mostly shares a common word or two
 
 
 def brief(home: Home, redactor: Redactor, error: Error, project: str, repository: Repository | None) -> Brief:
@@ -36,11 +38,12 @@ def brief(home: Home, redactor: Redactor, error: Error, project: str, repository
     with Memory(Library(home)) as memory:
         traced = memory.trace_error(f"{error.message}\n{error.trace}", project=project, max_tokens=20_000)
     fixed, words = {row["id"] for row in traced["fixes"]}, without_particulars(error.message)
+    named = read_trace(error.trace).frames
     leads, head, caveat = [], "", "No repository of the project was at hand."
     if repository:
         try:
             head = changes.head(repository) or ""
-            frames = located(repository, head, read_trace(error.trace).frames) if head else []
+            frames = located(repository, head, named) if head else []
             leads = list(_leads(home, repository, head, project, frames, records, redactor))
             caveat = "This clone is shallow, so older commits were not seen." * bool(shallow(repository))
             caveat = caveat if frames else "The error names no line in a file of the repository."
@@ -56,8 +59,14 @@ def brief(home: Home, redactor: Redactor, error: Error, project: str, repository
         caveat,
         fixes=[record for record in records if record.id in fixed][:_FIXES],
         commits=[t for t in traced["mentions"] if t["source"] == COMMIT and speaks_of(t["text"], words)][:_FIXES],
-        cures=[cure for failure in traced["failures"] for cure in failure["solved_by"]],
+        cures=[cure for failure in traced["failures"] for cure in failure["solved_by"] if _fits(cure, named)],
     )
+
+
+def _fits(cure: Mapping[str, Any], frames: Sequence[Frame]) -> bool:
+    """A runtime has the same words for unrelated faults, so where an error has frames, its cure edited their files."""
+    edited = {normal(path).rpartition("/")[2] for path in cure["after_editing"]}
+    return not frames or any(normal(frame.path).rpartition("/")[2] in edited for frame in frames)
 
 
 def watched(home: Home, repository: Repository, project: str, base: str, own: Sequence[str] = ()) -> list[Record]:

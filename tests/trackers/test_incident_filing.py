@@ -10,9 +10,11 @@ import pytest
 from incident_support import CART, NODE, PYTHON, report, shop
 from loose_ends import configure, plant, said, serving
 from markdown_it import MarkdownIt
+from search_support import stock
 from stored import perform
-from support import commit, contents, git, onrecord
+from support import commit, contents, conversation, git, onrecord
 
+from onrecord.knowledge.conversation import Activity
 from onrecord.knowledge.home import Home
 from onrecord.pipelines import stages
 from onrecord.pipelines.incidents import filing, queue
@@ -158,6 +160,16 @@ def test_the_issue_cites_what_a_suspect_undid(home, github):
     )
     assert f'href="https://github.com/acme/shop/commit/{sha}"' in page and 'shop/pull/13">' in page
     assert f"read against <code>{sha[:10]}</code>" in page
+
+
+@pytest.mark.slow
+def test_an_earlier_fix_of_the_same_words_elsewhere_is_not_cited(home):
+    failed = Activity("0", "command", "npm test", "a-m1", outcome="error", output=NODE)
+    edits = [Activity(path, "edit", path, "a-m1") for path in ("src/cart.js", "src/stock.js")]
+    steps = (failed, *edits, Activity("3", "command", "npm test", "a-m1", outcome="ok", output=""))
+    stock(home, conversation("Go.", "Trying.", id="a", activities=steps, project="shop"))
+    assert "after editing `src/cart.js`, `src/stock.js`" in report(NODE).out
+    assert "Earlier fixes" not in report(NODE.replace("cart.js", "tax.js")).out
 
 
 @pytest.mark.slow
