@@ -14,7 +14,7 @@ import typer
 from ...knowledge.errors import UsageError
 from ...knowledge.home import Home
 from ...models.http import key_in
-from ...pipelines.incidents.filing import Desk, file_waiting, preview, require_configured
+from ...pipelines.incidents.filing import Desk, file_waiting, preview, preview_waiting, require_configured
 from ...pipelines.incidents.fixing import fix_waiting
 from ...pipelines.incidents.intake import read_error
 from ...pipelines.incidents.places import Places
@@ -65,8 +65,7 @@ def incident(
             fix_waiting(desk, Event())
     left = [entry for entry in queue.entries().values() if entry and entry.error]
     for entry in left if waiting and not apply else ():
-        if entry.error:
-            preview(desk, entry.error.redacted(desk.redactor), entry.project)
+        preview_waiting(desk, entry)
     if left:
         _say(f"{count(len(left), 'error waits', 'errors wait')} in {queue.folder} for the next --apply.")
     elif waiting:

@@ -11,7 +11,7 @@ from ...knowledge.errors import describe
 from ...knowledge.home import Home
 from ...redaction import redactor_for
 from ..progress import Listener, Progress
-from .filing import Desk, file_waiting, preview
+from .filing import Desk, file_waiting, preview_waiting
 from .fixing import fix_waiting
 from .intake import read_error
 from .places import Places
@@ -82,4 +82,4 @@ class Background(AbstractContextManager["Background"]):
         for key, entry in Queue(desk.home).entries().items():
             if entry and entry.error and key not in self._shown:
                 self._shown.add(key)
-                preview(desk, entry.error.redacted(desk.redactor), entry.project)
+                preview_waiting(desk, entry)

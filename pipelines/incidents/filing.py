@@ -80,6 +80,14 @@ def preview(desk: Desk, error: Error, project: str) -> None:
         desk.say(f"  would run {command[0]} for a fix")
 
 
+def preview_waiting(desk: Desk, entry: Entry) -> None:
+    """An error may be counted already, and wait only for its fix or notification."""
+    if entry.error and entry.count > entry.counted:
+        preview(desk, entry.error.redacted(desk.redactor), entry.project)
+    else:
+        desk.say(f"{entry.project}: would {'run the fix command' if entry.fix_due else 'notify'} for {entry.url}")
+
+
 def file_waiting(desk: Desk, repeats: bool = True) -> None:
     """Without `repeats`, errors that have an issue are left to gather. One that fails stays, and holds up no other."""
     queue = Queue(desk.home)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -98,6 +99,7 @@ def test_the_hourly_cap_outlasts_the_process_and_a_pushed_change_is_offered_once
     result = report("KeyError: 'sku'", "--apply")
     assert "offered a draft" in result.out and "fixes_per_hour" in result.err
     assert "1 error waits" in onrecord("incident", "--waiting", "--apply", "--repo", "shop").out
+    assert re.search(r"would run the fix command for \S+/issues/2\n1 error", onrecord("incident", "--waiting").out)
     assert (len(github.issues), len(github.pulls), len(offered())) == (2, 1, 1)
 
 
