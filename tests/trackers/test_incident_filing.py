@@ -176,6 +176,7 @@ def test_an_earlier_fix_of_the_same_words_elsewhere_is_not_cited(home):
 def test_issues_sync_leaves_an_incident_alone(home, github):
     configure(home, github.settings(ON))
     plant(home, said("Which queue should the shop use?", "open_question"))
+    stock(home)
     file()
     body = github.issues[0]["body"]
     github.issues[0]["comments"].append(("olive", "Veto"))
