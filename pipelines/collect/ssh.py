@@ -85,7 +85,7 @@ class Ssh:
             raise OnrecordError(
                 f"ssh cannot read its settings in {file}. `ssh -G` shows why. It must be OpenSSH 7.6 or later."
             )
-        said = dict(line.partition(" ")[::2] for line in done.stdout.decode(errors="replace").splitlines())
+        said = dict[str, str](re.findall(r"(?m)^(\S+) ([^\r\n]*)", done.stdout.decode(errors="replace")))
         proxy = said.get("proxyjump") or said.get("proxycommand")
         return f"{said['user']}@{said['hostname']} port {said['port']}" + (f" through {proxy}" if proxy else "")
 

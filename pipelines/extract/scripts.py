@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ...extractors.offline.scripts import ScriptExtractor, find_scripts
-from ...extractors.offline.scripts.library import choose
+from ...extractors.offline import SCRIPTS, SCRIPTS_VERSION
 from ...knowledge.conversation import Conversation, Skip
 from ...knowledge.store import projects
 from ...knowledge.store.conversations import in_batches, load_conversations, load_in_shards
@@ -32,6 +31,8 @@ def extract_scripts(store: Store, redactor: Redactor, progress: Progress, worker
     counts: Counts = Counter()
     if not is_due(store):
         return counts
+    from ...extractors.offline.scripts import ScriptExtractor
+
     due, found, skips = _unseen(store), [], {}
     with progress.task("Finding scripts", len(due)) as advance:
         results = workers.map_shards(_scripts_in, load_in_shards(store, due, SHARD_CHARACTERS))
@@ -53,11 +54,12 @@ def extract_scripts(store: Store, redactor: Redactor, progress: Progress, worker
 
 
 def _unseen(database: Database) -> list[str]:
-    extractor = ScriptExtractor({})
-    return due_for(database, extractor.name, extractor.version)
+    return due_for(database, SCRIPTS, SCRIPTS_VERSION)
 
 
 def _scripts_in(conversations: Sequence[Conversation]) -> Iterator[tuple[str, list[Script], int]]:
+    from ...extractors.offline.scripts import find_scripts
+
     return ((conversation.id, *find_scripts(conversation)) for conversation in conversations)
 
 
@@ -73,6 +75,8 @@ def _affected(database: Database, due: Sequence[str]) -> list[str]:
 
 def _choose(database: Database, names: Sequence[str]) -> tuple[dict[str, list[Script]], set[str]]:
     """Returns these projects' scripts, marked anew, and the conversations in which a mark changed."""
+    from ...extractors.offline.scripts.library import choose
+
     by_chat: dict[str, list[Script]] = defaultdict(list)
     changed: set[str] = set()
     for project in names:

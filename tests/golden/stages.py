@@ -450,7 +450,7 @@ STAGES = [
         lambda one: list(documents.from_document(one)),
     ),
     Stage("host extraction", "extractors.offline:HOSTS_VERSION", host_cases, lambda one: list(hosts.from_host(one))),
-    Stage("scripts", "extractors.offline.scripts:ScriptExtractor.version", script_cases, extract_scripts),
+    Stage("scripts", "extractors.offline:SCRIPTS_VERSION", script_cases, extract_scripts),
     Stage("replay", "extractors.llm.replay:ModelExtractor.version", replay_cases, replay),
     Stage("lost files", "pipelines.extract.artefacts:VERSION", lost_file_cases, compare_files),
     Stage("consolidation", "extractors.consolidation:VERSION", consolidation_cases, consolidate),

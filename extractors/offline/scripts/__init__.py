@@ -11,6 +11,7 @@ from ....text.errors import without_particulars
 from ....text.passages import Passage
 from ...citing import cite
 from ...interface import Extraction
+from .. import SCRIPTS, SCRIPTS_VERSION
 from .commands import Command
 from .finding import find_commands
 from .places import Places
@@ -92,8 +93,8 @@ class ScriptExtractor:
     """Makes candidates of the scripts already chosen for a library, since choosing needs the whole project."""
 
     scripts: Mapping[str, Sequence[Script]]  # by conversation
-    name: str = "scripts"
-    version: str = "5"
+    name: str = SCRIPTS
+    version: str = SCRIPTS_VERSION
 
     def extract(self, conversations: Sequence[Conversation]) -> Iterator[Extraction]:
         for conversation in conversations:
