@@ -12,7 +12,7 @@ Share = Callable[[Callable[[Any], Iterable[Any]], Iterable[Any]], Iterable[Itera
 
 def collect_rarely() -> None:
     """A run makes millions of small objects and hardly a cycle, so the collector's usual pace only costs time."""
-    gc.set_threshold(700_000, 10, 100)
+    gc.set_threshold(2_000_000, 10, 100)
 
 
 def distrust_working_folder() -> None:

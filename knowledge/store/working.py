@@ -197,7 +197,7 @@ def open_store(home: Home, on_wait: Callable[[], None] = lambda: None) -> Iterat
         try:
             store = Store(home.store_file, home.snapshot_file)
             with closing(store):
-                if store.is_cut_short():
+                if not store.twin and store.is_cut_short():
                     store.read_everything()
                 store.migrate()
                 yield store

@@ -20,10 +20,12 @@ _CHUNK = 600
 _BATCH_CHARACTERS = 4_000_000
 
 _CLAIM = "concat_ws(' ', statement, rationale)"
-_SUPPORT = """coalesce(array_to_string(flatten([
-    body ->> '$.options[*]', body ->> '$.evidence[*].quote', body ->> '$.entities[*].name', body ->> '$.paths[*]',
-    [body ->> '$.evidence[0].title', body ->> '$.sha']
-]), chr(10)), '')"""
+_PARTS = """{"options": ["TEXT"], "evidence": [{"quote": "TEXT", "title": "TEXT"}], "entities": [{"name": "TEXT"}],
+    "paths": ["TEXT"], "sha": "TEXT"}"""
+# The list of one gives the parsed body a name, so that it is parsed once.
+_SUPPORT = f"""list_transform([from_json(body, '{_PARTS}')], lambda b: coalesce(array_to_string(flatten([
+    b.options, [e.quote FOR e IN b.evidence], [e.name FOR e IN b.entities], b.paths, [b.evidence[1].title, b.sha]
+]), chr(10)), ''))[1]"""
 RECORD_DIGEST = f"md5({_CLAIM} || chr(10) || {_SUPPORT})"
 TITLE_DIGEST = "md5(title)"
 
@@ -31,7 +33,8 @@ TITLE_DIGEST = "md5(title)"
 TEXTS: dict[Corpus, str] = {
     "turns": f"""SELECT digest, text, '' AS support, rowid AS place FROM turns
                  UNION ALL SELECT {TITLE_DIGEST}, title, '', -1 FROM conversations""",
-    "records": f"SELECT {RECORD_DIGEST} AS digest, {_CLAIM} AS text, {_SUPPORT} AS support, 0 AS place FROM records",
+    "records": f"""WITH own AS MATERIALIZED (SELECT {_CLAIM} AS text, {_SUPPORT} AS support FROM records)
+                   SELECT md5(text || chr(10) || support) AS digest, text, support, 0 AS place FROM own""",
 }
 
 
