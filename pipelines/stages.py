@@ -110,6 +110,16 @@ def _candidates_due(s: Session, o: Options) -> bool:
     return candidates.is_due(s.store, o.extractor) or scripts.is_due(s.store) or model.is_due(s.home, s.store, o.model)
 
 
+def _records(s: Session, o: Options) -> Counts:
+    _expect_checks(s)
+    return pairs.consolidate(s.home, s.store, s.redactor, s.progress, with_judge=not o.free)
+
+
+def _expect_checks(s: Session) -> None:
+    if not snapshot.current_path(s.home):  # Great Expectations is sure to be needed
+        s.workers.prepare_checks()
+
+
 def _index(s: Session, o: Options, remote: bool = True) -> Counts:
     with gate(s).unaffected():
         return index.update_index(s.store, s.home.settings.search, s.progress, s.workers, remote and not o.free)
@@ -150,7 +160,7 @@ RECORDS = Stage(
     "records",
     "Candidates and corrections, consolidated.",
     ("candidates",),
-    lambda s, o: pairs.consolidate(s.home, s.store, s.redactor, s.progress, with_judge=not o.free),
+    _records,
     lambda s, o: corrections(s).are_due() or bool(due_projects(s.home, s.store)),
 )
 SEARCH_INDEX = Stage(
@@ -205,8 +215,7 @@ def run_stages(session: Session, options: Options, stages: Sequence[Stage] = RUN
     with session.store.remembering():
         due = list(dropwhile(partial(_idles, session, options), stages))
     if due:
-        if not snapshot.current_path(session.home):  # Great Expectations is sure to be needed
-            session.workers.start()  # before Dagster's import, which it then overlaps
+        _expect_checks(session)  # before Dagster's import, which it then overlaps
         from .dagster.materialize import materialize
 
         materialize(session, options, due)

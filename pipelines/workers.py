@@ -45,6 +45,7 @@ class WorkerPool:
     cluster: "Cluster | None" = None
     # An executor for each worker, so that a shard can be given to the one that has made the slow import.
     _jobs: "dict[ProcessPoolExecutor, list[Future[Any]]]" = field(default_factory=dict)
+    _for_checks: bool = False
 
     @property
     def size(self) -> int:
@@ -78,20 +79,26 @@ class WorkerPool:
         while waiting:
             yield _collect(work, *waiting.popleft())
 
-    def start(self, count: int = 1) -> None:
-        """Starts workers. The first makes the data checks, and has their slow import done by the time they are due."""
+    def prepare_checks(self) -> None:
+        """Has a new worker make the slow import for the data checks, unless one has it already."""
+        if not self._for_checks:
+            self.close()  # they hold the models of an earlier stage
+            self.start(1)
+            self._for_checks = bool(self._submit(1, _import_checks))
+
+    def start(self, count: int) -> None:
         while len(self._jobs) < min(count, self.size):
             import loky
 
             os.environ["PYTHONSAFEPATH"] = "1"  # keeps the working folder, which may be anybody's, off the import path
             warnings.filterwarnings("ignore", "A worker", module="loky")  # it was replaced, and nothing is lost
             try:
-                worker = loky.ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),))
-                self._jobs[worker] = [] if self._jobs else [worker.submit(_import_checks)]
+                self._jobs[loky.ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),))] = []
             except (OSError, NotImplementedError):  # no room, or no semaphores
                 return
 
     def close(self) -> None:
+        self._for_checks = False
         while self._jobs:
             self._jobs.popitem()[0].shutdown(kill_workers=True)
 

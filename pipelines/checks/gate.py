@@ -83,7 +83,7 @@ class Gate:
             return self._check(before, checked, thorough)
 
     def check_everything(self) -> list[Outcome]:
-        self.workers.start()
+        self.workers.prepare_checks()
         self.store.read_everything()
         with self._last_snapshot() as before:
             return self._check(before, None)
@@ -116,6 +116,7 @@ class Gate:
                 whole = tables | (self._claims(None) if ours else {})
                 [verdicts] = self.workers.map_shards(_validate, [whole], least=1)
                 failing = dict(verdicts)
+                self.workers.close()  # which frees what Great Expectations took
         self._note([name for name in CHECKS if failing[name]])
         # In a damaged store, even an id may be private.
         safe = {name: [self.redactor.label(s[:80]) for s in failing[name]] for name in CHECKS if name != "counts"}

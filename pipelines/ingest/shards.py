@@ -20,6 +20,8 @@ SHARD_BYTES = 8_000_000
 _MOST_PARTS = 8
 # A local worker hands back a whole input at once, so a larger one is parsed by the run, and redacted by all.
 _LARGEST_FOR_A_WORKER = 30_000_000
+# With so much to read, a worker does not hold the 200 MB of the data checks until they are due.
+_WORTH_A_NEW_WORKER = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ def read_all(
     """Yields what each input holds, in the order in which one process would read it."""
     sizes = [_size(reading.source) for reading in readings]
     counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) for size in sizes]
+    if sum(sizes) > _WORTH_A_NEW_WORKER:
+        workers.close()
     if not workers.cluster:
         # With one large input among small ones, a worker would gain nothing.
         worth = workers.size and sum(sizes) - max(sizes) >= 2 * SHARD_BYTES

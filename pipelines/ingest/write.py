@@ -27,7 +27,7 @@ from .identity import Identities, with_anchors_of
 from .read import Version
 from .rereading import corrected, drop_imported_copies, silence_tool_output, under_stored_ids
 
-_BATCH_CHARACTERS = 16_000_000
+_BATCH_CHARACTERS = 8_000_000
 
 
 class Writer:
