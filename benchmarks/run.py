@@ -2,8 +2,9 @@
 
 python benchmarks/run.py PATH [--larger PATH] [--presidio SHARE] [--agentsview PROGRAM]
 
-PATH is an export, a folder of them, or a repository, which is cloned. A small run's time is the median of five. One
-more chat is timed twice: without a project, and given to the project that has the most records.
+PATH is an export, a folder of them, or a repository, which is cloned. One more chat is timed twice: without a project,
+and given to the project that has the most records. A machine's speed drifts, so the small runs, those on the larger
+archive and agentsview take turns for five rounds, and each figure is the median of the rounds' times or ratios.
 """
 
 import argparse
@@ -14,11 +15,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import psutil
 from redaction_speed import presidio
@@ -28,20 +30,21 @@ from onrecord.knowledge.conversation import Conversation
 from onrecord.sources import intake
 
 COMMAND = [sys.executable, *PYTHON_ARGUMENTS]
-REPEATS = 5
-CHOICES = [
+CHOICES = [  # one for each round
     ("Redis", "the session store"),
     ("Kafka", "the event queue"),
     ("Terraform", "the staging servers"),
     ("Grafana", "the dashboards"),
     ("Stripe", "the invoices"),
 ]
+NOTHING = "nothing new"
 Command = Sequence[object]
 Times = dict[str, float]
 
 
 def call(command: Command, **environment: str) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env={**os.environ, **environment})
+    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen(list(map(str, command)), env={**os.environ, **environment}, **silent)
 
 
 def with_memory(command: Command) -> tuple[float, float]:
@@ -82,32 +85,35 @@ def new_commit(repository: Path, n: int) -> Path:
     return repository
 
 
-def runs(path: Path) -> Times:
-    times: Times = {}
+class Subject:
+    """An input with a home of its own."""
 
-    def small(label: str, command: Callable[[int], Command], repeats: int = REPEATS) -> None:
-        times[label] = median(seconds(command(n)) for n in range(repeats))
-        print(f"  {label:<28} {times[label]:7.2f} s", flush=True)
+    def __init__(self, path: Path, folder: Path) -> None:
+        self.path, self.folder, self.home = path, folder, ("--home", folder / "home")
+        self.run = [*COMMAND, "run", "--out", folder / "pages", *self.home]
+        folder.mkdir()
+        if (path / ".git").exists():
+            self.path = folder / path.name
+            subprocess.run(["git", "clone", "-q", path, self.path], check=True)
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if is_repository := (path / ".git").exists():
-            subprocess.run(["git", "clone", "-q", path, path := folder / path.name], check=True)
-        home = ("--home", folder / "home")
-        run = [*COMMAND, "run", "--out", folder / "pages", *home]
-        times["first run"], memory = with_memory([*run, path])
-        print(f"{path.name}\n  {'first run':<28} {times['first run']:7.2f} s {memory:6.0f} MB", flush=True)
-        small("nothing new", lambda _: [*run, path])
-        if is_repository:
-            small("one more commit", lambda n: [*run, new_commit(path, n)])
-        else:
-            small("one more chat", lambda n: [*run, path, new_chat(folder / "loose", n)])
-            records = subprocess.check_output([*COMMAND, "export", "records", *home]).splitlines()
-            [(project, _)] = Counter(json.loads(line)["project"] for line in records).most_common(1)
-            small("one more chat, in a project", lambda n: [*run, "--project", project, new_chat(folder / "own", n)])
-        for command in ("verify", "check"):
-            small(command, lambda _, command=command: [*COMMAND, command, *home], repeats=1)
-    return times
+    def first_run(self) -> float:
+        taken, memory = with_memory([*self.run, self.path])
+        print(f"{self.path.name}: first run {taken:.1f} s and {memory:.0f} MB", end="", flush=True)
+        print(*(f", {name} {seconds([*COMMAND, name, *self.home]):.1f} s" for name in ("verify", "check")), sep="")
+        return taken
+
+    @cached_property
+    def project(self) -> str:
+        records = subprocess.check_output([*COMMAND, "export", "records", *self.home]).splitlines()
+        return Counter(json.loads(line)["project"] for line in records).most_common(1)[0][0]
+
+    def small_runs(self, n: int) -> Times:
+        times = {NOTHING: seconds([*self.run, self.path])}
+        if (self.path / ".git").exists():
+            return times | {"one more commit": seconds([*self.run, new_commit(self.path, n)])}
+        times["one more chat"] = seconds([*self.run, self.path, new_chat(self.folder / "loose", n)])
+        filed = ["--project", self.project, new_chat(self.folder / "filed", n)]
+        return times | {"one more chat, in a project": seconds([*self.run, *filed])}
 
 
 def inputs(paths: Sequence[Path]) -> list[intake.Input]:
@@ -128,16 +134,36 @@ def time_presidio(paths: Sequence[Path], share: float) -> float:
 
 
 def time_agentsview(path: Path, program: str) -> tuple[float, float]:
-    """Returns the medians of its import and of its rerun. It is given each input as a Claude.ai export."""
-    rounds = []
-    for _ in range(3):
-        with tempfile.TemporaryDirectory() as folder:
-            switches = {"TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "NO_DAEMON": "1", "DATA_DIR": folder}
-            environment = {"HOME": folder, **{f"AGENTSVIEW_{name}": value for name, value in switches.items()}}
-            commands = [[program, "import", "--type", "claude-ai", found.path] for found in inputs([path])]
-            rounds.append([sum(seconds(command, **environment) for command in commands) for _ in range(2)])
-    first, again = map(median, zip(*rounds, strict=True))
+    """Returns the times of its import and of its rerun. It is given each input as a Claude.ai export."""
+    with tempfile.TemporaryDirectory() as folder:
+        switches = {"TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "NO_DAEMON": "1", "DATA_DIR": folder}
+        environment = {"HOME": folder, **{f"AGENTSVIEW_{name}": value for name, value in switches.items()}}
+        commands = [[program, "import", "--type", "claude-ai", found.path] for found in inputs([path])]
+        first, again = (sum(seconds(command, **environment) for command in commands) for _ in range(2))
     return first, again
+
+
+def measure(subject: Subject, larger: Subject | None, agentsview: str | None) -> float:
+    """Returns the time of the first run."""
+    if larger:
+        larger.first_run()
+    before = time_agentsview(subject.path, agentsview)[0] if agentsview else 0
+    first, figures = subject.first_run(), defaultdict(list)
+    for n in range(len(CHOICES)):
+        theirs = time_agentsview(subject.path, agentsview) if agentsview else None
+        ours = subject.small_runs(n)
+        found = {f"{label}, s": taken for label, taken in ours.items()}
+        if theirs:
+            found |= {"agentsview's import, s": theirs[0], "agentsview's rerun, s": theirs[1]}
+            found |= {} if n else {"first run, against agentsview": first / mean([before, theirs[0]])}
+            found |= {f"{label}, against agentsview": ours[label] / theirs[label == NOTHING] for label in ours}
+        for label, taken in larger.small_runs(n).items() if larger else ():
+            found[f"{label}, larger against smaller"] = taken / ours[label]
+        for label, figure in found.items():
+            figures[label].append(figure)
+    for label, own in figures.items():
+        print(f"{label:<54} {median(own):6.2f}  ({min(own):.2f} to {max(own):.2f})")
+    return first
 
 
 def main() -> None:
@@ -147,19 +173,12 @@ def main() -> None:
     parser.add_argument("--presidio", type=float, help="time its default recognizers on this share of the turns")
     parser.add_argument("--agentsview", help="time this program's import")
     options = parser.parse_args()
-    ours = runs(options.path)
-    if options.agentsview:
-        first, again = time_agentsview(options.path, options.agentsview)
-        print(f"agentsview imports in {first:.2f} s, and again in {again:.2f} s")
-        for label in (label for label in ours if label not in ("verify", "check")):
-            theirs, name = (again, "rerun") if label == "nothing new" else (first, "import")
-            print(f"  {label:<28} {ours[label] / theirs:7.2f}x its {name}")
+    with tempfile.TemporaryDirectory() as folder:
+        larger = options.larger and Subject(options.larger, Path(folder, "larger"))
+        first = measure(Subject(options.path, Path(folder, "given")), larger, options.agentsview)
     if options.presidio:
         theirs = time_presidio([options.path], options.presidio)
-        print(f"Presidio takes {theirs:.0f} s, {theirs / ours['first run']:.1f} times the first run.")
-    if options.larger:
-        larger = runs(options.larger)
-        print("The larger against the smaller", *(f"  {n:<28} {larger[n] / ours[n]:7.2f}x" for n in ours), sep="\n")
+        print(f"Presidio takes {theirs:.0f} s, {theirs / first:.1f} times the first run.")
 
 
 if __name__ == "__main__":

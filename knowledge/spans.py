@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..text.passages import Passage
@@ -43,13 +44,14 @@ class Span(NamedTuple):
 
     @classmethod
     def of(cls, key: bytes, turn: Turn, first: int, last: int | None) -> "Span":
-        return cls(turn.anchor, first, last, _mark(key, turn.text), _tags(key, turn), len(turn.text.split()))
+        return cls(turn.anchor, first, last, _whole_mark(key, turn.text), *_outline(key, turn.text))
 
     def holds(self, key: bytes, turn: Turn) -> bool:
         """Whether the turn still says what was read. New redaction changes its tags, and that is no new text."""
-        if _mark(key, turn.text) == self.mark:
+        if _whole_mark(key, turn.text) == self.mark:
             return True
-        return _tags(key, turn) != self.tags and len(turn.text.split()) <= self.words + _SLACK
+        tags, words = _outline(key, turn.text)
+        return tags != self.tags and words <= self.words + _SLACK
 
 
 class Coverage:
@@ -84,5 +86,10 @@ def _mark(key: bytes, text: str) -> str:
     return keyed(key, "read", text, length=8)
 
 
-def _tags(key: bytes, turn: Turn) -> str:
-    return _mark(key, "".join(_TAG.findall(turn.text)))
+# A long turn has many spans, one after the other.
+_whole_mark = lru_cache(1)(_mark)
+
+
+@lru_cache(1)
+def _outline(key: bytes, text: str) -> tuple[str, int]:
+    return _mark(key, "".join(_TAG.findall(text))), len(text.split())
