@@ -17,7 +17,7 @@ from ...knowledge.errors import OnrecordError
 
 DIMENSIONS = 256
 
-_MANY_WORDS = 2000
+_MANY_WORDS = 10_000
 _WORD_START = "▁"
 _SPECIAL = (_WORD_START, "<s>", "</s>", "<unk>")  # around these, a text is more than the sum of its words
 

@@ -19,7 +19,6 @@ from ...knowledge.store.database import Database
 from ...knowledge.store.inputs import make_all_due
 from ...knowledge.store.working import Store
 from ...redaction import RedactionError, Redactor
-from ..incidents.queue import Queue
 from ..progress import Counts, Progress
 from .history import scrub
 from .keep_out import compact
@@ -55,6 +54,8 @@ class Reredaction:
         return self.apply() if self.is_due() else Counter()
 
     def apply(self) -> Counts:
+        from ..incidents.queue import Queue
+
         store, redactor = self.store, self.redactor
         settings = keyed(redactor.key, redactor.settings.model_dump_json())
         changed, complete = 0, True

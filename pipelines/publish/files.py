@@ -13,11 +13,7 @@ from ...knowledge.guarded import GUARD_FILE
 from ...knowledge.hashing import digest
 from ...knowledge.home import Home
 from ...renderers.page import is_ours, is_unedited
-from ...renderers.project import PAGE_FILES
 from ..progress import Counts, Progress
-
-# Pages lie directly in a project's folder, or in one of these below it.
-_SUBFOLDERS = {name.partition("/")[0] for name in PAGE_FILES if "/" in name}
 
 
 @dataclass(frozen=True)
@@ -83,7 +79,7 @@ def put(progress: Progress, folder: Path, pages: Mapping[str, str]) -> Counts:
     for path, text in stale:
         keep_edits(progress, path, text)
         path.unlink()
-    for directory in (*(folder / name for name in _SUBFOLDERS), folder) if stale else ():
+    for directory in (*_subfolders(folder), folder) if stale else ():
         with suppress(OSError):
             directory.rmdir()
     return Counter({"pages written": written, "pages removed": len(stale)})
@@ -99,11 +95,22 @@ def write_page(progress: Progress, path: Path, text: str) -> bool:
 
 def _pages_in(folder: Path) -> Iterator[tuple[Path, str]]:
     # A copy that the user made of a page, under a name of their own, is theirs.
-    ours = {name.removesuffix(".md") for name in (*PAGE_FILES, GUARD_FILE)}
+    ours = {name.removesuffix(".md") for name in _page_files()}
     top = (path for path in folder.glob("*.md") if path.stem.replace(".onrecord", "") in ours)
-    for path in sorted((*top, *(path for name in _SUBFOLDERS for path in (folder / name).glob("*.md")))):
+    for path in sorted((*top, *(path for below in _subfolders(folder) for path in below.glob("*.md")))):
         if (text := read_page(path)) is not None:
             yield path, text
+
+
+def _page_files() -> tuple[str, ...]:
+    from ...renderers.project import PAGE_FILES  # a run with nothing new needs no renderer
+
+    return (*PAGE_FILES, GUARD_FILE)
+
+
+def _subfolders(folder: Path) -> set[Path]:
+    """Pages lie directly in a project's folder, or in one of these below it."""
+    return {folder / name.partition("/")[0] for name in _page_files() if "/" in name}
 
 
 def keep_edits(progress: Progress, path: Path, present: str | None) -> None:

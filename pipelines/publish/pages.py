@@ -12,10 +12,8 @@ from ...knowledge.home import Home
 from ...knowledge.store import projects
 from ...knowledge.store.database import Database
 from ...knowledge.store.records import records_of
-from ...renderers.guarded import render_guarded
 from ...renderers.names import folder_names
 from ...renderers.page import TEMPLATES, Renderer
-from ...renderers.project import render_project
 from ..progress import Counts, Progress
 from . import files
 from .files import Written
@@ -70,6 +68,9 @@ def write_pages(home: Home, database: Database, progress: Progress, out: Path | 
 
 def pages_for(database: Database, progress: Progress, project: str, folder: Path) -> dict[str, str]:
     """Renders a project's pages, under names that are free in the folder."""
+    from ...renderers.guarded import render_guarded
+    from ...renderers.project import render_project
+
     records = records_of(database, project)
 
     def render(renamed: dict[str, str]) -> dict[str, str]:

@@ -176,7 +176,8 @@ def test_no_slow_library_but_duckdb_is_loaded_when_nothing_is_new(damage):
         [sys.executable, "-c", script, "run", "in", "--out", "pages"], capture_output=True, check=True
     )
     assert b"No page changed" in rerun.stdout
-    slow = "duckdb dagster great_expectations polars numpy jinja2 rich tokenizers onrecord.extractors.offline.chat"
+    slow = """duckdb dagster great_expectations polars numpy jinja2 rich tokenizers onrecord.extractors.offline.chat
+        onrecord.extractors.offline.scripts onrecord.renderers.project onrecord.pipelines.incidents"""
     assert set(slow.split()) & set(rerun.stdout.decode().split()) == {"duckdb"}
 
 
