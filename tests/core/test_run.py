@@ -57,7 +57,7 @@ def test_a_rerun_does_no_work_and_changes_no_byte(tmp_path, monkeypatch):
     run("in")
     before = contents(tmp_path)
     monkeypatch.setattr(Redactor, "conversation", None)
-    monkeypatch.setattr(pages, "render_project", None)
+    monkeypatch.setattr(pages, "pages_for", None)
     result = run("in")
     assert "Read nothing new" in result.out
     assert result.err == ""
@@ -148,7 +148,7 @@ def test_a_conversation_that_cannot_be_redacted_is_left_out_and_tried_again(monk
 def test_an_error_in_a_step_shows_no_content_and_the_next_run_finishes(monkeypatch):
     write_export("in/shop", conversation(*FIRST))
     with monkeypatch.context() as patch:
-        patch.setattr(pages, "render_project", lambda *_: int("private words"))
+        patch.setattr(pages, "pages_for", lambda *_: int("private words"))
         result = run("in", expect=1)
     assert "ValueError" in result.err
     assert "private words" not in result.err
@@ -173,7 +173,7 @@ def test_a_failure_of_dagster_itself_is_told_as_one(monkeypatch, part):
 
 def test_ctrl_c_in_a_stage_is_no_failure_of_dagster(monkeypatch):
     write_export("in/shop", conversation(*FIRST))
-    monkeypatch.setattr(pages, "render_project", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(pages, "pages_for", lambda *_: signal.raise_signal(signal.SIGINT))
     assert "Dagster" not in run("in", expect=130).err
 
 
