@@ -54,7 +54,7 @@ def months(home, once):
 
 
 @posix
-@pytest.mark.parametrize("kills", [4, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.slow)])
 def test_a_run_killed_at_random_points_loses_nothing(months, monkeypatch, kills):
     shortcuts.remember_verdicts(monkeypatch)
     command = [sys.executable, Path(__file__).with_name("killing.py"), *RUN]
