@@ -37,6 +37,13 @@ class Cluster:
                 yield from _Job(client, warn).map_shards(work, rest)
         yield from ((shard, None) for shard in rest)
 
+    def size(self, warn: Callable[[str], None]) -> int:
+        """Returns the number of its workers."""
+        if client := self._connect(warn):
+            with client, suppress(OSError):
+                return len(client.nthreads())
+        return 0
+
     def _connect(self, warn: Callable[[str], None]) -> Any:
         try:
             client = _client(self.address)

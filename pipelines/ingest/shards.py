@@ -16,7 +16,7 @@ from .read import Reader, Reading, Result
 from .remote import as_read_here
 
 SHARD_BYTES = 8_000_000
-# Every part parses the whole input, so more parts than this gain nothing.
+# Every part parses the whole input, so more parts than workers, or than this, gain nothing.
 _MOST_PARTS = 8
 # A local worker hands back a whole input at once, so a larger one is parsed by the run, and redacted by all.
 _LARGEST_FOR_A_WORKER = 30_000_000
@@ -60,10 +60,12 @@ def read_all(
 ) -> Iterator[Iterator[Result]]:
     """Yields what each input holds, in the order in which one process would read it."""
     sizes = [_size(reading.source) for reading in readings]
-    counts = [min(size // SHARD_BYTES + 1, _MOST_PARTS) for size in sizes]
     if sum(sizes) > _WORTH_A_NEW_WORKER:
         workers.close()
-    if not workers.cluster:
+    if workers.cluster:
+        most = min(workers.cluster.size(partial(workers.progress.warn, once=True)) or 1, _MOST_PARTS)
+        counts = [min(size // SHARD_BYTES + 1, most) for size in sizes]
+    else:
         # With one large input among small ones, a worker would gain nothing.
         worth = workers.size and sum(sizes) - max(sizes) >= 2 * SHARD_BYTES
         counts = [1 if worth and size <= _LARGEST_FOR_A_WORKER else 0 for size in sizes]

@@ -200,6 +200,7 @@ def use(monkeypatch, worker):
             yield shard, answer and unpack(answer)
 
     monkeypatch.setattr(Cluster, "map_shards", map_shards)
+    monkeypatch.setattr(Cluster, "size", lambda *_: 3)
     return onrecord("run", "in", "--out", "pages", "--cluster", "elsewhere").err
 
 
