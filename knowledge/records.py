@@ -60,7 +60,7 @@ WEAK = 0.55  # below it, an offline reading of an agent's log gives way to a bet
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Citation(Value):

@@ -11,7 +11,7 @@ from ...knowledge.home import Home
 from ...knowledge.process import Share
 from ...knowledge.store.snapshot import current_path, open_snapshot
 from ...models.embeddings.embedders import DEFAULT, embedder_for
-from ..questions.projects import remote_key
+from ...sources.git.remotes import remote_key
 from . import pack
 
 _KEPT_DAYS = 30

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...knowledge.settings import Settings
 from ...knowledge.store.database import Database
-from ...sources.git.remotes import Remote
+from ...sources.git.remotes import Remote, remote_key
 from ...sources.git.repositories import enclosing_repository, repository_name
 from ..context.pack import plain
 from ..retrieval.catalog import Catalog
@@ -76,11 +76,6 @@ def repositories(database: Database) -> list[tuple[str, str | None, str | None]]
         SELECT project, remote, repository FROM conversations JOIN assignments ON conversation_id = id
         GROUP BY ALL ORDER BY count(*) DESC, 1, 2, 3""")
     return [(project, remote and remote_key(remote), name and name.casefold()) for project, remote, name in rows]
-
-
-def remote_key(address: str) -> str:
-    remote = Remote.parse(address)
-    return remote.key if remote else address.strip("/").removesuffix(".git").casefold()
 
 
 def _named(name: str, readable: Sequence[str]) -> list[str]:

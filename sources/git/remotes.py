@@ -111,3 +111,8 @@ def settings_in(config: str) -> Iterator[tuple[str, str]]:
             prefix = f"{section[1].lower()}.{section[2] or ''}"
         elif setting := _SETTING.match(line):
             yield f"{prefix}.{setting[1].lower()}", setting[2] or setting[3] or ""
+
+
+def remote_key(address: str) -> str:
+    remote = Remote.parse(address)
+    return remote.key if remote else address.strip("/").removesuffix(".git").casefold()

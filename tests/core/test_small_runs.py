@@ -15,7 +15,7 @@ from onrecord.knowledge.home import Home
 from onrecord.knowledge.store import facts
 from onrecord.pipelines.consolidate import records
 from onrecord.pipelines.extract import scripts
-from onrecord.pipelines.publish import actions, pages
+from onrecord.pipelines.publish import loose_ends, pages
 from onrecord.search.context import building, pack
 from onrecord.sources.projects import terms
 
@@ -84,7 +84,7 @@ def test_a_bad_record_of_this_very_run_is_not_published(monkeypatch):
 
 
 def test_actions_are_rendered_only_when_they_may_differ(monkeypatch):
-    rendered, page = spy(monkeypatch, actions, "render_actions", 0), Path("pages/ACTIONS.md")
+    rendered, page = spy(monkeypatch, loose_ends, "render_actions", 0), Path("pages/ACTIONS.md")
     text = page.read_text(encoding="utf-8")
     onrecord("run", "in", "--out", "pages")
     assert not rendered

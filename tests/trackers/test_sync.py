@@ -9,7 +9,8 @@ from onrecord.knowledge.store.records import find_record
 from onrecord.pipelines import stages
 from onrecord.pipelines.issues import ledger
 from onrecord.pipelines.issues import sync as issues
-from onrecord.pipelines.publish.actions import render_actions, write_actions
+from onrecord.pipelines.publish.actions import write_actions
+from onrecord.pipelines.publish.loose_ends import render_actions
 from onrecord.pipelines.review import actions
 from onrecord.pipelines.session import open_session
 
