@@ -33,7 +33,7 @@ Work = Callable[[Shard], Iterable[Result]]
 
 # Of text. Small enough to even out the load, large enough to be worth sending.
 SHARD_CHARACTERS = 1_000_000
-# Each takes about 300 MB, and the one writer cannot keep more of them busy.
+# Each takes 300 to 600 MB, and the one writer cannot keep more of them busy.
 MOST_PROCESSES = 4
 
 
