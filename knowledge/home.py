@@ -16,7 +16,7 @@ from .files import remove_partials, write_atomically
 from .places import home_path
 from .settings import Settings, load_settings
 
-LOST_SNAPSHOT = "damaged.duckdb"
+LOST_SNAPSHOT = "damaged.duckdb"  # there is no such file
 
 
 @dataclass(frozen=True)

@@ -12,28 +12,23 @@ _CAPITAL = re.compile(r"\\.|[A-Z]")
 _ODD_LETTERS = re.compile("[İıſ]")
 
 
-def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """Returns a pattern that is compiled when one of its methods is first used. The functions of `re` refuse it."""
-    return cast("re.Pattern[str]", Lazy(pattern, flags))
-
-
 def caseless(pattern: str) -> re.Pattern[str]:
-    """Returns a lazy pattern that ignores case. Its letters must be ASCII, written as themselves, and name no group.
+    """Returns a pattern that ignores case. Its letters must be ASCII, written as themselves, and name no group.
 
+    It is compiled when one of its methods is first used, and the functions of `re` refuse it.
     `re` passes over an alternative by its first letter only if case matters. So a search first tries the pattern in
     lower case on the text in lower case, which for a long list of words is several times quicker.
     """
-    return cast("re.Pattern[str]", (Lazy if "(?-i" in pattern else _Caseless)(pattern, re.IGNORECASE))
+    return cast("re.Pattern[str]", (_Lazy if "(?-i" in pattern else _Caseless)(pattern))
 
 
-class Lazy:
-    def __init__(self, pattern: str, flags: int) -> None:
+class _Lazy:
+    def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self._flags = flags
 
     @cached_property
     def compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern, self._flags)
+        return re.compile(self.pattern, re.IGNORECASE)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -42,7 +37,7 @@ class Lazy:
         return found
 
 
-class _Caseless(Lazy):
+class _Caseless(_Lazy):
     @cached_property
     def _lowered(self) -> re.Pattern[str]:
         return re.compile(_CAPITAL.sub(lambda found: found[0] if found[0][1:] else found[0].lower(), self.pattern))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from .controls import printable
+from .controls import AFTER_ESCAPE, printable
 from .decoding import with_lf
 from .errors import error_line
 
@@ -16,7 +16,7 @@ _WIDEST, _MOST_LINES, _LONGEST = 500, 120, 12_000  # characters of a line, lines
 _GAP, _LEAD = 8, 30  # lines between two frames of one trace, and between an error and its first frame
 _TAIL = 5  # lines after a trace that may still be its message
 _TRACEBACK = "Traceback (most recent"
-_UNSEEN = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)|[\u200b\ufeff]")
+_UNSEEN = re.compile(rf"\x1b(?:{AFTER_ESCAPE}|\(B)|[\u200b\ufeff]")
 _TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 # What runners and containers put before each line: a job and step, a service, a time, a stream or process, a level.
 _PREFIX = re.compile(

@@ -177,14 +177,9 @@ def _load_parts(database: Database, table: str, ids: Sequence[str]) -> dict[str,
     condition, parameters = among("conversation_id", ids)
     names = ", ".join(f'"{field.name}"' for field in fields(kind))
     parts = defaultdict(list)
-    # The ids alone are quick to scan. Their stretch then spares the second query the text of all the others.
-    [(first, last)] = database.tuples(f"SELECT min(rowid), max(rowid) FROM {table} WHERE {condition}", parameters)
-    if first is None:
-        return parts
+    stretch = database.stretch(table, condition, parameters)
     for id, *values in database.tuples(
-        f"""SELECT conversation_id, {names} FROM {table}
-            WHERE {condition} AND rowid BETWEEN {first} AND {last} ORDER BY {position}""",
-        parameters,
+        f"SELECT conversation_id, {names} FROM {table} WHERE {condition} AND {stretch} ORDER BY {position}", parameters
     ):
         parts[id].append(kind(*(tuple(value) if isinstance(value, list) else value for value in values)))
     return parts

@@ -12,14 +12,14 @@ from ...knowledge.store.conversations import Provenance, load_conversations, sav
 from ...knowledge.store.working import Store
 from ...redaction import Redactor
 from ...renderers.markdown import block
-from ...text.controls import printable
+from ...text.controls import AFTER_ESCAPE, printable
 from ...text.decoding import decode, is_binary, with_lf
 from ...text.times import iso
 from .library import Entry
 from .ssh import Printed, Ssh
 
 # All go before redaction, as `grep --color` puts them in the middle of a secret.
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+_ESCAPES = re.compile(rf"\x1b(?:{AFTER_ESCAPE}|[ -/]*[0-~])")
 # Of `timeout`, and of a program that a signal ended. What it printed may stop in the middle of a secret.
 _CUT_OFF = (124, *range(129, 193))
 

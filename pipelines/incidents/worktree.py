@@ -107,11 +107,7 @@ def _prefix(home: Home) -> str:
 
 
 def _end(pid: int) -> None:
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for process in (*parent.children(recursive=True), parent):
-            with suppress(psutil.Error):
-                process.kill()
+    programs.end(pid)
     if not programs.WINDOWS:
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)  # those whose parents have gone

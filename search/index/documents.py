@@ -26,7 +26,8 @@ _PARTS = """{"options": ["TEXT"], "evidence": [{"quote": "TEXT", "title": "TEXT"
 _SUPPORT = f"""list_transform([from_json(body, '{_PARTS}')], lambda b: coalesce(array_to_string(flatten([
     b.options, [e.quote FOR e IN b.evidence], [e.name FOR e IN b.entities], b.paths, [b.evidence[1].title, b.sha]
 ]), chr(10)), ''))[1]"""
-RECORD_DIGEST = f"md5({_CLAIM} || chr(10) || {_SUPPORT})"
+_DIGEST = "md5({} || chr(10) || {})"
+RECORD_DIGEST = _DIGEST.format(_CLAIM, _SUPPORT)
 TITLE_DIGEST = "md5(title)"
 
 # Each gives `digest`, `text`, `support` and `place`. A title is a text of its own, found as its chat's first turn.
@@ -34,7 +35,7 @@ TEXTS: dict[Corpus, str] = {
     "turns": f"""SELECT digest, text, '' AS support, rowid AS place FROM turns
                  UNION ALL SELECT {TITLE_DIGEST}, title, '', -1 FROM conversations""",
     "records": f"""WITH own AS MATERIALIZED (SELECT {_CLAIM} AS text, {_SUPPORT} AS support FROM records)
-                   SELECT md5(text || chr(10) || support) AS digest, text, support, 0 AS place FROM own""",
+                   SELECT {_DIGEST.format("text", "support")} AS digest, text, support, 0 AS place FROM own""",
 }
 
 
